@@ -1,0 +1,45 @@
+/* A fatbin holds one piece of device code in several forms: machine code (SASS, in a cubin), PTX
+ * and LTO IR, each for an architecture. It is a 16-byte header and then entries, each a header and
+ * a payload that may be compressed. */
+#ifndef RDCLINK_FORMAT_FATBIN_H
+#define RDCLINK_FORMAT_FATBIN_H
+
+#include "format/arch.h"
+#include "runtime/layout.h"
+
+enum { FATBIN_HEADER_SIZE = 16 };
+
+struct fatbin_entry {
+  enum code_kind kind;
+  struct arch arch;
+  uint64_t flags;
+  uint64_t plain_size;
+  struct bytes whole, payload;
+  struct rdclink_hash hash; /* of `whole`, once fatbin_hash has run */
+};
+
+struct fatbin {
+  struct bytes bytes;
+  VECTOR(struct fatbin_entry) entries;
+  bool hashed;
+};
+typedef VECTOR(struct fatbin) fatbin_list;
+
+bool fatbin_is(struct bytes bytes);
+/* Reads the fatbin at the start of `bytes`. */
+problem fatbin_read(struct arena *arena, struct bytes bytes, struct fatbin *fatbin);
+/* Reads a section in which a linker has put fatbins one after another. */
+problem fatbin_read_all(struct arena *arena, struct bytes bytes, fatbin_list *fatbins);
+struct rdclink_hash fatbin_hash(struct fatbin *fatbin);
+bool fatbin_has(const struct fatbin *fatbin, enum code_kind kind);
+/* The entry that a link for `target` uses, or NULL. */
+const struct fatbin_entry *fatbin_choose(const struct fatbin *fatbin, struct arch target, bool lto);
+/* "sm_80, compute_80". */
+const char *fatbin_describe(struct arena *arena, const struct fatbin *fatbin);
+bool fatbin_entry_is_debug(const struct fatbin_entry *entry);
+/* Not for LTO IR, whose encoding is NVIDIA's own. */
+problem fatbin_entry_plain(struct arena *arena, const struct fatbin_entry *entry, struct bytes *plain);
+/* A fatbin of these whole entries. */
+bytes_list fatbin_build(struct arena *arena, bytes_list entries);
+
+#endif

@@ -1,0 +1,35 @@
+/* Reads the tables that rdclink has put into a linked file. Trusts nothing in them. */
+#ifndef RDCLINK_FORMAT_TABLE_H
+#define RDCLINK_FORMAT_TABLE_H
+
+#include "format/elf_file.h"
+#include "format/fatbin.h"
+
+struct table_module {
+  const char *id, *library;
+  struct rdclink_module record;
+  struct bytes copy; /* from its fatbin onwards; empty if it has none */
+};
+
+struct table_library {
+  const char *name, *file;
+  struct rdclink_library record;
+};
+
+struct table {
+  struct rdclink_table header;
+  const char *name, *group; /* NULL for none */
+  VECTOR(struct table_module) modules;
+  bool has_image;
+  uint32_t image_flags;
+  struct fatbin image;
+  VECTOR(struct table_library) libraries;
+  string_list dropped;
+};
+typedef VECTOR(struct table) table_list;
+
+problem tables_read(struct arena *arena, const struct elf_file *file, table_list *tables);
+/* A library's name in tables: its file name up to ".so". */
+const char *table_name_of(struct arena *arena, const char *path);
+
+#endif

@@ -1,0 +1,98 @@
+/* The tables and images inside users' binaries, as docs/formats.md specifies them. Released
+ * versions never change: a new layout takes a new number, and readers keep the old ones. */
+#ifndef RDCLINK_RUNTIME_LAYOUT_H
+#define RDCLINK_RUNTIME_LAYOUT_H
+
+#include <stdint.h>
+
+#define RDCLINK_NOTE_NAME "rdclink"
+enum { RDCLINK_NOTE_TABLE = 1, RDCLINK_TABLE_VERSION = 1, RDCLINK_IMAGE_VERSION = 1 };
+
+#define FATBIN_MAGIC 0xBA55ED50U
+#define FATBIN_WRAPPER_MAGIC 0x466243B1U
+
+/* Bytes from the start of the table to a part of it. 0 is none. */
+typedef uint32_t rdclink_position;
+/* Bytes from this field to something else in the binary, so that it needs no relocation at load
+ * time. 0 is none. */
+typedef int64_t rdclink_distance;
+
+struct rdclink_array {
+  rdclink_position first;
+  uint32_t count;
+};
+
+struct rdclink_hash {
+  uint64_t low, high;
+};
+
+enum rdclink_module_flag {
+  RDCLINK_MODULE_STATEFUL = 1 << 0,     /* has device variables, or cannot be shown not to */
+  RDCLINK_MODULE_ARCHIVED = 1 << 1,     /* came from a static library */
+  RDCLINK_MODULE_NEEDS_DEVRT = 1 << 2,  /* calls the device runtime */
+  RDCLINK_MODULE_DEVRT = 1 << 3,        /* is the device runtime */
+  RDCLINK_MODULE_OPTIONAL = 1 << 4,     /* a dependency has it; this binary may have a copy */
+  RDCLINK_MODULE_ADOPTED = 1 << 5,      /* a library without a table registers it here */
+  RDCLINK_MODULE_COPIED = 1 << 6,       /* stateless code of a library that nvcc linked */
+  RDCLINK_MODULE_LTO_ONLY = 1 << 7,     /* the driver cannot link it */
+  RDCLINK_MODULE_FOREIGN = RDCLINK_MODULE_ADOPTED | RDCLINK_MODULE_COPIED,
+};
+
+struct rdclink_module {
+  rdclink_position id;
+  uint32_t flags;
+  struct rdclink_hash hash;
+  rdclink_distance wrapper; /* this binary's own fatbin wrapper */
+  rdclink_distance copy;    /* foreign: the fatbin as it was at the link */
+  uint64_t address;         /* foreign: where its library had it */
+  rdclink_position library; /* foreign: the loader's name for that library */
+  uint32_t reserved;
+};
+
+/* A shared library whose modules an image holds. */
+struct rdclink_library {
+  rdclink_position name; /* as in its table */
+  rdclink_position file; /* the loader's name for it; none for a member of a group */
+  struct rdclink_hash code_hash;
+  uint64_t reference_hash;
+};
+
+enum rdclink_image_flag {
+  RDCLINK_IMAGE_PRUNED = 1 << 0, /* holds only the kernels that host code referred to */
+};
+
+struct rdclink_image {
+  uint32_t version;
+  uint32_t flags;
+  rdclink_distance fatbin;
+  struct rdclink_array libraries; /* rdclink_library, sorted by name */
+  struct rdclink_array sources;   /* rdclink_distance: a group's copies of its modules */
+  struct rdclink_array dropped;   /* rdclink_position: kernels that pruning left out */
+};
+
+enum rdclink_table_flag {
+  RDCLINK_TABLE_STATEFUL = 1 << 0, /* must exist once in a process */
+  RDCLINK_TABLE_SEPARATE = 1 << 1, /* stays out of its users' images */
+  RDCLINK_TABLE_GROUP = 1 << 2,    /* holds the image of a group */
+  RDCLINK_TABLE_FOREIGN = 1 << 3,  /* has foreign modules */
+};
+
+struct rdclink_table {
+  uint32_t version;
+  uint32_t size; /* of this header and everything that a position reaches */
+  uint32_t flags;
+  rdclink_position name;  /* the file's name up to ".so"; none if the link did not know it */
+  rdclink_position group; /* path from this binary's folder to its group's library */
+  rdclink_position image;
+  struct rdclink_array modules; /* rdclink_module, sorted by id */
+  struct rdclink_hash code_hash;
+  uint64_t reference_hash; /* covers which kernels and variables host code uses */
+  rdclink_distance state;
+};
+
+_Static_assert(sizeof(struct rdclink_module) == 56, "version 1 is fixed");
+_Static_assert(sizeof(struct rdclink_library) == 32, "version 1 is fixed");
+_Static_assert(sizeof(struct rdclink_image) == 40, "version 1 is fixed");
+_Static_assert(sizeof(struct rdclink_table) == 64, "version 1 is fixed");
+
+#endif

@@ -1,0 +1,163 @@
+#include "format/module.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/map.h"
+#include "format/elf_writer.h"
+
+static const char *const reference_sections[REFERENCE_KINDS] = {".nvHRKI", ".nvHRKE", ".nvHRDI",
+                                                                ".nvHRDE", ".nvHRCI", ".nvHRCE"};
+static const char devrt_source[] = "cuda_device_runtime.cu";
+
+void module_ids(struct arena *arena, const struct elf_file *file, string_list *own,
+                string_list *covered) {
+  FOR_EACH(section, file->sections) {
+    if (!text_equal(section->name, "__nv_module_id")) continue;
+    const char *id;
+    for (size_t at = 0; (id = bytes_string(section->contents, at)); at += strlen(id) + 1) {
+      if (text_starts(id, COVERED_PREFIX))
+        PUSH(arena, *covered, text_after(id, COVERED_PREFIX));
+      else if (*id)
+        PUSH(arena, *own, id);
+    }
+  }
+}
+
+struct module *module_of_fatbin(struct arena *arena, struct fatbin fatbin, const char *name) {
+  struct module *module = NEW(arena, struct module);
+  *module = (struct module){.fatbin = fatbin, .file = name, .device_only = true};
+  module->id = text_format(arena, "_fatbin_%s", hash_text(arena, fatbin_hash(&module->fatbin)));
+  return module;
+}
+
+/* After `ld -r` the references of all modules are mixed; nvlink takes their union anyway. */
+static void read_references(const struct elf_file *file, struct module *module, bool first) {
+  for (size_t i = 0; i < REFERENCE_KINDS; i++) {
+    const struct elf_section *section = elf_file_section(file, reference_sections[i]);
+    if (section) module->has_references = true;
+    if (section && first) module->references[i] = section->contents;
+  }
+}
+
+problem modules_read(struct arena *arena, const struct elf_file *file, const char *name,
+                     module_list *modules) {
+  const struct elf_section *section = elf_file_section(file, "__nv_relfatbin");
+  if (!section) return NULL;
+  fatbin_list fatbins;
+  problem failure = fatbin_read_all(arena, section->contents, &fatbins);
+  if (failure) return failure;
+  string_list ids = {0}, covered = {0};
+  module_ids(arena, file, &ids, &covered);
+  if (ids.count != fatbins.count)
+    return text_format(arena, "damaged device code (%zu fatbins for %zu module ids)",
+                       fatbins.count, ids.count);
+  for (size_t i = 0; i < ids.count; i++) {
+    struct module *module = NEW(arena, struct module);
+    *module = (struct module){.id = ids.items[i], .fatbin = fatbins.items[i], .file = name};
+    module->address =
+        section->header.sh_addr + (uint64_t)(module->fatbin.bytes.data - section->contents.data);
+    /* A linker may have collected some of a linked file's references as garbage. */
+    if (file->header.e_type == ET_REL) read_references(file, module, i == 0);
+    const char *source = module_source(arena, module->id);
+    if (source && text_equal(source, devrt_source)) {
+      module->flags = RDCLINK_MODULE_DEVRT;
+      module->flags_known = true;
+    }
+    PUSH(arena, *modules, module);
+  }
+  return NULL;
+}
+
+static void add_section(struct object *object, const char *name, struct bytes contents) {
+  object_append(object, object_add_section(object, name, SHT_PROGBITS, SHF_ALLOC, 1), contents);
+}
+
+bytes_list module_object(struct arena *arena, const struct module *module, bytes_list fatbin,
+                         uint16_t machine, bool references) {
+  struct object object = object_create(arena, machine);
+  add_section(&object, "__nv_module_id", (struct bytes){(const uint8_t *)module->id, strlen(module->id) + 1});
+  const uint32_t code = object_add_section(&object, "__nv_relfatbin", SHT_PROGBITS, SHF_ALLOC, 8);
+  FOR_EACH(piece, fatbin) object_append(&object, code, *piece);
+  /* nvlink passes over an object without a wrapper, in silence. */
+  static const uint32_t wrapper[6] = {FATBIN_WRAPPER_MAGIC, 1};
+  add_section(&object, ".nvFatBinSegment", (struct bytes){(const uint8_t *)wrapper, sizeof wrapper});
+  for (size_t i = 0; references && module->has_references && i < REFERENCE_KINDS; i++) {
+    const struct bytes none = {(const uint8_t *)"", 1};
+    add_section(&object, reference_sections[i],
+                module->references[i].size ? module->references[i] : none);
+  }
+  return object_finish(&object);
+}
+
+struct rdclink_hash module_reference_hash(const struct module *module) {
+  struct rdclink_hash hash = {module->has_references, 0};
+  for (size_t i = 0; i < REFERENCE_KINDS; i++) {
+    const struct bytes names = module->references[i];
+    hash = hash_chain(hash, hash_bytes(names.size > 1 ? names : bytes_of_text("")));
+  }
+  return hash;
+}
+
+/* Code can differ between architectures. PTX adds nothing to the SASS that was made from it. */
+static bool entry_is_worth_reading(const struct fatbin *fatbin, const struct fatbin_entry *entry) {
+  if (entry->kind != CODE_PTX) return entry->kind == CODE_SASS;
+  FOR_EACH(other, fatbin->entries)
+    if (other->kind == CODE_SASS && arch_equal(other->arch, entry->arch)) return false;
+  return true;
+}
+
+static problem read_symbols(struct arena *arena, const struct fatbin *fatbin, symbol_list *symbols) {
+  FOR_EACH(entry, fatbin->entries) {
+    problem failure =
+        entry_is_worth_reading(fatbin, entry) ? symbols_of_entry(arena, entry, symbols) : NULL;
+    if (failure) return failure;
+  }
+  return NULL;
+}
+
+problem module_learn(struct arena *arena, struct module *module) {
+  if (module->flags_known) return NULL;
+  module->flags_known = true;
+  if (!fatbin_has(&module->fatbin, CODE_SASS) && !fatbin_has(&module->fatbin, CODE_PTX))
+    module->flags |= RDCLINK_MODULE_LTO_ONLY | RDCLINK_MODULE_STATEFUL | RDCLINK_MODULE_NEEDS_DEVRT;
+  struct arena brief = {0};
+  symbol_list symbols = {0};
+  problem failure = read_symbols(&brief, &module->fatbin, &symbols);
+  FOR_EACH(symbol, symbols) {
+    if (symbol_is_state(symbol)) module->flags |= RDCLINK_MODULE_STATEFUL;
+    if (symbol_needs_devrt(symbol)) module->flags |= RDCLINK_MODULE_NEEDS_DEVRT;
+  }
+  if (failure) failure = text_copy(arena, failure, strlen(failure));
+  arena_free(&brief);
+  return failure;
+}
+
+symbol_list module_symbols(struct arena *arena, struct module *module) {
+  if (module->symbols_known) return module->symbols;
+  module->symbols_known = true;
+  symbol_list all = {0};
+  struct map seen = {0};
+  if (read_symbols(arena, &module->fatbin, &all)) return module->symbols;
+  FOR_EACH(symbol, all)
+    if (map_add(arena, &seen, symbol->name, symbol)) PUSH(arena, module->symbols, *symbol);
+  return module->symbols;
+}
+
+/* nvcc's ids look like _4ac1b75a_11_provider_cu_c8c8693c. */
+const char *module_source(struct arena *arena, const char *id) {
+  const char *digits = *id == '_' ? strchr(id + 1, '_') : NULL;
+  if (!digits) return NULL;
+  char *end;
+  const size_t length = strtoul(digits + 1, &end, 10);
+  if (*end != '_' || !length || length >= strlen(end + 1) || end[1 + length] != '_') return NULL;
+  char *source = text_copy(arena, end + 1, length), *dot = strrchr(source, '_');
+  if (dot) *dot = '.';
+  return source;
+}
+
+const char *module_describe(struct arena *arena, const struct module *module) {
+  const char *source = module_source(arena, module->id);
+  return source ? text_format(arena, "%s in %s", source, module->file) : module->file;
+}

@@ -1,0 +1,170 @@
+/* This binary's own modules. nvcc gives each a constructor that calls
+ * __cudaRegisterLinkedBinary_<id> with a function that registers the module's kernels and variables
+ * under a cudart handle. All those symbols are aliases of rdclink_arrive. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/runtime.h"
+
+struct arrival {
+  register_symbols_function *register_symbols;
+  struct arrival *next;
+};
+
+/* What is known at run time about a foreign module. */
+struct sighting {
+  bool seen, changed;
+  const void *fatbin; /* the new one; NULL if the module is gone */
+};
+
+static struct arrival *arrivals, **arrivals_end = &arrivals;
+static struct sighting *sightings;
+static const char *own_path;
+static atomic_bool initializing, pinned;
+
+static const struct rdclink_module *own_modules(void) {
+  return table_part(&rdclink_own_table, rdclink_own_table.modules.first);
+}
+
+static void register_module(const struct arrival *arrival) {
+  struct rdclink_link *link = rdclink_own_state.link;
+  if (!link->handle) link->handle = __cudaRegisterFatBinary(&link->wrapper);
+  arrival->register_symbols(link->handle);
+  __cudaRegisterFatBinaryEnd(link->handle);
+}
+
+static void attach(struct rdclink_link *link, const char *path) {
+  rdclink_own_state.link = link;
+  own_path = path;
+  for (const struct arrival *arrival = arrivals; arrival; arrival = arrival->next)
+    register_module(arrival);
+}
+
+/* cudart cannot unregister one module of a link. Opening a library whose turn has not come would
+ * run its initializers too early, so such a one pins itself when it starts. */
+static void pin(void) {
+  if (!initializing) return;
+  atomic_uint *lock = process_lock();
+  const bool needed = own_path && rdclink_own_state.link && rdclink_own_state.link->shared;
+  process_unlock(lock);
+  if (needed && !atomic_exchange(&pinned, true))
+    dlopen(own_path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+static const void *module_fatbin(uint32_t index) {
+  if (sightings && sightings[index].changed) return sightings[index].fatbin;
+  const struct fatbin_wrapper *wrapper = distance_follow(&own_modules()[index].wrapper);
+  return wrapper ? wrapper->fatbin : distance_follow(&own_modules()[index].copy);
+}
+
+struct rdclink_state rdclink_own_state = {
+    .self = &rdclink_own_state,
+    .cudart = __cudaRegisterFatBinary,
+    .attach = attach,
+    .pin = pin,
+    .fatbin = module_fatbin,
+};
+
+/* Runs at dlclose and at exit. Only a sole owner unregisters. */
+static void depart(void) {
+  atomic_uint *lock = process_lock();
+  struct rdclink_link *link = rdclink_own_state.link;
+  if (!link || (own_path && !link->shared)) {
+    rdclink_own_state.status |= RDCLINK_CLOSED;
+    rdclink_own_state.link = NULL;
+    if (link) link_destroy(link);
+    while (arrivals) {
+      struct arrival *done = arrivals;
+      arrivals = done->next;
+      free(done);
+    }
+    arrivals_end = &arrivals;
+    free(sightings);
+    sightings = NULL;
+  }
+  process_unlock(lock);
+}
+
+static size_t fatbin_size(const void *fatbin) {
+  const uint64_t *header = fatbin;
+  return (header[0] >> 48) + header[1];
+}
+
+/* Records what a library without a table has now. Returns whether that is news. */
+static bool note_sighting(uint32_t index, const void *fatbin) {
+  const struct rdclink_module *module = &own_modules()[index];
+  atomic_uint *lock = process_lock();
+  const void *known = module_fatbin(index);
+  const bool changed = !fatbin || !known || fatbin_size(fatbin) != fatbin_size(known) ||
+                       memcmp(fatbin, known, fatbin_size(known)) != 0;
+  if (!sightings) sightings = calloc(rdclink_own_table.modules.count, sizeof *sightings);
+  if (sightings && changed) sightings[index] = (struct sighting){true, true, fatbin};
+  if (sightings) sightings[index].seen = true;
+  if (changed) rdclink_own_state.changed_library = table_part(&rdclink_own_table, module->library);
+  process_unlock(lock);
+  return changed;
+}
+
+static int compare_id(const void *id, const void *module) {
+  return strcmp(id, table_part(&rdclink_own_table, ((const struct rdclink_module *)module)->id));
+}
+
+static bool adopted_module_changed(const char *id, const struct fatbin_wrapper *wrapper) {
+  if (!(rdclink_own_table.flags & RDCLINK_TABLE_FOREIGN)) return false;
+  const struct rdclink_module *module =
+      bsearch(id, own_modules(), rdclink_own_table.modules.count, sizeof *module, compare_id);
+  return module && (module->flags & RDCLINK_MODULE_ADOPTED) &&
+         note_sighting((uint32_t)(module - own_modules()), wrapper->fatbin);
+}
+
+void rdclink_arrive(register_symbols_function *register_symbols,
+                    const struct fatbin_wrapper *wrapper, const char *id) {
+  const bool changed = adopted_module_changed(id, wrapper);
+  if (rdclink_own_state.status & RDCLINK_REFUSED) return;
+  if ((changed || !rdclink_own_state.link) && !settle(changed)) return;
+  struct arrival *arrival = malloc(sizeof *arrival);
+  if (!arrival) {
+    message_print("out of memory");
+    return;
+  }
+  *arrival = (struct arrival){register_symbols, NULL};
+  atomic_uint *lock = process_lock();
+  const bool first = !arrivals;
+  *arrivals_end = arrival;
+  arrivals_end = &arrival->next;
+  register_module(arrival);
+  process_unlock(lock);
+  /* After cudart's own handlers, so that it runs before them. */
+  if (first && own_path) atexit(depart);
+}
+
+static const void *exported_fatbin(const char *id) {
+  char *symbol;
+  if (asprintf(&symbol, "__fatbinwrap%s", id) < 0) return NULL;
+  const struct fatbin_wrapper *wrapper = dlsym(RTLD_DEFAULT, symbol);
+  dlerror();
+  free(symbol);
+  return wrapper ? wrapper->fatbin : NULL;
+}
+
+/* The libraries have started, so a foreign module that has not arrived never will. */
+static void check_unseen_modules(void) {
+  const struct rdclink_table *table = &rdclink_own_table;
+  bool changed = false;
+  for (uint32_t i = 0; i < table->modules.count; i++) {
+    const struct rdclink_module *module = &own_modules()[i];
+    const void *copy = distance_follow(&module->copy);
+    if (module->library && !(sightings && sightings[i].seen) &&
+        process_find_bytes(table_part(table, module->library), module->address, copy,
+                           fatbin_size(copy)) == LIBRARY_DIFFERS)
+      changed |= note_sighting(i, exported_fatbin(table_part(table, module->id)));
+  }
+  if (changed && rdclink_own_state.link) settle(true);
+}
+
+__attribute__((constructor(101))) static void start(void) {
+  initializing = true;
+  pin();
+  if (rdclink_own_table.flags & RDCLINK_TABLE_FOREIGN) check_unseen_modules();
+}
