@@ -24,9 +24,9 @@ void command_print(struct context *context, string_list command);
 int command_exec(struct context *context, string_list command);
 
 bool job_start(struct context *context, struct job *job);
-/* Waits until a job ends, `also` (a descriptor or -1) is readable, a signal comes, or the time is
- * up. After an interrupt no job is left running. */
-void jobs_wait(struct context *context, job_list jobs, int also, int milliseconds);
+/* Waits until a job ends, a signal comes, or the time is up. After an interrupt no job is left
+ * running. */
+void jobs_wait(struct context *context, job_list jobs, int milliseconds);
 /* Starts one and waits for it. False if it did not run to its own end. */
 bool job_run(struct context *context, struct job *job);
 /* "exited with status 1", or "was killed by signal 11 (Segmentation fault)". */

@@ -12,6 +12,7 @@ struct word_range {
 
 struct line_input {
   const char *name;
+  const char *source;   /* that it was just compiled from, or NULL */
   bool is_library_name; /* -lname, or -l:file */
   bool static_only;     /* under -Bstatic */
   bool whole_archive;

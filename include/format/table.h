@@ -5,6 +5,8 @@
 #include "format/elf_file.h"
 #include "format/fatbin.h"
 
+#define TABLE_NOTE_SECTION ".note.rdclink"
+
 struct table_module {
   const char *id, *library;
   struct rdclink_module record;

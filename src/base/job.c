@@ -108,11 +108,10 @@ static bool reap(struct job *job) {
   return true;
 }
 
-void jobs_wait(struct context *context, job_list jobs, int also, int milliseconds) {
-  struct pollfd *polled = arena_alloc(context->arena, (jobs.count + 2) * sizeof *polled);
+void jobs_wait(struct context *context, job_list jobs, int milliseconds) {
+  struct pollfd *polled = arena_alloc(context->arena, (jobs.count + 1) * sizeof *polled);
   nfds_t count = 0;
   polled[count++] = (struct pollfd){interrupt_descriptor(), POLLIN, 0};
-  polled[count++] = (struct pollfd){also, POLLIN, 0};
   FOR_EACH(job, jobs)
     if ((*job)->process) polled[count++] = (struct pollfd){(*job)->pipe, POLLIN, 0};
   if (!interrupt_signal()) poll(polled, count, milliseconds);
@@ -127,7 +126,7 @@ void jobs_wait(struct context *context, job_list jobs, int also, int millisecond
 
 bool job_run(struct context *context, struct job *job) {
   if (!job_start(context, job)) return false;
-  while (job->process) jobs_wait(context, (job_list){&job, 1, 1}, -1, 1000);
+  while (job->process) jobs_wait(context, (job_list){&job, 1, 1}, 1000);
   return !interrupt_signal();
 }
 

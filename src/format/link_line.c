@@ -23,7 +23,7 @@ static const char driver_stops[] =
 void link_line_add_input(struct arena *arena, struct link_line *line, const char *name,
                          bool is_library_name, struct word_range words) {
   PUSH(arena, line->inputs,
-       (struct line_input){name, is_library_name, line->static_only, line->whole_archive, words});
+       (struct line_input){name, NULL, is_library_name, line->static_only, line->whole_archive, words});
 }
 
 static void apply_value(struct arena *arena, struct link_line *line, const char *option,

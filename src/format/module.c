@@ -59,7 +59,10 @@ problem modules_read(struct arena *arena, const struct elf_file *file, const cha
     module->address =
         section->header.sh_addr + (uint64_t)(module->fatbin.bytes.data - section->contents.data);
     /* A linker may have collected some of a linked file's references as garbage. */
-    if (file->header.e_type == ET_REL) read_references(file, module, i == 0);
+    if (file->header.e_type == ET_REL) {
+      read_references(file, module, i == 0);
+      module->device_only = !elf_file_section(file, ".rela.nvFatBinSegment");
+    }
     const char *source = module_source(arena, module->id);
     if (source && text_equal(source, devrt_source)) {
       module->flags = RDCLINK_MODULE_DEVRT;

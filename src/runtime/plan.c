@@ -37,6 +37,12 @@ static bool absorb(struct plan *plan, struct node *node) {
   return true;
 }
 
+/* A library with its own cudart and image is no part of an image that does not record it. */
+static bool is_left_alone(const struct plan *plan, const struct node *node) {
+  return plan->holder && !shares_cudart(node) && node_image(node) &&
+         !image_record(plan->holder, node, false);
+}
+
 static bool add_dependencies(struct plan *plan) {
   FOR_NODES(node, plan->process)
     if (node->marks & MARK_MEMBER) node->marks |= MARK_NEEDED;
@@ -44,7 +50,7 @@ static bool add_dependencies(struct plan *plan) {
   FOR_NODES(node, plan->process) {
     if ((node->marks & (MARK_NEEDED | MARK_MEMBER)) != MARK_NEEDED) continue;
     if (node->marks & MARK_NEWER) return absorb(plan, node);
-    if (!node->table) continue;
+    if (!node->table || is_left_alone(plan, node)) continue;
     if (node_is_free(node) || (node->state->link && node->state->link == kept_link(plan)))
       node->marks |= MARK_MEMBER;
     else if ((is_stateful(node) || is_refused(node)) && !absorb(plan, node))

@@ -1,0 +1,69 @@
+VERSION := 1.0.0
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
+  -Wmissing-prototypes -Wformat=2 -Wundef -Wvla
+# For the registration code, which goes into users' binaries.
+RUNTIME_FLAGS := -std=c11 -D_GNU_SOURCE -Os -fPIC -fvisibility=hidden -fno-stack-protector
+BASE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -DRDCLINK_VERSION='"$(VERSION)"' \
+  -DRUNTIME_FLAGS='"$(RUNTIME_FLAGS)"'
+# Static, so that the program starts fast and runs where these are not installed.
+LDLIBS ?= -l:libarchive.a -l:libelf.a -l:libz.a -l:libzstd.a -l:liblz4.a -l:libxxhash.a \
+  -l:libjansson.a -l:libsupc++.a
+COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+
+RUNTIME_SOURCES := $(sort $(wildcard src/runtime/*.c))
+RUNTIME_HEADERS := $(addprefix include/runtime/,layout.h state.h process.h runtime.h)
+SOURCES := $(filter-out $(RUNTIME_SOURCES) src/cli/main.c,$(sort $(wildcard src/*/*.c)))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+PACKAGE := $(patsubst cmake/%,$(BUILD)/share/cmake/RdcLink/%,$(wildcard cmake/RdcLink*.cmake))
+
+.PHONY: all deps demo install dist deb clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/rdclink $(PACKAGE)
+
+$(BUILD)/rdclink: $(BUILD)/src/cli/main.o $(BUILD)/librdclink.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/librdclink.a: $(OBJECTS)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) -Wa,-I$(BUILD) -c $< -o $@
+
+$(BUILD)/src/link/runtime_object.o: $(BUILD)/registration.o
+
+# One file, so that a cross compiler can build it from the copy inside rdclink.
+$(BUILD)/registration.c: $(RUNTIME_HEADERS) $(RUNTIME_SOURCES)
+	@mkdir -p $(@D)
+	sed '/^#include "/d' $^ >$@
+
+$(BUILD)/registration.o: $(BUILD)/registration.c Makefile
+	$(CC) $(RUNTIME_FLAGS) $(WARNINGS) $(filter -Werror,$(CFLAGS)) -c $< -o $@
+
+$(BUILD)/share/cmake/RdcLink/%: cmake/% Makefile
+	@mkdir -p $(@D)
+	sed 's/@VERSION@/$(VERSION)/' $< >$@
+
+deps:
+	@tests/tools/deps.sh build
+
+demo: all
+	@docs/examples/demo.sh $(BUILD)
+
+install: all
+	install -D -m 755 $(BUILD)/rdclink "$(DESTDIR)$(PREFIX)/bin/rdclink"
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/cmake/RdcLink" $(PACKAGE)
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man1" docs/rdclink.1
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/rdclink" LICENSE README.md
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/rdclink/docs" docs/*.md
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d) $(BUILD)/src/cli/main.d

@@ -1,0 +1,22 @@
+/* The options that link, pack, wrap and group share. */
+#ifndef RDCLINK_CLI_OPTIONS_H
+#define RDCLINK_CLI_OPTIONS_H
+
+#include "base/context.h"
+#include "link/request.h"
+
+/* Prints the message with a pointer to --help. Returns EXIT_USAGE. */
+int usage_error(struct context *context, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Takes the option `name` at words[*index], as "name value" or "name=value", and moves past it.
+ * A missing value gives "". */
+bool option_value(string_list words, size_t *index, const char *name, const char **value);
+/* Reads one of rdclink's options, or else one of nvcc's or an input, into the request. */
+problem option_read(struct context *context, string_list words, size_t *index, struct request *request);
+/* Reads all the arguments of a command, with their response files. Returns an exit status. */
+int options_read_all(struct context *context, string_list arguments, struct request *request);
+/* Checks what was read, and passes it on to the context. Returns an exit status. */
+int options_finish(struct context *context, struct request *request);
+/* Compiles the inputs that need it, keeping only their device code. */
+bool options_compile_sources(struct context *context, struct request *request);
+
+#endif

@@ -1,0 +1,24 @@
+/* Chooses the modules of the image, and those of this binary's table. */
+#ifndef RDCLINK_LINK_SELECT_H
+#define RDCLINK_LINK_SELECT_H
+
+#include "link/gather.h"
+#include "toolkit/toolkit.h"
+
+struct selection {
+  module_list listed;     /* in the table, sorted by id */
+  module_list linked;     /* for nvlink, each once; without the device runtime */
+  library_list libraries; /* with tables, whose modules are linked */
+  library_list left_out;  /* that keep their device code to themselves */
+  struct module *devrt;   /* NULL if nothing needs it */
+  const char *devrt_path;
+  bool shares;     /* a shared library's code is linked */
+  bool lto, debug; /* asked for, or shown by the code */
+  struct map by_id; /* of `linked` */
+};
+
+/* `toolkit` may be NULL. Files that it reads are added to those of `inputs`. */
+struct selection *modules_select(struct context *context, const struct request *request,
+                                 struct inputs *inputs, const struct toolkit *toolkit);
+
+#endif

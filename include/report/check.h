@@ -1,0 +1,38 @@
+/* Works out from finished files what the loader and the registration code would do with them. */
+#ifndef RDCLINK_REPORT_CHECK_H
+#define RDCLINK_REPORT_CHECK_H
+
+#include "report/survey.h"
+
+/* A program or library of the process. */
+struct binary {
+  const struct subject *subject;
+  struct library *library;
+  library_list closure;      /* itself, and all that the loader brings with it */
+  const struct binary *home; /* whose image its modules register with; NULL for none */
+  bool global;               /* loaded with the first file, so that all others see its symbols */
+};
+
+struct audit {
+  struct context *context;
+  const struct survey *survey;
+  VECTOR(struct binary) binaries;
+};
+
+/* Reports each finding as an error. `gpus` may be empty. */
+void check_process(struct context *context, const struct survey *survey, arch_list gpus);
+
+/* audit.c */
+struct audit audit_open(struct context *context, const struct survey *survey);
+bool binary_loads(const struct binary *binary, const struct library *library);
+/* The image's record of the library, or NULL. */
+const struct table_library *binary_record(const struct binary *holder, const struct library *library);
+/* The binary whose registration function a module of a library without a table calls, or NULL. */
+const struct binary *audit_registrar(const struct audit *audit, const struct binary *binary, const struct module *module);
+
+/* check_images.c: each image against the libraries that it holds code of */
+void check_images(const struct audit *audit);
+/* check_sharing.c: what must exist once in a process */
+void check_sharing(const struct audit *audit);
+
+#endif

@@ -1,0 +1,31 @@
+/* Reads files for a report, and finds their libraries as the loader would. Nothing is loaded or
+ * run. */
+#ifndef RDCLINK_REPORT_SURVEY_H
+#define RDCLINK_REPORT_SURVEY_H
+
+#include "link/library.h"
+
+/* An object, an archive, a library or a program. */
+struct subject {
+  const char *path;
+  const char *kind; /* "object", "archive", "library", "program" or "group" */
+  module_list modules;
+  string_list covered;      /* ids that a device link in it covers */
+  fatbin_list linked_code;  /* its image, and code that was compiled without RDC */
+  struct library *library;  /* NULL unless it is a linked file */
+  bool named;               /* by the user; otherwise found as a dependency */
+};
+typedef VECTOR(struct subject) subject_list;
+
+struct survey {
+  subject_list subjects; /* the named files, then those dependencies that matter to device code */
+  struct library_set libraries;
+  struct map groups; /* from the path of a member to the library of its group */
+};
+
+/* NULL after an error. */
+struct survey *survey_read(struct context *context, string_list paths);
+/* The subject's image if rdclink made it, or NULL. */
+const struct table *subject_image(const struct subject *subject);
+
+#endif

@@ -1,0 +1,27 @@
+/* The CUDA toolkit: where its programs and libraries are. */
+#ifndef RDCLINK_TOOLKIT_TOOLKIT_H
+#define RDCLINK_TOOLKIT_TOOLKIT_H
+
+#include "base/context.h"
+#include "format/arch.h"
+
+struct toolkit {
+  const char *nvcc, *nvlink, *fatbinary;
+  const char *root;
+};
+
+/* From `nvcc` if given, then RDCLINK_NVCC, CUDACXX, PATH, CUDA_HOME and /usr/local/cuda. With
+ * `required`, finding none is an error; one that the user named and that is missing always is. */
+const struct toolkit *toolkit_find(struct context *context, const char *nvcc, bool required);
+/* Where it keeps the libraries for a machine. `target_folder` is nvcc's -target-dir, or NULL. */
+string_list toolkit_library_folders(struct arena *arena, const struct toolkit *toolkit,
+                                    uint16_t machine, const char *target_folder);
+/* NULL if it has none. */
+const char *toolkit_libnvvm(struct arena *arena, const struct toolkit *toolkit);
+/* "13.0", or "of unknown version". Runs nvlink. */
+const char *toolkit_release(struct context *context, const struct toolkit *toolkit);
+/* Adds the architectures that `all`, `all-major` or `native` stands for. Runs nvcc. */
+bool toolkit_expand_archs(struct context *context, const struct toolkit *toolkit,
+                          const char *keyword, arch_list *archs);
+
+#endif

@@ -1,0 +1,67 @@
+/* What rdclink says about itself. */
+#include <stdio.h>
+
+#include "base/path.h"
+#include "cli/commands.h"
+
+static const char help[] =
+    "rdclink links CUDA relocatable device code across shared libraries.\n"
+    "\n"
+    "Usage:\n"
+    "  rdclink wrap [OPTIONS] COMPILER ARG...     run a host link, with pack or link added\n"
+    "  rdclink link [OPTIONS] -o OBJECT INPUT...  the device link, in place of nvcc -dlink\n"
+    "  rdclink pack --library LIBRARY -o OBJECT INPUT...\n"
+    "                                             write a library's companion and its own object\n"
+    "  rdclink group -o LIBRARY MEMBER...         write one image for several plugins\n"
+    "  rdclink check [--arch sm_NN] PROGRAM [PLUGIN...]\n"
+    "                                             verify finished binaries, without a GPU\n"
+    "  rdclink inspect [--json | --dot] FILE...   show modules, architectures and symbols\n"
+    "  rdclink why SYMBOL FILE...                 show who defines and uses a device symbol\n"
+    "  rdclink cache stats | clear\n"
+    "  rdclink --cmake-include                    print the file for CMAKE_PROJECT_INCLUDE\n"
+    "  rdclink --help | --version\n"
+    "\n"
+    "An INPUT is an object, an archive, a shared library, -L, -l, or @file.\n"
+    "\n"
+    "Options, besides those of nvcc -dlink (-arch, -gencode, -dlto, -G, -Xnvlink, ...):\n"
+    "  --resolve                    give a shared library an image of its own\n"
+    "  --plugin                     the same, for a library that nothing links against\n"
+    "  --separate                   the same, and keep it out of its users' images\n"
+    "  --group LIBRARY              make the output a member of this group\n"
+    "  --companion LIBRARY=ARCHIVE  take a library's device code from this archive\n"
+    "  --depfile FILE               list the files read, for make or Ninja\n"
+    "  --keep-object FILE           wrap: write the injected object here\n"
+    "  --no-rpath                   wrap: add no run path for libcudart.so\n"
+    "  --nvcc PROGRAM               use this toolkit\n"
+    "  --no-cache, --explain-cache  do without the cache; say why it hit or missed\n"
+    "  -v, --dry-run, --time        print the commands; run nothing; time the passes\n"
+    "\n"
+    "Exit status: 0 success, 1 the link or check failed, 2 wrong usage. wrap passes on that of its\n"
+    "command. The manual page, rdclink(1), has the rest.\n";
+
+int command_help(struct context *context, string_list arguments) {
+  (void)context, (void)arguments;
+  fputs(help, stdout);
+  return EXIT_OK;
+}
+
+int command_version(struct context *context, string_list arguments) {
+  (void)context, (void)arguments;
+  puts("rdclink " RDCLINK_VERSION);
+  return EXIT_OK;
+}
+
+/* The package lies beside the program in a build folder, and under share in a prefix. */
+int command_cmake_include(struct context *context, string_list arguments) {
+  (void)arguments;
+  struct arena *arena = context->arena;
+  const char *self = path_real(arena, "/proc/self/exe");
+  const char *folder = self ? path_folder(arena, self) : ".";
+  string_list folders = {0};
+  LIST_ADD(arena, folders, path_join(arena, folder, "share/cmake/RdcLink"),
+           path_join(arena, path_folder(arena, folder), "share/cmake/RdcLink"));
+  const char *file = path_search(arena, folders, "RdcLinkInclude.cmake");
+  if (file) puts(file);
+  if (!file) diag_error(context, "cannot find RdcLinkInclude.cmake in %s", folders.items[1]);
+  return file ? EXIT_OK : EXIT_FAILED;
+}

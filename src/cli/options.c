@@ -1,0 +1,126 @@
+#include "cli/options.h"
+
+#include <string.h>
+
+#include "base/path.h"
+#include "format/response_file.h"
+#include "link/sources.h"
+#include "toolkit/toolkit.h"
+
+int usage_error(struct context *context, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  diag_error(context, "%s", text_vformat(context->arena, format, arguments));
+  va_end(arguments);
+  diag_hint(context, "see rdclink --help");
+  return EXIT_USAGE;
+}
+
+bool option_value(string_list words, size_t *index, const char *name, const char **value) {
+  const char *rest = text_after(words.items[*index], name);
+  if (!rest || (*rest && *rest != '=')) return false;
+  ++*index;
+  if (*rest)
+    *value = rest + 1;
+  else
+    *value = *index < words.count ? words.items[(*index)++] : "";
+  return true;
+}
+
+static bool read_flag(struct context *context, const char *word, struct request *request) {
+  const struct {
+    const char *name;
+    bool *flag;
+  } flags[] = {
+      {"--resolve", &request->resolve},   {"--plugin", &request->plugin},
+      {"--separate", &request->separate}, {"--no-rpath", &request->no_rpath},
+      {"--no-cache", &request->no_cache}, {"--explain-cache", &request->explain_cache},
+      {"--time", &context->timed},
+  };
+  for (size_t i = 0; i < COUNT_OF(flags); i++) {
+    if (!text_equal(word, flags[i].name)) continue;
+    *flags[i].flag = true;
+    return true;
+  }
+  return false;
+}
+
+problem option_read(struct context *context, string_list words, size_t *index, struct request *request) {
+  struct arena *arena = context->arena;
+  if (read_flag(context, words.items[*index], request)) {
+    /* nvcc's --time names a file for its figures. */
+    if (text_equal(words.items[(*index)++], "--time") && *index < words.count &&
+        (text_equal(words.items[*index], "-") || text_ends(words.items[*index], ".csv")))
+      ++*index;
+    return NULL;
+  }
+  const char *companion = NULL;
+  const struct {
+    const char *name, **value;
+  } valued[] = {
+      {"--nvcc", &request->nvcc},   {"--depfile", &request->depfile},
+      {"--group", &request->group}, {"--keep-object", &request->keep_object},
+      {"--companion", &companion},
+  };
+  for (size_t i = 0; i < COUNT_OF(valued); i++) {
+    if (!option_value(words, index, valued[i].name, valued[i].value)) continue;
+    if (!**valued[i].value) return text_format(arena, "%s needs a value", valued[i].name);
+    if (companion && !strchr(companion, '=')) return "--companion needs LIBRARY=ARCHIVE";
+    if (companion) PUSH(arena, request->companions, companion);
+    return NULL;
+  }
+  return nvcc_option_read(arena, words, index, &request->device, &request->line);
+}
+
+int options_read_all(struct context *context, string_list arguments, struct request *request) {
+  struct link_line *line = &request->line;
+  problem failure = response_expand(context->arena, arguments, true, &line->words, &line->response_files);
+  if (failure) {
+    diag_error(context, "%s", failure);
+    return EXIT_FAILED;
+  }
+  for (size_t i = 0; !failure && i < line->words.count;) {
+    /* To pack, --library names the library being made. To link, it is nvcc's -l. */
+    if (request->product != PRODUCT_PACKED || !option_value(line->words, &i, "--library", &request->binary))
+      failure = option_read(context, line->words, &i, request);
+  }
+  if (failure) return usage_error(context, "%s", failure);
+  if (!line->inputs.count) return usage_error(context, "no inputs");
+  return options_finish(context, request);
+}
+
+int options_finish(struct context *context, struct request *request) {
+  struct arena *arena = context->arena;
+  struct device_options *device = &request->device;
+  context->dry_run = device->dry_run;
+  context->verbose = device->verbose || device->dry_run;
+  context->no_warnings = device->no_warnings;
+  if (device->unsupported.count)
+    return usage_error(context, "%s does not apply to a device link", device->unsupported.items[0]);
+  if (device->unknown.count && !device->forward_unknown)
+    return usage_error(context, "unknown option %s", device->unknown.items[0]);
+  arch_list archs = {0};
+  problem failure = nvcc_real_archs(arena, device, &archs);
+  if (failure) return usage_error(context, "%s", failure);
+  if (request->group && request->separate) return usage_error(context, "--group and --separate exclude each other");
+  if (device->output_folder && request->line.output)
+    request->line.output = path_join(arena, device->output_folder, request->line.output);
+  if (device->host_compiler && !request->host_compiler.count) {
+    const char *inside = path_join(arena, device->host_compiler, "gcc");
+    PUSH(arena, request->host_compiler, path_is_program(inside) ? inside : device->host_compiler);
+    list_append(arena, &request->host_compiler, request->line.target_flags);
+  }
+  return EXIT_OK;
+}
+
+bool options_compile_sources(struct context *context, struct request *request) {
+  if (!line_has_sources(&request->line)) return true;
+  const struct toolkit *toolkit = toolkit_find(context, request->nvcc, true);
+  if (!toolkit) return false;
+  string_list compile = {0};
+  LIST_ADD(context->arena, compile, toolkit->nvcc, "-rdc=true");
+  list_append(context->arena, &compile, nvcc_arch_words(context->arena, &request->device));
+  if (request->device.debug) PUSH(context->arena, compile, "-G");
+  if (request->device.host_compiler) LIST_ADD(context->arena, compile, "-ccbin", request->device.host_compiler);
+  return sources_compile(context, &request->line, compile, false);
+}

@@ -1,0 +1,76 @@
+#include "link/validate.h"
+
+#include "base/limits.h"
+
+static bool is_absolute(uint16_t machine, uint32_t type) {
+  if (machine == EM_X86_64) return type == R_X86_64_32 || type == R_X86_64_32S;
+  return type >= R_AARCH64_MOVW_UABS_G0 && type <= R_AARCH64_MOVW_UABS_G3;
+}
+
+static bool is_direct(uint16_t machine, uint32_t type) {
+  return type == (machine == EM_X86_64 ? R_X86_64_PC32 : R_AARCH64_ADR_PREL_PG_HI21);
+}
+
+/* Every module's constructor takes the address of its wrapper. Only code for a program does that
+ * directly while the wrapper is visible. */
+static bool is_position_independent(struct arena *arena, const struct elf_file *file) {
+  const uint16_t machine = file->header.e_machine;
+  elf_symbol_list symbols;
+  if (elf_file_symbols(arena, file, SHT_SYMTAB, &symbols)) return true;
+  FOR_EACH(section, file->sections) {
+    if (!text_equal(section->name, ".rela.text") && !text_equal(section->name, ".rela.text.startup"))
+      continue;
+    const elf_relocation_list relocations = elf_file_relocations(arena, file, section);
+    FOR_EACH(each, relocations) {
+      const uint32_t type = (uint32_t)ELF64_R_TYPE(each->r_info);
+      const size_t index = ELF64_R_SYM(each->r_info);
+      if (is_absolute(machine, type)) return false;
+      if (is_direct(machine, type) && index < symbols.count &&
+          ELF64_ST_VISIBILITY(symbols.items[index].other) == STV_DEFAULT &&
+          text_starts(symbols.items[index].name, WRAPPER_PREFIX))
+        return false;
+    }
+  }
+  return true;
+}
+
+static void check_for_library(struct context *context, const struct request *request,
+                              const struct inputs *inputs) {
+  bool failed = false;
+  FOR_EACH(unit, inputs->objects) {
+    struct arena brief = {0};
+    if (elf_file_section(&unit->elf, "__nv_relfatbin") && !is_position_independent(&brief, &unit->elf))
+      failed = !diag_error(context, "%s was compiled without -fPIC, so it cannot go into %s",
+                           unit->name, request->binary);
+    arena_free(&brief);
+  }
+  if (failed)
+    diag_hint(context, "compile with -Xcompiler -fPIC; in CMake, set POSITION_INDEPENDENT_CODE");
+}
+
+/* The host linker only warns about these, and lld says nothing. */
+static void warn_of_missing(struct context *context, const struct inputs *inputs) {
+  FOR_EACH(library, inputs->libraries.all) {
+    if ((*library)->kind != LIBRARY_TABLED) continue;
+    FOR_EACH(name, (*library)->not_found) {
+      if (library_is_cudart(*name)) continue;
+      diag_warning(context, "cannot find %s, which %s needs: any device code in it is left out",
+                   *name, (*library)->path);
+      diag_hint(context, "give its folder with -L or -Wl,-rpath-link");
+    }
+  }
+}
+
+void inputs_validate(struct context *context, const struct request *request, const struct inputs *inputs) {
+  FOR_EACH(each, inputs->problems) diag_error(context, "%s", *each);
+  if (inputs->modules.count > LIMIT_MODULES)
+    diag_error(context, "the inputs have over %d modules, the limit", LIMIT_MODULES);
+  if (request->is_library) check_for_library(context, request, inputs);
+  warn_of_missing(context, inputs);
+  /* nvcc takes these too. The compiler has more libraries than the linker's folders show. */
+  FOR_EACH(name, inputs->not_found)
+    if (!request->wrapping &&
+        !text_among(*name, "stdc++ gcc gcc_s gcc_eh gomp gfortran quadmath atomic asan ubsan tsan "
+                           "omp c++ stdc++fs cuda"))
+      diag_warning(context, "cannot find -l%s: any device code in it is left out", *name);
+}

@@ -1,0 +1,68 @@
+#include "toolkit/compiler.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/job.h"
+#include "base/path.h"
+#include "format/elf_file.h"
+
+int compiler_run(struct context *context, string_list command) {
+  if (context->verbose) command_print(context, command);
+  if (context->dry_run) return EXIT_OK;
+  struct job job = {.command = command, .inherit_output = true};
+  return job_run(context, &job) || job.status ? job.status : EXIT_FAILED;
+}
+
+bool compiler_step(struct context *context, string_list command, const char *purpose) {
+  if (context->verbose) command_print(context, command);
+  struct job job = {.command = command};
+  if (!job_run(context, &job)) return false;
+  if (job.status)
+    diag_error(context, "%s: %s %s", purpose, command.items[0], job_ending(context->arena, &job));
+  const string_list lines = text_split(context->arena, buffer_text(&job.output), '\n');
+  FOR_EACH(line, lines)
+    if (**line) diag_detail(context, "%s", *line);
+  return !job.status;
+}
+
+const char *compiler_default(struct arena *arena, uint16_t machine) {
+  if (machine == machine_native()) return "gcc";
+  return text_format(arena, "%s-linux-gnu-gcc", machine_name(machine));
+}
+
+string_list system_library_folders(struct arena *arena, uint16_t machine, const char *sysroot) {
+  static const char *const prefixes[] = {"/usr/local", "/usr", ""};
+  const char *triplet = text_format(arena, "%s-linux-gnu", machine_name(machine));
+  string_list folders = {0};
+  for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+    const char *prefix = text_format(arena, "%s%s", sysroot ? sysroot : "", prefixes[i]);
+    LIST_ADD(arena, folders, text_format(arena, "%s/lib/%s", prefix, triplet),
+             text_format(arena, "%s/lib64", prefix), text_format(arena, "%s/lib", prefix),
+             text_format(arena, "%s/%s/lib", prefix, triplet));
+  }
+  return folders;
+}
+
+string_list environment_folders(struct arena *arena, const char *variable) {
+  const char *value = getenv(variable);
+  return value && *value ? text_split(arena, value, ':') : (string_list){0};
+}
+
+string_list loader_folders(struct arena *arena, const char *sysroot) {
+  if (!sysroot) sysroot = "";
+  glob_t files = {0};
+  glob(text_format(arena, "%s/etc/ld.so.conf.d/*.conf", sysroot), 0, NULL, &files);
+  glob(text_format(arena, "%s/etc/ld.so.conf", sysroot), GLOB_APPEND, NULL, &files);
+  string_list folders = {0};
+  for (size_t i = 0; i < files.gl_pathc; i++) {
+    const string_list lines = text_split(arena, file_first_page(arena, files.gl_pathv[i]), '\n');
+    FOR_EACH(line, lines)
+      if (**line == '/')
+        PUSH(arena, folders, text_format(arena, "%s%.*s", sysroot, (int)strcspn(*line, "#\r"), *line));
+  }
+  globfree(&files);
+  return folders;
+}

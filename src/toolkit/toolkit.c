@@ -1,0 +1,125 @@
+#include "toolkit/toolkit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/job.h"
+#include "base/path.h"
+#include "format/elf_file.h"
+
+static const char *setting(const char *variable) {
+  const char *value = getenv(variable);
+  return value && *value ? value : NULL;
+}
+
+static const char *default_nvcc(struct arena *arena) {
+  /* As for CMake, CUDACXX may hold flags, or name another compiler. */
+  const char *compiler = setting("CUDACXX"), *home = setting("CUDA_HOME");
+  if (compiler && !path_is_program(compiler)) compiler = text_split(arena, compiler, ' ').items[0];
+  const char *const candidates[] = {
+      compiler && text_starts(path_name(compiler), "nvcc") ? compiler : "nvcc",
+      "nvcc",
+      path_join(arena, home ? home : "/usr/local/cuda", "bin/nvcc"),
+  };
+  for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+    const char *found = path_find_program(arena, candidates[i]);
+    if (found) return found;
+  }
+  return NULL;
+}
+
+/* What nvcc would run for a device link. */
+static const char *plan_of(struct context *context, const char *nvcc, const char *flag) {
+  struct job job = {0};
+  LIST_ADD(context->arena, job.command, nvcc, "--dryrun", "-dlink", flag, "input.o");
+  return job_run(context, &job) && !job.status ? buffer_text(&job.output) : "";
+}
+
+/* nvcc may be a script or a compiler cache that stands in for the real one. */
+static const char *program_folder(struct context *context, const char *nvcc) {
+  struct arena *arena = context->arena;
+  const char *const folders[] = {path_folder(arena, path_absolute(arena, nvcc)),
+                                 path_folder(arena, path_real(arena, nvcc))};
+  for (size_t i = 0; i < COUNT_OF(folders); i++)
+    if (path_is_program(path_join(arena, folders[i], "nvlink"))) return folders[i];
+  const char *here = strstr(plan_of(context, nvcc, "-m64"), "_HERE_=");
+  return here ? text_split(arena, strchr(here, '=') + 1, '\n').items[0] : folders[0];
+}
+
+const struct toolkit *toolkit_find(struct context *context, const char *nvcc, bool required) {
+  struct arena *arena = context->arena;
+  const char *named = nvcc ? nvcc : setting("RDCLINK_NVCC");
+  nvcc = named ? path_find_program(arena, named) : default_nvcc(arena);
+  if (!nvcc) {
+    if (!named && !required) return NULL;
+    diag_error(context, "no CUDA toolkit: cannot find %s", named ? named : "nvcc");
+    diag_hint(context, "put nvcc on PATH, or name it with --nvcc or RDCLINK_NVCC");
+    return NULL;
+  }
+  const char *folder = program_folder(context, nvcc);
+  struct toolkit *toolkit = NEW(arena, struct toolkit);
+  *toolkit = (struct toolkit){.nvcc = nvcc,
+                              .nvlink = path_join(arena, folder, "nvlink"),
+                              .fatbinary = path_join(arena, folder, "fatbinary")};
+  const char *missing = path_is_program(toolkit->nvlink) ? toolkit->fatbinary : toolkit->nvlink;
+  if (!path_is_program(missing)) {
+    diag_error(context, "the CUDA toolkit of %s is incomplete: cannot find %s", nvcc, missing);
+    return NULL;
+  }
+  const char *real = path_real(arena, nvcc);
+  const bool beside = path_is_file(path_join(arena, path_folder(arena, real), "nvlink"));
+  toolkit->root = path_folder(arena, beside ? path_folder(arena, real) : folder);
+  return toolkit;
+}
+
+string_list toolkit_library_folders(struct arena *arena, const struct toolkit *toolkit,
+                                    uint16_t machine, const char *target_folder) {
+  string_list names = {0}, folders = {0};
+  if (target_folder) PUSH(arena, names, text_format(arena, "targets/%s/lib", target_folder));
+  if (machine == EM_AARCH64)
+    LIST_ADD(arena, names, "targets/sbsa-linux/lib", "targets/aarch64-linux/lib",
+             "lib/aarch64-linux-gnu");
+  else
+    LIST_ADD(arena, names, "targets/x86_64-linux/lib", "lib/x86_64-linux-gnu");
+  if (machine == machine_native()) LIST_ADD(arena, names, "lib64", "lib");
+  FOR_EACH(name, names) {
+    const char *folder = path_real(arena, path_join(arena, toolkit->root, *name));
+    if (folder) list_add_once(arena, &folders, folder);
+  }
+  return folders;
+}
+
+const char *toolkit_libnvvm(struct arena *arena, const struct toolkit *toolkit) {
+  string_list folders = {0};
+  PUSH(arena, folders, path_join(arena, toolkit->root, "nvvm/lib64"));
+  list_append(arena, &folders, toolkit_library_folders(arena, toolkit, machine_native(), NULL));
+  const char *found = path_search(arena, folders, "libnvvm.so");
+  return found ? found : path_search(arena, folders, "libnvvm.so.4");
+}
+
+const char *toolkit_release(struct context *context, const struct toolkit *toolkit) {
+  struct job job = {0};
+  LIST_ADD(context->arena, job.command, toolkit->nvlink, "--version");
+  const char *release = job_run(context, &job) ? strstr(buffer_text(&job.output), "release ") : NULL;
+  if (!release) return "of unknown version";
+  release += strlen("release ");
+  return text_copy(context->arena, release, strspn(release, "0123456789."));
+}
+
+bool toolkit_expand_archs(struct context *context, const struct toolkit *toolkit,
+                          const char *keyword, arch_list *archs) {
+  struct arena *arena = context->arena;
+  const string_list words =
+      text_split(arena, plan_of(context, toolkit->nvcc, text_format(arena, "-arch=%s", keyword)), ' ');
+  bool found = false;
+  FOR_EACH(word, words) {
+    enum code_kind kind;
+    struct arch arch;
+    const char *name = text_after(*word, "--arch=");
+    if (!name || !arch_parse(name, &kind, &arch)) continue;
+    arch_list_add(arena, archs, arch);
+    found = true;
+  }
+  return found || diag_error(context, "%s does not say which architectures -arch=%s stands for",
+                             toolkit->nvcc, keyword);
+}
