@@ -51,7 +51,7 @@ $(BUILD)/share/cmake/RdcLink/%: cmake/% Makefile
 	sed 's/@VERSION@/$(VERSION)/' $< >$@
 
 deps:
-	@tests/tools/deps.sh build
+	@tests/tools/deps.sh
 
 demo: all
 	@docs/examples/demo.sh $(BUILD)
@@ -63,7 +63,28 @@ install: all
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/rdclink" LICENSE README.md
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/rdclink/docs" docs/*.md
 
+dist: all
+	rm -rf $(BUILD)/dist
+	$(MAKE) install DESTDIR=$(BUILD)/dist PREFIX=/rdclink-$(VERSION)
+	tar -czf $(BUILD)/rdclink-$(VERSION)-linux-$(shell uname -m).tar.gz --owner=0 --group=0 \
+	  -C $(BUILD)/dist rdclink-$(VERSION)
+
+deb: all
+	rm -rf $(BUILD)/deb
+	$(MAKE) install DESTDIR=$(BUILD)/deb PREFIX=/usr
+	strip $(BUILD)/deb/usr/bin/rdclink
+	gzip -9n $(BUILD)/deb/usr/share/man/man1/rdclink.1
+	install -d -m 755 $(BUILD)/deb/DEBIAN
+	printf '%s\n' 'Package: rdclink' 'Version: $(VERSION)' 'Section: devel' 'Priority: optional' \
+	  "Architecture: $$(dpkg --print-architecture)" 'Maintainer: The rdclink authors' \
+	  "Depends: libc6 (>= $$(getconf GNU_LIBC_VERSION | cut -d' ' -f2))" \
+	  'Description: links CUDA relocatable device code across shared libraries' \
+	  >$(BUILD)/deb/DEBIAN/control
+	dpkg-deb --root-owner-group --build $(BUILD)/deb $(BUILD)
+
 clean:
 	rm -rf $(BUILD)
 
+# test, lint, fuzz and bench. A copy for FetchContent has no tests.
+-include tests/tests.mk
 -include $(OBJECTS:.o=.d) $(BUILD)/src/cli/main.d

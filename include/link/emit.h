@@ -6,7 +6,5 @@
 
 /* `image` is NULL for a packed binary. Empty after an error. */
 bytes_list object_emit(const struct scene *scene, const struct image *image);
-/* The modules of the table that the binary holds itself, which its companion repeats. */
-module_list selection_own_modules(struct arena *arena, const struct selection *selection);
 
 #endif

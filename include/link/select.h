@@ -20,5 +20,7 @@ struct selection {
 /* `toolkit` may be NULL. Files that it reads are added to those of `inputs`. */
 struct selection *modules_select(struct context *context, const struct request *request,
                                  struct inputs *inputs, const struct toolkit *toolkit);
+/* The modules of the table that the binary holds itself, which its companion repeats. */
+module_list selection_own_modules(struct arena *arena, const struct selection *selection);
 
 #endif

@@ -8,7 +8,7 @@
 /* An object, an archive, a library or a program. */
 struct subject {
   const char *path;
-  const char *kind; /* "object", "archive", "library", "program" or "group" */
+  const char *kind; /* "object", "archive", "library", "program", "group" or "fatbin" */
   module_list modules;
   string_list covered;      /* ids that a device link in it covers */
   fatbin_list linked_code;  /* its image, and code that was compiled without RDC */

@@ -16,6 +16,7 @@ static const char help[] =
     "  rdclink check [--arch sm_NN] PROGRAM [PLUGIN...]\n"
     "                                             verify finished binaries, without a GPU\n"
     "  rdclink inspect [--json | --dot] FILE...   show modules, architectures and symbols\n"
+    "  rdclink inspect --quiet FILE...            exit with 0 if they have relocatable code\n"
     "  rdclink why SYMBOL FILE...                 show who defines and uses a device symbol\n"
     "  rdclink cache stats | clear\n"
     "  rdclink --cmake-include                    print the file for CMAKE_PROJECT_INCLUDE\n"

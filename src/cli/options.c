@@ -72,9 +72,32 @@ problem option_read(struct context *context, string_list words, size_t *index, s
   return nvcc_option_read(arena, words, index, &request->device, &request->line);
 }
 
+/* The build's own options may have anything that nvcc takes, for compiling too. */
+problem options_take_files(struct context *context, string_list *command, struct request *request) {
+  string_list kept = {0};
+  FOR_EACH(word, *command) {
+    const char *path = text_after(*word, "--rdclink-options=");
+    if (!path) {
+      PUSH(context->arena, kept, *word);
+      continue;
+    }
+    string_list file = {0}, words = {0}, read = {0};
+    PUSH(context->arena, file, text_format(context->arena, "@%s", path));
+    problem failure = response_expand(context->arena, file, true, &words, &read);
+    for (size_t i = 0; !failure && i < words.count;) failure = option_read(context, words, &i, request);
+    if (failure) return failure;
+    request->device.forward_unknown = true;
+    request->device.unsupported = (string_list){0};
+    request->line.inputs.count = 0;
+  }
+  *command = kept;
+  return NULL;
+}
+
 int options_read_all(struct context *context, string_list arguments, struct request *request) {
   struct link_line *line = &request->line;
-  problem failure = response_expand(context->arena, arguments, true, &line->words, &line->response_files);
+  problem failure = options_take_files(context, &arguments, request);
+  if (!failure) failure = response_expand(context->arena, arguments, true, &line->words, &line->response_files);
   if (failure) {
     diag_error(context, "%s", failure);
     return EXIT_FAILED;

@@ -5,13 +5,9 @@
 #include "base/path.h"
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "format/response_file.h"
 #include "link/passes.h"
 #include "link/sources.h"
 #include "toolkit/compiler.h"
-
-/* Build systems that have one launcher for all targets put this word on each link line. */
-static const char options_word[] = "--rdclink-options=";
 
 static const char *nvcc_of(struct arena *arena, string_list command) {
   const size_t end = link_line_driver_end(arena, command);
@@ -30,26 +26,6 @@ static problem read_options(struct context *context, string_list words, size_t *
     failure = option_read(context, words, index, request);
   }
   return failure;
-}
-
-/* The build's own options may have anything that nvcc takes, for compiling too. */
-static problem take_options_files(struct context *context, string_list *command, struct request *request) {
-  string_list kept = {0};
-  FOR_EACH(word, *command) {
-    const char *path = text_after(*word, options_word);
-    if (!path) {
-      PUSH(context->arena, kept, *word);
-      continue;
-    }
-    string_list file = {0}, words = {0}, read = {0};
-    PUSH(context->arena, file, text_format(context->arena, "@%s", path));
-    problem failure = response_expand(context->arena, file, true, &words, &read);
-    for (size_t i = 0; !failure && i < words.count;) failure = option_read(context, words, &i, request);
-    if (failure) return failure;
-    request->device.forward_unknown = true;
-  }
-  *command = kept;
-  return NULL;
 }
 
 /* nvcc's own options say what the device link is to be, except -v and --dryrun, which are its own. */
@@ -127,7 +103,7 @@ int command_wrap(struct context *context, string_list arguments) {
   size_t first = 0;
   problem failure = read_options(context, arguments, &first, &request);
   string_list command = {arguments.items + first, arguments.count - first, 0};
-  if (!failure) failure = take_options_files(context, &command, &request);
+  if (!failure) failure = options_take_files(context, &command, &request);
   if (failure) return usage_error(context, "%s", failure);
   if (!command.count) return usage_error(context, "wrap needs a command");
   /* What cannot be read is the compiler's to complain about. */

@@ -91,6 +91,26 @@ static bool names_input(const char *word) {
   return strstr(path_name(word), ".so.");
 }
 
+/* "g++", "clang-18", "aarch64-linux-gnu-gcc", "mpicxx". */
+static bool names_compiler(struct arena *arena, const char *word) {
+  const string_list parts = text_split(arena, path_name(word), '-');
+  FOR_EACH(part, parts)
+    if (*word != '-' && text_among(*part, "cc c++ gcc g++ clang clang++ gfortran f95 flang nvcc nvc nvc++ nvfortran "
+                                          "icx icpx ifx mpicc mpicxx mpic++ mpiCC mpifort mpif90 CC ftn"))
+      return true;
+  return false;
+}
+
+/* Behind a launcher that has options of its own, such as `cmake -E time`. */
+static size_t compiler_end(struct arena *arena, string_list command, size_t end) {
+  if (names_compiler(arena, command.items[end - 1])) return end;
+  for (size_t i = end; i < command.count && !names_input(command.items[i]); i++)
+    if (names_compiler(arena, command.items[i]) && path_find_program(arena, command.items[i]) &&
+        !text_equal(command.items[i - 1], "-x"))
+      return i + 1;
+  return end;
+}
+
 size_t link_line_driver_end(struct arena *arena, string_list command) {
   size_t end = 1;
   for (; end < command.count; end++) {
@@ -103,7 +123,7 @@ size_t link_line_driver_end(struct arena *arena, string_list command) {
                         (!strchr(word, '/') && path_is_file(word))))
       break;
   }
-  return end;
+  return compiler_end(arena, command, end);
 }
 
 static struct word_range add_word(struct arena *arena, struct link_line *line, const char *word) {

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "link/host_symbols.h"
 #include "link/library_code.h"
 #include "link/runtime_object.h"
 
@@ -19,13 +20,6 @@ struct emitter {
   struct buffer table;
   uint32_t table_section, copies_section, copies_symbol;
 };
-
-module_list selection_own_modules(struct arena *arena, const struct selection *selection) {
-  module_list own = {0};
-  FOR_EACH(module, selection->listed)
-    if (table_module_is_own((*module)->flags)) PUSH(arena, own, *module);
-  return own;
-}
 
 static rdclink_position add_string(struct emitter *emitter, const char *text) {
   return text ? (rdclink_position)buffer_add(&emitter->table, text, strlen(text) + 1) : 0;
@@ -185,24 +179,6 @@ static void add_covered_ids(struct emitter *emitter) {
                   buffer_bytes(&ids));
 }
 
-/* The loader would give two private images one host address for a kernel or variable that both
- * define. A hidden reference makes the linker hide the definition. Others may launch the kernels of
- * a separate library, so it hides only those that come from headers. */
-static void hide_host_symbols(struct emitter *emitter) {
-  const module_list own = selection_own_modules(emitter->arena, emitter->selection);
-  struct map seen = {0};
-  FOR_EACH(module, own) {
-    if ((*module)->device_only || ((*module)->flags & RDCLINK_MODULE_DEVRT)) continue;
-    const symbol_list symbols = module_symbols(emitter->arena, *module);
-    FOR_EACH(symbol, symbols) {
-      const bool hidden = emitter->request->plugin ? symbol_is_visible(symbol) : symbol->linkage == LINKAGE_WEAK;
-      if (hidden && (symbol->kind == SYMBOL_KERNEL || symbol_is_state(symbol)) &&
-          map_add(emitter->arena, &seen, symbol->name, NULL))
-        object_add_symbol(&emitter->object, (struct elf_symbol){.name = symbol->name, .bind = STB_WEAK, .other = STV_HIDDEN});
-    }
-  }
-}
-
 static void add_note(struct emitter *emitter, uint32_t table_symbol) {
   static const struct {
     Elf64_Nhdr header;
@@ -247,6 +223,6 @@ bytes_list object_emit(const struct scene *scene, const struct image *image) {
   add_note(&emitter, table_symbol);
   add_covered_ids(&emitter);
   if (image && scene->request->is_library && (scene->request->plugin || scene->request->separate))
-    hide_host_symbols(&emitter);
+    host_symbols_hide(scene, object);
   return object_finish(object);
 }

@@ -65,10 +65,8 @@ static void add_object(struct gathering *gathering, const struct unit *unit, boo
   if (!fits_machine(gathering, unit) || note_earlier_link(gathering, unit, taken)) return;
   if (taken) PUSH(context->arena, gathering->current->other_units, *unit);
   PUSH(context->arena, inputs->objects, *unit);
-  if (elf_file_section(&unit->elf, ".llvm.offloading") && !gathering->request->wrapping) {
-    diag_error(context, "%s: clang's new offload format is not supported", unit->name);
-    diag_hint(context, "compile it with -fgpu-rdc --no-offload-new-driver");
-  }
+  if (elf_file_section(&unit->elf, ".llvm.offloading") && !elf_file_section(&unit->elf, "omp_offloading_entries"))
+    add_problem(gathering, unit->name, "clang's new offload format is not supported: compile with --no-offload-new-driver");
   const size_t first = inputs->modules.count;
   problem failure = modules_read(context->arena, &unit->elf, unit->name, &inputs->modules);
   if (failure) diag_error(context, "%s: %s", unit->name, failure);
@@ -94,7 +92,7 @@ static void add_library(struct gathering *gathering, const struct unit *unit) {
 static void add_binary(struct gathering *gathering, const char *path, struct bytes contents) {
   struct arena *arena = gathering->context->arena;
   const bool archive = ar_is(contents), whole = gathering->current->input->whole_archive;
-  const char *wanted = gathering->request->wrapping && !whole ? REGISTER_PREFIX : NULL;
+  const char *wanted = gathering->request->wrapping && !whole ? WRAPPER_PREFIX : NULL;
   unit_list units = {0};
   problem failure = units_read(arena, path, contents, wanted, &units, &gathering->inputs->files);
   if (failure) add_problem(gathering, NULL, failure);

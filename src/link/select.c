@@ -211,3 +211,10 @@ struct selection *modules_select(struct context *context, const struct request *
   SORT(selection->listed, compare_ids);
   return selection;
 }
+
+module_list selection_own_modules(struct arena *arena, const struct selection *selection) {
+  module_list own = {0};
+  FOR_EACH(module, selection->listed)
+    if (table_module_is_own((*module)->flags)) PUSH(arena, own, *module);
+  return own;
+}

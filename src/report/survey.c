@@ -1,5 +1,6 @@
 #include "report/survey.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "link/library_code.h"
 #include "link/units.h"
@@ -47,7 +48,18 @@ static void add_objects(struct context *context, struct survey *survey, const ch
   PUSH(arena, survey->subjects, subject);
 }
 
+static bool add_fatbin(struct context *context, struct survey *survey, const char *path) {
+  struct bytes contents;
+  if (file_map(context->arena, path, &contents) || !fatbin_is(contents)) return false;
+  struct subject subject = {.path = path, .kind = "fatbin", .named = true};
+  problem failure = fatbin_read_all(context->arena, contents, &subject.linked_code);
+  if (failure) diag_error(context, "%s: %s", path, failure);
+  PUSH(context->arena, survey->subjects, subject);
+  return true;
+}
+
 static struct library *open_file(struct context *context, struct survey *survey, const char *path) {
+  if (add_fatbin(context, survey, path)) return NULL;
   unit_list units = {0};
   struct library *library = NULL;
   problem failure = units_of_file(context->arena, path, &units);

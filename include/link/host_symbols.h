@@ -1,0 +1,13 @@
+/* The loader would give two private images one host address for a kernel or variable that both
+ * define, and one would then run the other's code. */
+#ifndef RDCLINK_LINK_HOST_SYMBOLS_H
+#define RDCLINK_LINK_HOST_SYMBOLS_H
+
+#include "format/elf_writer.h"
+#include "link/explain.h"
+
+/* Adds hidden references to the object, which make the host linker hide the definitions. Others may
+ * launch the kernels of a separate library, so there only those from headers are hidden. */
+void host_symbols_hide(const struct scene *scene, struct object *object);
+
+#endif

@@ -1,0 +1,6 @@
+#!/bin/bash
+# The case find_cuda builds unedited, with shared libraries on and off.
+# shellcheck source=tests/lib.sh
+. "$TESTS/lib.sh"
+
+check_case find_cuda "image: consume factor" -DCUDA_TOOLKIT_ROOT_DIR="$CUDA_ROOT" -DCUDA_NVCC_EXECUTABLE="$NVCC"

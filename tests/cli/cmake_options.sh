@@ -1,0 +1,42 @@
+#!/bin/bash
+# The device link gets the options that CMake's own would, for each configuration.
+# shellcheck source=tests/lib.sh
+. "$TESTS/lib.sh"
+
+project <<'EOF'
+cmake_minimum_required(VERSION 3.22)
+project(options LANGUAGES C CXX CUDA)
+set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
+string(APPEND CMAKE_CUDA_FLAGS_DEBUG " -G")
+add_compile_definitions(_GNU_SOURCE)
+add_library(counter SHARED counter.cu)
+set_target_properties(counter PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+target_link_options(counter INTERFACE "$<DEVICE_LINK:SHELL:-Xnvlink --suppress-debug-info>")
+target_compile_options(counter PRIVATE -device-entity-has-hidden-visibility=true)
+function(program name architectures)
+  add_executable(${name} host.c)
+  target_link_libraries(${name} counter)
+  set_target_properties(${name} PROPERTIES CUDA_ARCHITECTURES "${architectures}" RDCLINK_OPTIONS "-v;--no-cache")
+endfunction()
+program(mixed "80-real;86-virtual;90a")
+program(major all-major)
+program(off OFF)
+program(native native)
+target_link_options(mixed PRIVATE "$<HOST_LINK:LINKER:-z,now>"
+  "$<$<CONFIG:Release>:$<DEVICE_LINK:-Xnvlink=--suppress-stack-size-warning;-Xfatbin=-compress-all>>")
+EOF
+GENERATOR="Ninja Multi-Config" configure project b
+build b --config Release -v
+never_says visibility=false " -g --suppress"
+grep 'nvlink -m64 --arch=sm_90a' out | grep -e --suppress-stack-size-warning | grep -q -e --suppress-debug-info
+grep -q 'fatbinary.*-compress-all' out
+same "sm_80, sm_90a" "$(image_archs b/Release/mixed)"
+[[ $(image_archs b/Release/major) == *"sm_80, sm_90, sm_100"* ]] || fail "all-major was not expanded"
+same "no code" "$(image_archs b/Release/off)"
+[[ $(image_archs b/Release/native) == sm_* ]] || fail "native was not expanded"
+for name in mixed major off native; do computes 1 b/Release/$name counter; done
+
+build b --config Debug --target mixed
+grep -q 'nvlink -m64.* -g ' out
+never_says --suppress-stack-size-warning
+computes 1 b/Debug/mixed counter

@@ -1,0 +1,27 @@
+#!/bin/bash
+# A missing architecture is an error with a table. Compatible code is accepted.
+# shellcheck source=tests/lib.sh
+. "$TESTS/lib.sh"
+
+counter "-gencode=arch=compute_120,code=sm_120" && user left
+library counter counter.o
+library left left.o -lcounter
+fails rdclink link -arch=sm_90 -o image.o libleft.so
+says "not every module has code for sm_90" "undefined device symbol: next_count()" "used by left.cu in libleft.so" \
+  "which has no code for sm_90 (it has sm_120)"
+grep -q 'libcounter.so *has sm_120  <- lacks it$' out
+grep -q 'libleft.so *has sm_90, compute_90$' out
+absent image.o
+
+# With none asked for, it takes what all can serve, and says so.
+works rdclink link -o image.o libleft.so
+says "sm_90 is left out of the image"
+same sm_120 "$(image_archs image.o)"
+
+counter "-gencode=arch=compute_80,code=sm_80" && user left next_count -arch=compute_75
+works rdclink link -arch=sm_86 -o image.o counter.o left.o && silent
+same sm_86 "$(image_archs image.o)"
+
+user left next_count "-gencode=arch=compute_90,code=sm_90"
+fails rdclink link -o image.o counter.o left.o
+says "missing architecture"

@@ -1,0 +1,52 @@
+#!/bin/bash
+# The installed prefix, the packages and FetchContent all work outside the checkout.
+# shellcheck source=tests/lib.sh
+. "$TESTS/lib.sh"
+
+source=$(realpath "$TESTS/..")
+[[ -e /usr/include/archive.h ]] || { skip "no headers to build rdclink with" && exit 77; }
+counter
+try_prefix() {
+  local program=$1/bin/rdclink
+  [[ $("$program" --cmake-include) == "$PWD/$1"/* ]] || fail "it uses another prefix's package"
+  "$program" link -o image.o counter.o
+  grep -q '^.TH RDCLINK 1' < <(zcat -f "$1"/share/man/man1/rdclink.1*)
+  # shellcheck disable=SC2016
+  printf 'find_package(RdcLink REQUIRED)\nmessage("${RDCLINK_EXECUTABLE}")\n' >find.cmake
+  same "$PWD/$program" "$(cmake -DCMAKE_PREFIX_PATH="$PWD/$1" -P find.cmake 2>&1)"
+}
+mkdir checkout && cp -r "$source"/{Makefile,LICENSE,README.md,src,include,cmake,docs} checkout
+git -C checkout init -q && git -C checkout add . && git -C checkout -c user.name=test -c user.email=test@example.invalid commit -qm test
+
+project <<'EOF'
+cmake_minimum_required(VERSION 3.22)
+project(fetching LANGUAGES C)
+include(FetchContent)
+FetchContent_Declare(rdclink GIT_REPOSITORY "${URL}" GIT_TAG "${TAG}" SOURCE_SUBDIR cmake)
+FetchContent_MakeAvailable(rdclink)
+rdclink_enable()
+add_executable(run host.c)
+target_compile_definitions(run PRIVATE _GNU_SOURCE)
+target_link_libraries(run "${COUNTER}")
+EOF
+library counter counter.o
+configure project "fetch build" -DCMAKE_PROJECT_INCLUDE= -DURL="file://$PWD/checkout" \
+  -DTAG="$(git -C checkout rev-parse HEAD)" -DCOUNTER="$PWD/libcounter.so"
+build "fetch build" -v
+says _deps/rdclink-build
+registers "image: count counter_kernel" "fetch build/run" counter
+
+# That build serves for the packages too.
+built=$(echo fetch*/_deps/rdclink-build/rdclink)
+cp -r checkout/{LICENSE,README.md,docs} "$built"
+works make -C "$built" install dist DESTDIR="$PWD/stage" PREFIX=/opt/rdclink
+mv stage/opt/rdclink "moved prefix"
+mkdir unpacked && tar -xf "$built"/build/rdclink-*.tar.gz -C unpacked --strip-components=1
+if have dpkg-deb; then
+  works make -C "$built" deb
+  dpkg-deb -x "$built"/build/rdclink_*.deb root
+  try_prefix root/usr
+fi
+rm -rf "fetch build" checkout
+try_prefix "moved prefix"
+try_prefix unpacked

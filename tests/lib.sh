@@ -1,0 +1,181 @@
+# shellcheck shell=bash
+# What the scripts in tests/cli share. Each starts in an empty folder. Commands that are checked
+# leave their messages in the file `out`.
+set -eEuo pipefail
+trap 'echo "line $LINENO: $BASH_COMMAND"' ERR
+unset MAKEFLAGS MAKELEVEL MFLAGS RDCLINK_DEBUG RDCLINK_STALE LD_LIBRARY_PATH
+
+export PATH=$BUILD:$PATH RDCLINK_CACHE_DIR=$PWD/.cache LC_ALL=C.UTF-8
+# Compiled fixtures are kept between runs, since nvcc takes most of the time.
+STORE=${STORE:-$BUILD/test-store}
+NVCC=$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)
+PATH=$PATH:${NVCC%/*}
+CUDA_ROOT=$(dirname "$(dirname "$(realpath "$NVCC")")")
+CUDA_LIB=$CUDA_ROOT/lib64
+[[ -e $CUDA_LIB/libcudadevrt.a ]] || CUDA_LIB=$CUDA_ROOT/targets/$(uname -m)-linux/lib
+# As CMake names it.
+STATIC_CUDART=(-L"$CUDA_LIB" -lcudadevrt -lcudart_static -lrt -lpthread -ldl)
+# shellcheck disable=SC2034
+SHARED_CUDART=(-L"$CUDA_LIB" -lcudadevrt -lcudart "-Wl,-rpath,$CUDA_LIB")
+# shellcheck disable=SC2034
+VISIBLE=(-device-entity-has-hidden-visibility=false)
+
+fail() {
+  echo "line ${BASH_LINENO[-2]}: $*" >&2
+  [[ ! -s out ]] || tail -n 25 out >&2
+  exit 1
+}
+# Notes that a part of the test did not run.
+skip() { echo "$*" >>"$SKIPS"; }
+# Succeeds if the program exists, and otherwise notes a skip.
+have() { command -v "$1" >/dev/null || ! skip "no $1"; }
+needs() { have "$1" || exit 77; }
+has_gpu() {
+  [[ $(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) =~ ^(9|1[0-9])\. ]] ||
+    ! skip "values need a GPU of sm_90 or later"
+}
+
+same() { [[ $1 == "$2" ]] || fail "expected '$1', got '$2'"; }
+says() { for text; do grep -qF -- "$text" out || fail "no '$text' in the output"; done; }
+never_says() { for text; do ! grep -qF -- "$text" out || fail "'$text' in the output"; done; }
+silent() { [[ ! -s out ]] || fail "unexpected output"; }
+absent() { for file; do [[ ! -e $file ]] || fail "$file exists"; done; }
+exits() {
+  local status=0
+  "${@:2}" >out 2>&1 || status=$?
+  ((status == $1)) || fail "status $status, not $1, from: ${*:2}"
+}
+works() { exits 0 "$@"; }
+fails() { exits 1 "$@"; }
+
+# stored KEY FUNCTION: prints a folder in which FUNCTION has run once.
+stored() {
+  local folder
+  folder=$STORE/$(sha1sum <<<"$NVCC $1" | cut -c1-16)
+  mkdir -p "$folder"
+  (cd "$folder" && flock 9 && { [[ -e done ]] || { "$2" >&2 && touch "done"; }; }) 9>"$folder/lock" || return
+  echo "$folder"
+}
+
+# cu NAME [FLAG...] <SOURCE: compiles NAME.cu to NAME.o, by default with RDC for sm_90.
+cu() {
+  local name=$1 source flags=("${@:2}") folder
+  source=$(cat)
+  [[ $* == *-arch* || $* == *-gencode* ]] || flags+=(-arch=sm_90)
+  [[ $* == *-rdc=* ]] || flags+=(-rdc=true)
+  [[ $* == *-fno-PIC* ]] || flags+=(-Xcompiler=-fPIC)
+  # shellcheck disable=SC2317
+  compile() {
+    echo "$source" >"$name.cu"
+    "$NVCC" -c -Wno-deprecated-gpu-targets -I"$TESTS/cases" "${flags[@]}" "$name.cu"
+  }
+  folder=$(stored "$name ${flags[*]} $source" compile) || fail "cannot compile $name.cu"
+  cp "$folder/$name.o" .
+}
+
+# The usual modules. counter.o has a variable behind next_count(), and the host function counter().
+counter() { cu counter "$@" <"$TESTS/fixtures/counter.cu"; }
+# pure.o has only answer(), which gives VALUE.
+pure() { cu pure -DVALUE="${1:-42}" "${@:2}" <"$TESTS/fixtures/pure.cu"; }
+# user NAME [FUNCTION]: the host function NAME() of NAME.o returns what the device function gives.
+user() { cu "$1" -DNAME="$1" -DCALLED="${2:-next_count}" "${@:3}" <"$TESTS/fixtures/user.cu"; }
+
+# library NAME [WRAP OPTION... --] INPUT...: links libNAME.so.
+library() {
+  local name=$1 options=()
+  shift
+  if [[ " $* " == *" -- "* ]]; then
+    while [[ $1 != -- ]]; do options+=("$1") && shift; done
+    shift
+  fi
+  rdclink wrap "${options[@]}" g++ -shared -o "lib$name.so" "-Wl,-soname,lib$name.so" -L. "-Wl,-rpath,$PWD" "$@" "${STATIC_CUDART[@]}"
+}
+# Links the same with no rdclink.
+plain_library() { g++ -shared -o "lib$1.so" "-Wl,-soname,lib$1.so" -L. "-Wl,-rpath,$PWD" -Wl,--no-as-needed "${@:2}"; }
+
+host_object() { [[ -e host.o ]] || gcc -c -fPIC -D_GNU_SOURCE "$TESTS/fixtures/host.c"; }
+# program NAME INPUT...: links fixtures/host.c, whose arguments say what to open and call.
+program() { host_object && rdclink wrap g++ host.o -o "$1" -L. "-Wl,-rpath,$PWD" "${@:2}" "${STATIC_CUDART[@]}"; }
+plain_program() { host_object && g++ host.o -o "$1" -L. "-Wl,-rpath,$PWD" -Wl,--no-as-needed "${@:2}" -ldl; }
+# libcounter.so, libleft.so over it, and the program run.
+usual_chain() {
+  counter && user left
+  library counter counter.o
+  library left left.o -lcounter
+  program run -lleft
+}
+
+# spy COMMAND...: runs it over a stand-in for cudart, and prints what was registered at the last
+# use of the GPU, as "image: a b; driver: c". Fails if a link lacks the code of a symbol.
+spy() {
+  local folder
+  # shellcheck disable=SC2317
+  compile() { gcc -shared -fPIC -I"$TESTS/../include" -Wl,-soname,libcuda.so.1 "$TESTS/tools/spy.c" -o spy.so; }
+  folder=$(stored "$(cat "$TESTS/tools/spy.c")" compile)
+  rm -rf .spy && mkdir .spy
+  SPY_FOLDER=$PWD/.spy LD_PRELOAD=$folder/spy.so "$@" >/dev/null 2>out || (($? == 1)) || fail "crashed: $*"
+  python3 "$TESTS/tools/registered.py" .spy
+}
+registers() { same "$1" "$(spy "${@:2}" || echo "(failed)")"; }
+# computes VALUES COMMAND...: on a GPU, checks what it prints. Its messages go to `out`.
+computes() { ! has_gpu || same "$1" "$("${@:2}" 2>out || echo "(status $?)")"; }
+# The linked kernels, functions and variables of a file.
+image_symbols() {
+  rdclink inspect --json "$1" | python3 -c '
+import json, sys
+codes = json.load(sys.stdin)["files"][0]["linked_code"]
+print(*sorted({s["demangled"] for c in codes for s in c["symbols"] if s["linkage"] != "undefined"}))'
+}
+image_archs() { rdclink inspect "$1" | sed -n 's/^  linked code: \(.*\);.*/\1/p' | head -n 1; }
+dynamic() { readelf -d "$2" | sed -n "s/.*($1).*\[\(.*\)\]/\1/p" | paste -sd ' '; }
+
+# configure SOURCE BINARY [OPTION...]: CMake with rdclink switched on from outside.
+configure() {
+  works cmake -G "${GENERATOR:-Ninja}" -S "$1" -B "$2" -DCMAKE_CUDA_ARCHITECTURES=90 -DCMAKE_CUDA_COMPILER="$NVCC" \
+    -DCMAKE_PROJECT_INCLUDE="$(rdclink --cmake-include)" "${@:3}"
+}
+build() { works cmake --build "$@"; }
+
+# check_case NAME REGISTERED [OPTION...]: builds a case both ways.
+check_case() {
+  local shared
+  for shared in ON OFF; do
+    configure "$TESTS/cases/$1" $shared -DBUILD_SHARED_LIBS=$shared "${@:3}"
+    build $shared
+    never_says warning "device code CMakeFiles"
+    works rdclink check --arch sm_90 $shared/run && silent
+    [[ $(nm -u $shared/run $shared/*.so 2>/dev/null) != *__cudaRegisterLinkedBinary* ]] || fail "a registration symbol is undefined"
+    computes ok $shared/run
+  done
+  registers "$2" ON/run
+  silent
+}
+
+# A toolkit whose nvlink first runs the given shell code, and counts its runs in nvlink.runs.
+fake_toolkit() {
+  mkdir -p toolkit/bin
+  ln -sf "$CUDA_ROOT/bin/fatbinary" toolkit/bin
+  ln -sfn "$CUDA_LIB" toolkit/lib64
+  printf '#!/bin/bash\nexec %q "$@"\n' "$NVCC" >toolkit/bin/nvcc
+  printf '#!/bin/bash\nHERE=%q\necho >>%q\n%s\nexec %q "$@"\n' "$PWD" "$PWD/nvlink.runs" "${1:-}" "$CUDA_ROOT/bin/nvlink" >toolkit/bin/nvlink
+  chmod +x toolkit/bin/nvcc toolkit/bin/nvlink
+  export RDCLINK_NVCC=$PWD/toolkit/bin/nvcc
+}
+# nvlink_runs COUNT COMMAND...
+nvlink_runs() {
+  : >nvlink.runs
+  works "${@:2}"
+  same "$1" "$(wc -l <nvlink.runs)"
+}
+# Waits for a condition that another process brings about.
+eventually() {
+  for _ in {1..600}; do "$@" && return || sleep 0.05; done
+  fail "never true: $*"
+}
+
+# project <TEXT: a CMake project in the folder `project`, with the fixtures as its sources.
+project() {
+  mkdir -p project
+  cp "$TESTS"/fixtures/{counter.cu,pure.cu,user.cu,host.c} "$TESTS/cases/case.h" project
+  cat - >project/CMakeLists.txt
+}

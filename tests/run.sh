@@ -1,0 +1,38 @@
+#!/bin/bash
+# Runs tests side by side, each in an empty folder, and counts them.
+#   tests/run.sh [TEST...]   scripts or unit test programs; by default every script in tests/cli
+# BUILD names the build folder. With STRICT=1, a skip is a failure.
+set -euo pipefail
+TESTS=$(cd "$(dirname "$0")" && pwd)
+BUILD=$(cd "${BUILD:-$TESTS/../build}" && pwd)
+export TESTS BUILD
+
+run_one() {
+  local name status=0 start=$SECONDS
+  name=$(basename "$1" .sh)
+  mkdir "$WORK/$name"
+  (cd "$WORK/$name" && SKIPS=$WORK/$name.skips timeout 900 "$1") >"$WORK/$name.log" 2>&1 </dev/null || status=$?
+  if ((status == 0)); then
+    echo "PASS $name ($((SECONDS - start)) s)"
+  elif ((status != 77)); then
+    tail -n 25 "$WORK/$name.log" | sed "s/^/  $name: /"
+    echo "FAIL $name"
+  fi
+  if [[ -e $WORK/$name.skips ]]; then
+    sort -u "$WORK/$name.skips" | sed "s|^|$SKIP_WORD $name: |"
+  fi
+}
+
+WORK=$(mktemp -d)
+[[ -n ${KEEP:-} ]] && echo "kept in $WORK" || trap 'chmod -R u+rwx "$WORK"; rm -rf "$WORK"' EXIT
+chmod 755 "$WORK"
+SKIP_WORD=SKIP
+[[ ${STRICT:-} != 1 ]] || SKIP_WORD='FAIL (skipped)'
+export WORK SKIP_WORD
+export -f run_one
+(($#)) || set -- "$TESTS"/cli/*.sh
+# shellcheck disable=SC2016
+realpath -z "$@" | xargs -0 -n 1 -P "${JOBS:-$(nproc)}" bash -c 'run_one "$1"' - | tee "$WORK/results"
+count() { grep -c "^$1 " "$WORK/results" || true; }
+echo "$(count PASS) passed, $(count FAIL) failed, $(count SKIP) skipped"
+[[ $(count FAIL) == 0 && $(count PASS) != 0 ]]
