@@ -65,11 +65,11 @@ cu() {
   [[ $* == *-rdc=* ]] || flags+=(-rdc=true)
   [[ $* == *-fno-PIC* ]] || flags+=(-Xcompiler=-fPIC)
   # shellcheck disable=SC2317
-  compile() {
+  compile_source() {
     echo "$source" >"$name.cu"
     "$NVCC" -c -Wno-deprecated-gpu-targets -I"$TESTS/cases" "${flags[@]}" "$name.cu"
   }
-  folder=$(stored "$name ${flags[*]} $source" compile) || fail "cannot compile $name.cu"
+  folder=$(stored "$name ${flags[*]} $source" compile_source) || fail "cannot compile $name.cu"
   cp "$folder/$name.o" .
 }
 
@@ -110,8 +110,8 @@ usual_chain() {
 spy() {
   local folder
   # shellcheck disable=SC2317
-  compile() { gcc -shared -fPIC -I"$TESTS/../include" -Wl,-soname,libcuda.so.1 "$TESTS/tools/spy.c" -o spy.so; }
-  folder=$(stored "$(cat "$TESTS/tools/spy.c")" compile)
+  compile_spy() { gcc -shared -fPIC -I"$TESTS/../include" -Wl,-soname,libcuda.so.1 "$TESTS/tools/spy.c" -o spy.so; }
+  folder=$(stored "$(cat "$TESTS/tools/spy.c")" compile_spy)
   rm -rf .spy && mkdir .spy
   SPY_FOLDER=$PWD/.spy LD_PRELOAD=$folder/spy.so "$@" >/dev/null 2>out || (($? == 1)) || fail "crashed: $*"
   python3 "$TESTS/tools/registered.py" .spy

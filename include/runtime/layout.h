@@ -5,8 +5,16 @@
 
 #include <stdint.h>
 
-#define RDCLINK_NOTE_NAME "rdclink"
-enum { RDCLINK_NOTE_TABLE = 1, RDCLINK_TABLE_VERSION = 1, RDCLINK_IMAGE_VERSION = 1 };
+enum { RDCLINK_TABLE_VERSION = 1, RDCLINK_IMAGE_VERSION = 1 };
+
+/* The ELF note that leads to a table. Some linkers mix notes of different alignments in one
+ * segment, so readers look for its head at every fourth byte. */
+static const struct rdclink_note {
+  uint32_t name_size, body_size, type;
+  char name[8];
+  uint8_t distance[8];
+} rdclink_note = {8, 8, 1, "rdclink", {0}};
+enum { RDCLINK_NOTE_HEAD = sizeof rdclink_note - sizeof rdclink_note.distance };
 
 #define FATBIN_MAGIC 0xBA55ED50U
 #define FATBIN_WRAPPER_MAGIC 0x466243B1U

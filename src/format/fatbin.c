@@ -1,6 +1,7 @@
 #include "format/fatbin.h"
 
 #include <lz4.h>
+#include <stdlib.h>
 #include <zstd.h>
 
 #include "base/hash.h"
@@ -142,7 +143,9 @@ problem fatbin_entry_plain(struct arena *arena, const struct fatbin_entry *entry
   const struct bytes packed = entry->payload;
   *plain = packed;
   if (!(entry->flags & (FLAG_LZ4 | FLAG_ZSTD))) return NULL;
-  char *data = arena_alloc(arena, entry->plain_size);
+  char *data = malloc(entry->plain_size + 1);
+  if (!data) return "its device code is too large for the memory that is left";
+  arena_defer(arena, free, data);
   size_t size = SIZE_MAX;
   if (entry->flags & FLAG_ZSTD)
     size = ZSTD_decompress(data, entry->plain_size, packed.data, packed.size);

@@ -148,7 +148,7 @@ static void read_driver_word(struct arena *arena, struct link_line *line, const 
                              struct word_range range) {
   const bool for_linker = *word != '-' || text_starts(word, "-l") || text_starts(word, "-L") ||
                           text_among(word, "-shared --shared -static");
-  if (for_linker && !line->pending) link_line_add_linker_word(arena, line, word, range);
+  if (for_linker && (!line->pending || *word != '-')) link_line_add_linker_word(arena, line, word, range);
   if (text_among(word, driver_stops)) line->not_a_link = true;
   if (text_equal(word, "-static-pie")) line->static_only = true;
   if (text_starts(word, "-o")) line->output = word + 2;
@@ -188,5 +188,7 @@ problem link_line_read(struct arena *arena, string_list command, struct link_lin
       read_driver_word(arena, line, word, add_word(arena, line, word));
     }
   }
+  /* Build systems put their link launchers in front of ar and ranlib too. */
+  if (!line->output && !names_compiler(arena, command.items[line->driver_end - 1])) line->not_a_link = true;
   return failure;
 }

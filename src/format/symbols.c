@@ -121,6 +121,9 @@ const char *symbol_demangle(struct arena *arena, const char *name) {
                     ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
   if (!plain) return name;
   arena_defer(arena, free, plain);
+  /* nvcc puts what is static into a namespace of its own. */
+  for (char *start, *end; (start = strstr(plain, "_INTERNAL_")) && (end = strstr(start, "::"));)
+    memmove(start, end + 2, strlen(end + 2) + 1);
   return plain;
 }
 

@@ -94,17 +94,14 @@ static problem read_table(struct reader *reader, struct table *table) {
 static problem read_notes(struct arena *arena, const struct elf_file *file,
                           const Elf64_Phdr *segment, table_list *tables) {
   enum { MOST_TABLES = 1024 };
-  Elf_Data *data = elf_getdata_rawchunk(file->elf, (int64_t)segment->p_offset, segment->p_filesz,
-                                        segment->p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
-  Elf64_Nhdr note;
-  for (size_t at = 0, name, body; data && (at = gelf_getnote(data, at, &note, &name, &body));) {
-    const char *notes = data->d_buf;
+  struct bytes notes = {0};
+  bytes_slice(file->bytes, segment->p_offset, segment->p_filesz, &notes);
+  for (size_t at = 0; at + sizeof rdclink_note <= notes.size; at += 4) {
+    if (memcmp(notes.data + at, &rdclink_note, RDCLINK_NOTE_HEAD) != 0) continue;
+    if (tables->count == MOST_TABLES) return damaged;
+    const size_t body = at + RDCLINK_NOTE_HEAD;
     rdclink_distance distance;
-    if (note.n_type != RDCLINK_NOTE_TABLE || note.n_namesz != sizeof RDCLINK_NOTE_NAME ||
-        memcmp(notes + name, RDCLINK_NOTE_NAME, sizeof RDCLINK_NOTE_NAME) != 0)
-      continue;
-    if (note.n_descsz != sizeof distance || tables->count == MOST_TABLES) return damaged;
-    memcpy(&distance, notes + body, sizeof distance);
+    memcpy(&distance, notes.data + body, sizeof distance);
     struct reader reader = {arena, file, segment->p_vaddr + body + (uint64_t)distance, {0}, false};
     struct table table = {0};
     problem failure = read_table(&reader, &table);

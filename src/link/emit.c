@@ -180,13 +180,9 @@ static void add_covered_ids(struct emitter *emitter) {
 }
 
 static void add_note(struct emitter *emitter, uint32_t table_symbol) {
-  static const struct {
-    Elf64_Nhdr header;
-    char name[sizeof RDCLINK_NOTE_NAME], distance[sizeof(rdclink_distance)];
-  } note = {{sizeof note.name, sizeof note.distance, RDCLINK_NOTE_TABLE}, RDCLINK_NOTE_NAME, ""};
   const uint32_t section = object_add_section(&emitter->object, TABLE_NOTE_SECTION, SHT_NOTE, SHF_ALLOC, 4);
-  object_append(&emitter->object, section, (struct bytes){(const uint8_t *)&note, sizeof note});
-  object_refer(&emitter->object, section, sizeof note - sizeof note.distance, REFERENCE_DISTANCE, table_symbol, 0);
+  object_append(&emitter->object, section, (struct bytes){(const uint8_t *)&rdclink_note, sizeof rdclink_note});
+  object_refer(&emitter->object, section, RDCLINK_NOTE_HEAD, REFERENCE_DISTANCE, table_symbol, 0);
 }
 
 static struct rdclink_table start_table(struct emitter *emitter) {

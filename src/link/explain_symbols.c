@@ -133,9 +133,7 @@ void explain_undefined(const struct scene *scene, import_list imports, const str
     for (size_t i = 0; i < import->users.count && i < MOST_USERS; i++)
       diag_detail(context, "used by %s", module_describe(context->arena, import->users.items[i]));
     if (import->users.count > MOST_USERS) diag_detail(context, "and by %zu more", import->users.count - MOST_USERS);
-    if (symbol_needs_devrt(&(struct device_symbol){.name = import->name}) && !scene->selection->devrt)
-      diag_hint(context, "the device runtime defines it: drop -cudadevrt none");
-    else if (!blame_architecture(&inquiry, import->name, arch) && !blame_definition(&inquiry, import->name) &&
+    if (!blame_architecture(&inquiry, import->name, arch) && !blame_definition(&inquiry, import->name) &&
              each - imports.items < MOST_CAUSES && !blame_spelling(&inquiry, import->name))
       blame_link_line(&inquiry);
   }

@@ -74,12 +74,22 @@ static bool keeps_own_link(struct arena *arena, struct library *library) {
   return library->tables.items[0].has_image && library_cudart(arena, library) == CUDART_STATIC;
 }
 
+/* In a cycle, a library's dependencies lead back to its own last build. */
+static bool is_being_replaced(struct arena *arena, const struct request *request, const struct library *library) {
+  const char *output = request->binary ? path_identity(arena, request->binary) : NULL;
+  const char *input = output ? path_identity(arena, library->path) : NULL;
+  return (input && text_equal(input, output)) || (request->line.soname && text_equal(request->line.soname, library->file));
+}
+
 /* Returns the libraries whose modules all join. Sorting them keeps the order of the link line out
  * of the image. */
 static library_list sort_out_libraries(struct selecting *selecting) {
   struct context *context = selecting->context;
   struct selection *selection = selecting->selection;
-  library_list reached = libraries_reach(context->arena, selecting->inputs->named, true), joining = {0};
+  const library_list all = libraries_reach(context->arena, selecting->inputs->named, true);
+  library_list reached = {0}, joining = {0};
+  FOR_EACH(library, all)
+    if (!is_being_replaced(context->arena, selecting->request, *library)) PUSH(context->arena, reached, *library);
   SORT(reached, compare_libraries);
   FOR_EACH(library, reached) library_read_code(context, *library, &selecting->inputs->files);
   use_named_archives(selecting, reached);
@@ -170,6 +180,8 @@ static void add_devrt(struct selecting *selecting, const struct toolkit *toolkit
     diag_error(context, "cannot find libcudadevrt.a, which %s needs", module_describe(context->arena, user));
     diag_hint(context, "give its folder with -L");
   }
+  if (!path && user && selecting->request->device.no_devrt && !selection->lto)
+    diag_warning(context, "%s calls the device runtime, which -cudadevrt none leaves out", module_describe(context->arena, user));
   if (!path) return;
   unit_list units = {0};
   module_list modules = {0};

@@ -26,19 +26,12 @@ static const struct rdclink_table *object_table(const struct dl_phdr_info *objec
   for (size_t i = 0; i < object->dlpi_phnum; i++) {
     const Elf64_Phdr *segment = &object->dlpi_phdr[i];
     if (segment->p_type != PT_NOTE) continue;
-    const size_t pad = segment->p_align == 8 ? 7 : 3;
     const char *notes = segment_start(object, segment);
-    for (size_t at = 0; at + sizeof(Elf64_Nhdr) <= segment->p_memsz;) {
-      const Elf64_Nhdr *note = (const void *)(notes + at);
-      const size_t body = (at + sizeof *note + note->n_namesz + pad) & ~pad;
+    for (size_t at = 0; at + sizeof(struct rdclink_note) <= segment->p_memsz; at += 4) {
+      if (memcmp(notes + at, &rdclink_note, RDCLINK_NOTE_HEAD) != 0 || skip--) continue;
       rdclink_distance distance;
-      if (note->n_type == RDCLINK_NOTE_TABLE && note->n_namesz == sizeof RDCLINK_NOTE_NAME &&
-          note->n_descsz == sizeof distance && body + sizeof distance <= segment->p_memsz &&
-          !memcmp(note + 1, RDCLINK_NOTE_NAME, sizeof RDCLINK_NOTE_NAME) && !skip--) {
-        memcpy(&distance, notes + body, sizeof distance);
-        return (const void *)((uintptr_t)notes + body + (uintptr_t)distance);
-      }
-      at = (body + note->n_descsz + pad) & ~pad;
+      memcpy(&distance, notes + at + RDCLINK_NOTE_HEAD, sizeof distance);
+      return (const void *)((uintptr_t)notes + at + RDCLINK_NOTE_HEAD + (uintptr_t)distance);
     }
   }
   return NULL;

@@ -21,7 +21,7 @@ set_target_properties(run PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
 EOF
 counter
 library counter counter.o
-options=(-DCMAKE_PROJECT_INCLUDE= -DCMAKE_PREFIX_PATH="$BUILD" -DCOUNTER="$PWD/libcounter.so")
+options=(-UCMAKE_PROJECT_INCLUDE -DCMAKE_PREFIX_PATH="$BUILD" -DCOUNTER="$PWD/libcounter.so")
 for GENERATOR in Ninja "Unix Makefiles"; do
   rm -rf b
   configure project b "${options[@]}"

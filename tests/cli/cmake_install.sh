@@ -71,7 +71,7 @@ if(CMAKE_Fortran_COMPILER)
 endif()
 EOF
 printf "interface\ninteger function left() bind(c)\nend\nend interface\nprint '(I0)', left()\nend\n" >consumer/app/main.f90
-configure consumer without -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_PROJECT_INCLUDE=
+configure consumer without -DCMAKE_PREFIX_PATH="$prefix" -UCMAKE_PROJECT_INCLUDE
 build without
 registers "driver: $all" without/app/run left
 computes 1 without/app/run left

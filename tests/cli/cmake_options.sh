@@ -11,7 +11,7 @@ string(APPEND CMAKE_CUDA_FLAGS_DEBUG " -G")
 add_compile_definitions(_GNU_SOURCE)
 add_library(counter SHARED counter.cu)
 set_target_properties(counter PROPERTIES CUDA_ARCHITECTURES 75-virtual)
-target_link_options(counter INTERFACE "$<DEVICE_LINK:SHELL:-Xnvlink --suppress-debug-info>")
+target_link_options(counter INTERFACE "$<DEVICE_LINK:SHELL:-Xnvlink --suppress-arch-warning>")
 target_compile_options(counter PRIVATE -device-entity-has-hidden-visibility=true)
 function(program name architectures)
   add_executable(${name} host.c)
@@ -22,13 +22,13 @@ program(mixed "80-real;86-virtual;90a")
 program(major all-major)
 program(off OFF)
 program(native native)
-target_link_options(mixed PRIVATE "$<HOST_LINK:LINKER:-z,now>"
+target_link_options(mixed PRIVATE "$<HOST_LINK:LINKER:--no-undefined>"
   "$<$<CONFIG:Release>:$<DEVICE_LINK:-Xnvlink=--suppress-stack-size-warning;-Xfatbin=-compress-all>>")
 EOF
 GENERATOR="Ninja Multi-Config" configure project b
 build b --config Release -v
-never_says visibility=false " -g --suppress"
-grep 'nvlink -m64 --arch=sm_90a' out | grep -e --suppress-stack-size-warning | grep -q -e --suppress-debug-info
+never_says visibility=false " -g -ignore-host-info"
+grep 'nvlink -m64 --arch=sm_90a' out | grep -e --suppress-stack-size-warning | grep -q -e --suppress-arch-warning
 grep -q 'fatbinary.*-compress-all' out
 same "sm_80, sm_90a" "$(image_archs b/Release/mixed)"
 [[ $(image_archs b/Release/major) == *"sm_80, sm_90, sm_100"* ]] || fail "all-major was not expanded"

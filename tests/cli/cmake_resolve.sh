@@ -9,7 +9,7 @@ project(resolve LANGUAGES C CXX CUDA)
 set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set_property(GLOBAL PROPERTY RULE_LAUNCH_LINK "${PROJECT_SOURCE_DIR}/logger")
-set(CMAKE_C_LINKER_LAUNCHER "${CMAKE_COMMAND};-E;time")
+set(CMAKE_CXX_LINKER_LAUNCHER "${CMAKE_COMMAND};-E;time")
 add_compile_definitions(_GNU_SOURCE VALUE=42)
 function(user name kind called)
   add_library(${name} ${kind} user.cu)
@@ -30,7 +30,7 @@ set_target_properties(apart PROPERTIES RDCLINK_SEPARATE ON)
 
 add_executable(run host.c)
 target_link_libraries(run left early resolved archived apart)
-set_target_properties(run PROPERTIES ENABLE_EXPORTS ON)
+set_target_properties(run PROPERTIES ENABLE_EXPORTS ON LINKER_LANGUAGE CXX)
 EOF
 # shellcheck disable=SC2016
 printf '#!/bin/bash\necho "$*" >>%q\nexec "$@"\n' "$PWD/launched" >project/logger

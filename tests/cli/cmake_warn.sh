@@ -8,7 +8,7 @@ tr -s ' \n' ' ' <out >text && mv text out
 says "the device link of consumer drops the shared library provider"
 never_says "device link of run" "device link of provider"
 ninja -C b -t commands >warned
-configure "$TESTS/cases/constant" b -DCMAKE_PROJECT_INCLUDE=
+configure "$TESTS/cases/constant" b -UCMAKE_PROJECT_INCLUDE
 ninja -C b -t commands | cmp - warned
 
 configure "$TESTS/cases/constant" b -DBUILD_SHARED_LIBS=OFF

@@ -17,6 +17,7 @@ fails rdclink link -o image.o counter.o -L"$CUDA_LIB"
 says "device LTO needs libnvvm.so"
 unset RDCLINK_NVCC
 
-cu m3 -DINDEX=3 -DPREVIOUS=3 <"$TESTS/fixtures/varied.cu"
-fails rdclink link -o image.o m3.o -cudadevrt none
-says "drop -cudadevrt none"
+cu m3 -DINDEX=3 -DPREVIOUS=0 <"$TESTS/fixtures/varied.cu"
+cu m0 -DINDEX=0 -DPREVIOUS=0 <"$TESTS/fixtures/varied.cu"
+fails rdclink link -o image.o m3.o m0.o -cudadevrt none
+says "m3.cu in m3.o calls the device runtime"

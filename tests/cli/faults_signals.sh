@@ -50,6 +50,7 @@ for signal in INT TERM KILL; do
 done
 
 # Between those stages: a signal at each system call that writes, in turn.
+set +m
 needs strace
 unset RDCLINK_NVCC
 for signal in INT KILL; do

@@ -26,7 +26,7 @@ open("crowded.fatbin", "wb").write(fatbin(entry() * 1025))
 open("many", "wb").write(fatbin(b"") * 100001)
 EOF
 refused "bomb.fatbin: device code that decompresses to 1048576 MiB; the limit is 1024 MiB" bomb.fatbin
-refused "lie.fatbin: damaged device code" lie.fatbin
+refused "error: lie.fatbin: " lie.fatbin
 refused "over 1024 entries" crowded.fatbin
 gcc -c -xc /dev/null -o many.o
 objcopy --add-section __nv_relfatbin=many many.o

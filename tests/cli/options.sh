@@ -6,7 +6,7 @@
 counter -arch=compute_75
 nvcc_agrees() {
   rdclink link -fatbin -o ours.fatbin "$@" counter.o
-  "$NVCC" -dlink -fatbin -o theirs.fatbin "$@" counter.o 2>/dev/null
+  "$NVCC" -dlink -fatbin -o theirs.fatbin "$@" counter.o
   same "$(image_archs theirs.fatbin)" "$(image_archs ours.fatbin)"
 }
 nvcc_agrees -arch=sm_90
@@ -16,7 +16,7 @@ nvcc_agrees -arch=compute_80
 nvcc_agrees -arch=compute_80 -code=sm_80,sm_86
 nvcc_agrees --gpu-architecture compute_80 --gpu-code sm_89
 nvcc_agrees -gencode arch=compute_80,code=sm_80 --generate-code=arch=compute_90,code=[compute_90,sm_90]
-nvcc_agrees -gencode 'arch=compute_80,code=\"sm_80,compute_80\"'
+nvcc_agrees -gencode 'arch=compute_80,code="sm_80,compute_80"'
 nvcc_agrees -gencode=arch=compute_100f,code=sm_103
 nvcc_agrees -arch=all-major
 nvcc_agrees -arch=all -t 2

@@ -30,7 +30,7 @@ target_compile_definitions(run PRIVATE _GNU_SOURCE)
 target_link_libraries(run "${COUNTER}")
 EOF
 library counter counter.o
-configure project "fetch build" -DCMAKE_PROJECT_INCLUDE= -DURL="file://$PWD/checkout" \
+configure project "fetch build" -UCMAKE_PROJECT_INCLUDE -DURL="file://$PWD/checkout" \
   -DTAG="$(git -C checkout rev-parse HEAD)" -DCOUNTER="$PWD/libcounter.so"
 build "fetch build" -v
 says _deps/rdclink-build

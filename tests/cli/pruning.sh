@@ -16,7 +16,7 @@ same "count counter_kernel(int*)" "$(image_symbols static.o)"
 
 library counter counter.o spare.o
 program run -lcounter
-same "count counter_kernel(int*) next_count() spare(int*)" "$(image_symbols run)"
+same "count counter_kernel(int*) spare(int*)" "$(image_symbols run)"
 
 library counter counter.o spare.o dead.o
 works program run -lcounter

@@ -6,13 +6,14 @@
 needs aarch64-linux-gnu-g++
 [[ $(uname -m) != aarch64 ]] || { skip "this is aarch64" && exit 77; }
 cross=aarch64-linux-gnu-g++
-counter -ccbin=$cross && user left next_count -ccbin=$cross
+flags=("-ccbin=$cross" "-I$CUDA_ROOT/include")
+counter "${flags[@]}" && user left next_count "${flags[@]}"
 # A stand-in for that machine's cudart, since only the link is tested.
 mkdir target
 { aarch64-linux-gnu-nm -u counter.o left.o | grep -o '\w*cuda\w*' | grep -v LinkedBinary &&
   printf '%s\n' __cudaRegisterFatBinary __cudaRegisterFatBinaryEnd __cudaUnregisterFatBinary; } |
   sort -u | sed 's/.*/void &(void) {}/' >cudart.c
-aarch64-linux-gnu-gcc -shared -fPIC cudart.c -o target/libcudart.so
+aarch64-linux-gnu-gcc -shared -fPIC cudart.c -o target/libcudart.so -Wl,-soname,libcudart.so
 
 rdclink wrap $cross -shared counter.o -o libcounter.so -Ltarget -lcudart -Wl,-z,defs
 rdclink wrap $cross -shared left.o -o libleft.so -L. -lcounter -Ltarget -lcudart_static -Wl,-z,defs "-Wl,-rpath,$PWD"

@@ -23,9 +23,10 @@ untouched @missing -o run
 untouched -c main.cpp -o main.o
 untouched -r counter.o -o partial.o
 untouched --version
+untouched qc libcounter.a counter.o
 untouched missing.o -o run
 STATUS=42 exits 42 rdclink wrap ./recorder host.o
-STATUS=43 exits 43 rdclink wrap ./recorder host.o counter.o
+STATUS=43 exits 43 rdclink wrap ./recorder host.o counter.o -o run
 exits 127 rdclink wrap no-such-compiler host.o
 says "cannot run no-such-compiler"
 

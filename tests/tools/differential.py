@@ -12,9 +12,9 @@ from pathlib import Path
 ARCHS = {
     "plain": [["-arch=sm_80"], ["-arch", "sm_86"], ["-gencode=arch=compute_90,code=sm_90"], ["-arch=sm_100"]],
     "debug": [["-arch=sm_90", "-G"], ["--gpu-architecture=sm_90", "--device-debug"]],
-    "lto": [["-arch=sm_90", "-dlto", "-Xnvlink=-nvvmpath=" + str(Path("nvvm").resolve())]],
+    "lto": [["-arch=sm_90", "-dlto"]],
 }
-EXTRAS = [["-lineinfo"], ["-O3"], ["-Xcompiler", "-fPIC"], ["-lcudadevrt"], ["-Xnvlink", "-ignore-host-info"], ["-t2"]]
+EXTRAS = [["-lineinfo"], ["-O3"], ["-Xcompiler", "-fPIC"], ["-m64"], ["-Xnvlink", "-ignore-host-info"], ["-t2"]]
 
 
 def sections(path: str) -> dict[str, bytes]:

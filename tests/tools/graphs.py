@@ -14,6 +14,7 @@ from pathlib import Path
 
 NVCC, CUDA_LIB, MODE = sys.argv[1:4]
 CUDART = [f"-L{CUDA_LIB}", "-lcudadevrt", "-lcudart_static"]
+SHARED_CUDART = [f"-L{CUDA_LIB}", "-lcudart", f"-Wl,-rpath,{CUDA_LIB}"]
 HEADER = """#include "case.h"
 template <int N> __device__ int tally;
 template <int N> __noinline__ __device__ int mix(int x) { return (x * N + ++tally<N>) % 9973; }
@@ -89,7 +90,7 @@ def check_graph(seed: int) -> None:
             run("rdclink", "wrap", *role, "g++", "-shared", "-Wl,--as-needed", *inputs, "-o", node.file, *CUDART)
 
     line = Node("run", "program", rng.sample(libraries, len(libraries))).link_line()
-    run("rdclink", "wrap", *group, "g++", "-rdynamic", "../host.o", *line, "-o", "run", *CUDART)
+    run("rdclink", "wrap", *group, "g++", "-rdynamic", "../host.o", *line, "-o", "run", *SHARED_CUDART)
     if plugins:
         run("rdclink", "group", "-o", "libg.rdcgroup.so", "run", *(node.file for node in plugins))
     run("rdclink", "check", "run", *(node.file for node in plugins))

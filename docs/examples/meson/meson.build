@@ -7,4 +7,6 @@ consumer = shared_library('consumer', '../sources/consumer.cu', link_with: provi
 
 # Meson skips a relink while a library's exported symbols stay the same, so the program must also
 # depend on the files of all libraries with device code.
-executable('run', '../sources/main.cpp', link_with: consumer, link_depends: [consumer, provider])
+device_code = custom_target(input: [consumer, provider], output: 'device_code.stamp',
+                            command: ['touch', '@OUTPUT@'])
+executable('run', '../sources/main.cpp', link_with: consumer, link_depends: device_code)

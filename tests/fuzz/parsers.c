@@ -1,0 +1,117 @@
+/* One libFuzzer program for all parsers. The variable PARSER chooses. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/ar.h"
+#include "format/cache_entry.h"
+#include "format/companion.h"
+#include "format/depfile.h"
+#include "format/linker_script.h"
+#include "format/nvcc_options.h"
+#include "format/response_file.h"
+#include "format/table.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void use_module(struct arena *arena, struct module *module) {
+  /* Larger sizes only try the allocator. */
+  FOR_EACH(entry, module->fatbin.entries)
+    if (entry->plain_size > 1 << 20) return;
+  module_learn(arena, module);
+  module_describe(arena, module);
+  fatbin_describe(arena, &module->fatbin);
+  module_reference_hash(module);
+  const symbol_list symbols = module_symbols(arena, module);
+  FOR_EACH(symbol, symbols) text_printable(arena, symbol_short_name(arena, symbol->name));
+}
+
+static void fuzz_elf(struct arena *arena, struct bytes input) {
+  struct elf_file file;
+  if (elf_file_open(arena, input, &file)) return;
+  table_list tables;
+  struct elf_dynamic dynamic;
+  elf_symbol_list symbols;
+  module_list modules = {0};
+  tables_read(arena, &file, &tables);
+  elf_file_dynamic(arena, &file, &dynamic);
+  elf_file_symbols(arena, &file, SHT_DYNSYM, &symbols);
+  FOR_EACH(section, file.sections) elf_file_relocations(arena, &file, section);
+  modules_read(arena, &file, "input", &modules);
+  FOR_EACH(module, modules) use_module(arena, *module);
+}
+
+static void fuzz_fatbin(struct arena *arena, struct bytes input) {
+  fatbin_list fatbins;
+  fatbin_read_all(arena, input, &fatbins);
+  FOR_EACH(fatbin, fatbins) use_module(arena, module_of_fatbin(arena, *fatbin, "input"));
+}
+
+static void fuzz_companion(struct arena *arena, struct bytes input) {
+  module_list modules = {0};
+  companion_read(arena, input, "input", &modules);
+}
+
+static void fuzz_archive(struct arena *arena, struct bytes input) {
+  struct ar_file archive;
+  if (!ar_is(input) || ar_read(arena, input, NULL, &archive)) return;
+  FOR_EACH(member, archive.members) bytes_contain(member->contents, member->name);
+}
+
+static void fuzz_script(struct arena *arena, struct bytes input) {
+  string_list inputs = {0};
+  struct bytes text;
+  linker_script_read(arena, input, &inputs);
+  depfile_amend(arena, input, "rdclink-", inputs, &text);
+}
+
+static void fuzz_response(struct arena *arena, struct bytes input) {
+  string_list words = {0}, again = {0};
+  if (response_split(arena, input, &words)) return;
+  if (response_split(arena, response_join(arena, words), &again) || again.count != words.count) abort();
+  for (size_t i = 0; i < words.count; i++)
+    if (!text_equal(words.items[i], again.items[i])) abort();
+}
+
+static void fuzz_line(struct arena *arena, struct bytes input) {
+  const char *text = text_copy(arena, input.data, input.size);
+  /* These would make it read whichever files the input names. */
+  if (strchr(text, '@') || strstr(text, "-optf") || strstr(text, "--options-file")) return;
+  const string_list words = text_split(arena, text, ' ');
+  struct link_line line;
+  struct device_options options = {0};
+  arch_list archs = {0};
+  link_line_read(arena, words, &line);
+  FOR_EACH(each, line.inputs)
+    if (each->words.first > each->words.last || each->words.last >= line.words.count) abort();
+  if (!nvcc_command_read(arena, words, &options, &line)) nvcc_real_archs(arena, &options, &archs);
+}
+
+static void fuzz_cache(struct arena *arena, struct bytes input) {
+  struct cache_entry entry;
+  if (!cache_entry_read(input, &entry)) return;
+  size_t size = 0;
+  const bytes_list pieces = cache_entry_write(arena, &entry);
+  FOR_EACH(piece, pieces) {
+    if (memcmp(input.data + size, piece->data, piece->size) != 0) abort();
+    size += piece->size;
+  }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  static const struct {
+    const char *name;
+    void (*parse)(struct arena *, struct bytes);
+  } parsers[] = {{"elf", fuzz_elf},       {"fatbin", fuzz_fatbin},     {"companion", fuzz_companion}, {"archive", fuzz_archive},
+                 {"script", fuzz_script}, {"response", fuzz_response}, {"line", fuzz_line},           {"cache", fuzz_cache}};
+  const char *name = getenv("PARSER");
+  for (size_t i = 0; name && i < COUNT_OF(parsers); i++) {
+    if (!text_equal(name, parsers[i].name)) continue;
+    struct arena arena = {0};
+    parsers[i].parse(&arena, (struct bytes){data, size});
+    arena_free(&arena);
+    return 0;
+  }
+  fputs("set PARSER to the name of a parser\n", stderr);
+  exit(2);
+}

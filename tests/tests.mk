@@ -1,0 +1,55 @@
+# Everything that checks rdclink. docs/testing.md describes the targets.
+.PHONY: test test-sanitized test-matrix lint format fuzz bench
+
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+TEST_FLAGS := -DTESTS_FOLDER='"$(CURDIR)/tests"'
+SCRIPTS ?= $(wildcard tests/cli/*.sh)
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DRDCLINK_SANITIZE
+FUZZ_LIMIT ?= -max_total_time=600
+
+$(BUILD)/tests/unit/%: tests/unit/%.c tests/unit/support.h $(BUILD)/librdclink.a
+	@mkdir -p $(@D)
+	$(COMPILE) $(TEST_FLAGS) $(LDFLAGS) -o $@ $< $(BUILD)/librdclink.a $(LDLIBS) -lcmocka
+
+test: all $(UNIT_TESTS)
+	@BUILD=$(BUILD) tests/run.sh $(SCRIPTS) $(UNIT_TESTS)
+
+# The CMake projects add time, and no code of rdclink's that the other scripts leave out.
+test-sanitized:
+	STORE=$(abspath $(BUILD))/test-store ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
+	  UBSAN_OPTIONS=exitcode=99 $(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' \
+	  SCRIPTS='$(filter-out $(addprefix tests/cli/,case_% cmake_% examples.sh packaging.sh),$(SCRIPTS))'
+
+test-matrix: all
+	@BUILD=$(BUILD) tests/tools/matrix.sh
+
+$(BUILD)/parsers: tests/fuzz/parsers.c $(BUILD)/librdclink.a
+	$(COMPILE) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
+
+fuzz: all
+	$(MAKE) $(BUILD)/fuzz/parsers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
+	BUILD=$(BUILD) tests/fuzz/run.sh $(BUILD)/fuzz/parsers $(FUZZ_LIMIT) $(PARSERS)
+
+bench: all
+	python3 -B tests/bench/bench.py $(BUILD) $(BENCH)
+
+files = $(shell find src include tests docs .ci -type f -name '$1')
+C_FILES = $(call files,*.c)
+FORMATTED = $(C_FILES) $(call files,*.h) $(call files,*.cu) $(call files,*.cpp)
+LINTED = $(C_FILES:%=$(BUILD)/lint/%.done)
+
+$(BUILD)/lint/%.done: % .clang-tidy $(call files,*.h)
+	clang-tidy --quiet $< -- $(BASE_FLAGS) $(TEST_FLAGS) -Itests/cases -DLEFT='""' -DRIGHT='""' 2>/dev/null
+	@mkdir -p $(@D) && touch $@
+
+lint: $(LINTED)
+	clang-format --dry-run --Werror $(FORMATTED)
+	shellcheck -x $(call files,*.sh) .ci/run
+	ruff check --no-cache --line-length 100 $(call files,*.py)
+	ruff format --no-cache --line-length 100 --check $(call files,*.py)
+	mypy --strict --ignore-missing-imports --allow-subclassing-any --cache-dir $(BUILD)/mypy $(call files,*.py)
+	$(MAKE) all BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror'
+
+format:
+	clang-format -i $(FORMATTED)
+	ruff format --no-cache --line-length 100 $(call files,*.py)
