@@ -156,6 +156,7 @@ fake_toolkit() {
   mkdir -p toolkit/bin
   ln -sf "$CUDA_ROOT/bin/fatbinary" toolkit/bin
   ln -sfn "$CUDA_LIB" toolkit/lib64
+  ln -sfn "$CUDA_ROOT/nvvm" toolkit/nvvm
   printf '#!/bin/bash\nexec %q "$@"\n' "$NVCC" >toolkit/bin/nvcc
   printf '#!/bin/bash\nHERE=%q\necho >>%q\n%s\nexec %q "$@"\n' "$PWD" "$PWD/nvlink.runs" "${1:-}" "$CUDA_ROOT/bin/nvlink" >toolkit/bin/nvlink
   chmod +x toolkit/bin/nvcc toolkit/bin/nvlink

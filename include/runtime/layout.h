@@ -43,6 +43,7 @@ enum rdclink_module_flag {
   RDCLINK_MODULE_ADOPTED = 1 << 5,      /* a library without a table registers it here */
   RDCLINK_MODULE_COPIED = 1 << 6,       /* stateless code of a library that nvcc linked */
   RDCLINK_MODULE_LTO_ONLY = 1 << 7,     /* the driver cannot link it */
+  RDCLINK_MODULE_MANAGED = 1 << 8,      /* its host code registers managed variables */
   RDCLINK_MODULE_FOREIGN = RDCLINK_MODULE_ADOPTED | RDCLINK_MODULE_COPIED,
 };
 
@@ -83,6 +84,7 @@ enum rdclink_table_flag {
   RDCLINK_TABLE_SEPARATE = 1 << 1, /* stays out of its users' images */
   RDCLINK_TABLE_GROUP = 1 << 2,    /* holds the image of a group */
   RDCLINK_TABLE_FOREIGN = 1 << 3,  /* has foreign modules */
+  RDCLINK_TABLE_MANAGED = 1 << 4,  /* has modules with managed variables */
 };
 
 struct rdclink_table {

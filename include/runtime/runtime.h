@@ -11,6 +11,7 @@
 #pragma weak dlclose
 #pragma weak dlsym
 #pragma weak dlerror
+#pragma weak dladdr
 
 #pragma GCC visibility push(default)
 void **__cudaRegisterFatBinary(void *wrapper);
@@ -24,6 +25,14 @@ extern struct rdclink_state rdclink_own_state;
 typedef void register_symbols_function(void **handle);
 void rdclink_arrive(register_symbols_function *register_symbols,
                     const struct fatbin_wrapper *wrapper, const char *id);
+/* Whether this handle only stands in for the link that this binary was refused. */
+bool refusal_owns(void **handle);
+
+/* managed.c */
+bool managed_calls_are_seen(void);
+/* Call these without the lock. */
+void managed_find_cudart(void);
+void managed_fill_in(struct rdclink_link *link);
 
 /* settle.c */
 /* Gives this binary, and those that must share with it, a link, or refuses it. With `again`, it
@@ -51,6 +60,8 @@ struct clash {
 };
 /* A link over the nodes marked MARK_NEEDED. NULL for a clash, or if memory ran out. */
 struct rdclink_link *link_create(const struct plan *plan, struct clash *clash);
+/* A link with no code. NULL if memory ran out. */
+struct rdclink_link *link_create_empty(void);
 void link_destroy(struct rdclink_link *link);
 bool link_in_use(const struct rdclink_link *link, bool driver_started);
 bool driver_has_started(void);

@@ -18,6 +18,12 @@ struct fatbin_wrapper {
   const void **sources; /* ends with NULL */
 };
 
+/* A managed variable. Its own address is registered as an ordinary variable. Allocated with malloc. */
+struct rdclink_managed {
+  void **pointer; /* through which host code reaches it */
+  struct rdclink_managed *next;
+};
+
 /* One registration with cudart: an image, or a load-time link. Allocated with malloc. */
 struct rdclink_link {
   struct fatbin_wrapper wrapper;
@@ -27,6 +33,8 @@ struct rdclink_link {
   size_t mapping_size;
   uint32_t shared; /* more than one binary relies on it, so it outlives dlclose */
   uint64_t empty_fatbin[2];
+  struct rdclink_managed *_Atomic managed;
+  atomic_bool managed_in_use;
 };
 
 enum rdclink_status {

@@ -61,6 +61,8 @@ problem modules_read(struct arena *arena, const struct elf_file *file, const cha
     /* A linker may have collected some of a linked file's references as garbage. */
     if (file->header.e_type == ET_REL) {
       read_references(file, module, i == 0);
+      const struct elf_section *names = elf_file_section(file, ".strtab");
+      if (names && bytes_contain(names->contents, "__cudaRegisterManagedVar")) module->flags |= RDCLINK_MODULE_MANAGED;
       module->device_only = !elf_file_section(file, ".rela.nvFatBinSegment");
     }
     const char *source = module_source(arena, module->id);

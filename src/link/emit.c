@@ -87,6 +87,7 @@ static void add_modules(struct emitter *emitter, struct rdclink_table *header) {
     add_module(emitter, module, header->modules.first + i * sizeof(struct rdclink_module), arrive);
     if (module->flags & RDCLINK_MODULE_STATEFUL) header->flags |= RDCLINK_TABLE_STATEFUL;
     if (module->flags & RDCLINK_MODULE_FOREIGN) header->flags |= RDCLINK_TABLE_FOREIGN;
+    if (module->flags & RDCLINK_MODULE_MANAGED) header->flags |= RDCLINK_TABLE_MANAGED;
     if (!table_module_is_own(module->flags)) continue;
     header->code_hash = hash_chain(header->code_hash, hash_bytes(bytes_of_text(module->id)));
     header->code_hash = hash_chain(header->code_hash, fatbin_hash(&module->fatbin));
@@ -179,6 +180,19 @@ static void add_covered_ids(struct emitter *emitter) {
                   buffer_bytes(&ids));
 }
 
+/* Gives a function of the registration code the name of cudart's, inside this binary. */
+static void stand_in_for_cudart(struct object *object, const char *function, const char *name) {
+  struct elf_symbol symbol = object->symbols.items[object_find_symbol(object, function)];
+  symbol.name = name;
+  symbol.bind = STB_WEAK;
+  symbol.other = STV_HIDDEN;
+  const uint32_t used = object_find_symbol(object, name);
+  if (used)
+    object->symbols.items[used] = symbol;
+  else
+    object_add_symbol(object, symbol);
+}
+
 static void add_note(struct emitter *emitter, uint32_t table_symbol) {
   const uint32_t section = object_add_section(&emitter->object, TABLE_NOTE_SECTION, SHT_NOTE, SHF_ALLOC, 4);
   object_append(&emitter->object, section, (struct bytes){(const uint8_t *)&rdclink_note, sizeof rdclink_note});
@@ -218,6 +232,8 @@ bytes_list object_emit(const struct scene *scene, const struct image *image) {
       (struct elf_symbol){"rdclink_own_table", 0, header.size, emitter.table_section, STB_LOCAL, STT_OBJECT, STV_DEFAULT};
   add_note(&emitter, table_symbol);
   add_covered_ids(&emitter);
+  stand_in_for_cudart(object, "rdclink_register_managed", "__cudaRegisterManagedVar");
+  stand_in_for_cudart(object, "rdclink_init_module", "__cudaInitModule");
   if (image && scene->request->is_library && (scene->request->plugin || scene->request->separate))
     host_symbols_hide(scene, object);
   return object_finish(object);

@@ -18,7 +18,9 @@ struct sighting {
   const void *fatbin; /* the new one; NULL if the module is gone */
 };
 
-static struct arrival *arrivals, **arrivals_end = &arrivals;
+static struct arrival *arrivals, **arrivals_end = &arrivals, **unregistered = &arrivals;
+static uint32_t managed_awaited;
+static struct rdclink_link *refusal;
 static struct sighting *sightings;
 static const char *own_path;
 static atomic_bool initializing, pinned;
@@ -27,18 +29,25 @@ static const struct rdclink_module *own_modules(void) {
   return table_part(&rdclink_own_table, rdclink_own_table.modules.first);
 }
 
-static void register_module(const struct arrival *arrival) {
-  struct rdclink_link *link = rdclink_own_state.link;
+static void register_module(struct rdclink_link *link, register_symbols_function *register_symbols) {
   if (!link->handle) link->handle = __cudaRegisterFatBinary(&link->wrapper);
-  arrival->register_symbols(link->handle);
+  register_symbols(link->handle);
   __cudaRegisterFatBinaryEnd(link->handle);
+}
+
+/* Where managed.c cannot mend a late managed variable, none may be late. */
+static bool must_wait(void) { return managed_awaited && !managed_calls_are_seen(); }
+
+static void register_arrivals(void) {
+  for (; *unregistered && !must_wait(); unregistered = &(*unregistered)->next)
+    register_module(rdclink_own_state.link, (*unregistered)->register_symbols);
 }
 
 static void attach(struct rdclink_link *link, const char *path) {
   rdclink_own_state.link = link;
   own_path = path;
-  for (const struct arrival *arrival = arrivals; arrival; arrival = arrival->next)
-    register_module(arrival);
+  unregistered = &arrivals;
+  register_arrivals();
 }
 
 /* cudart cannot unregister one module of a link. Opening a library whose turn has not come would
@@ -79,7 +88,9 @@ static void depart(void) {
       arrivals = done->next;
       free(done);
     }
-    arrivals_end = &arrivals;
+    arrivals_end = unregistered = &arrivals;
+    if (refusal) link_destroy(refusal);
+    refusal = NULL;
     free(sightings);
     sightings = NULL;
   }
@@ -110,19 +121,37 @@ static int compare_id(const void *id, const void *module) {
   return strcmp(id, table_part(&rdclink_own_table, ((const struct rdclink_module *)module)->id));
 }
 
-static bool adopted_module_changed(const char *id, const struct fatbin_wrapper *wrapper) {
-  if (!(rdclink_own_table.flags & RDCLINK_TABLE_FOREIGN)) return false;
-  const struct rdclink_module *module =
-      bsearch(id, own_modules(), rdclink_own_table.modules.count, sizeof *module, compare_id);
-  return module && (module->flags & RDCLINK_MODULE_ADOPTED) &&
-         note_sighting((uint32_t)(module - own_modules()), wrapper->fatbin);
+/* NULL, without a search, where no module needs more than the others. */
+static const struct rdclink_module *special_module(const char *id) {
+  if (!(rdclink_own_table.flags & (RDCLINK_TABLE_FOREIGN | RDCLINK_TABLE_MANAGED))) return NULL;
+  return bsearch(id, own_modules(), rdclink_own_table.modules.count, sizeof(struct rdclink_module), compare_id);
+}
+
+static bool is_awaited(const struct rdclink_module *module) {
+  return module && module->wrapper && (module->flags & RDCLINK_MODULE_MANAGED);
+}
+
+bool refusal_owns(void **handle) {
+  return refusal && handle == refusal->handle;
+}
+
+/* Only a registration shows where the pointers to its managed variables are. */
+static void register_refused(register_symbols_function *register_symbols) {
+  const bool first = !refusal;
+  if (first) refusal = link_create_empty();
+  if (refusal) register_module(refusal, register_symbols);
+  if (first) atexit(depart);
 }
 
 void rdclink_arrive(register_symbols_function *register_symbols,
                     const struct fatbin_wrapper *wrapper, const char *id) {
-  const bool changed = adopted_module_changed(id, wrapper);
-  if (rdclink_own_state.status & RDCLINK_REFUSED) return;
-  if ((changed || !rdclink_own_state.link) && !settle(changed)) return;
+  const struct rdclink_module *module = special_module(id);
+  const bool changed = module && (module->flags & RDCLINK_MODULE_ADOPTED) &&
+                       note_sighting((uint32_t)(module - own_modules()), wrapper->fatbin);
+  if ((rdclink_own_state.status & RDCLINK_REFUSED) || ((changed || !rdclink_own_state.link) && !settle(changed))) {
+    if (is_awaited(module) && managed_calls_are_seen()) register_refused(register_symbols);
+    return;
+  }
   struct arrival *arrival = malloc(sizeof *arrival);
   if (!arrival) {
     message_print("out of memory");
@@ -133,8 +162,10 @@ void rdclink_arrive(register_symbols_function *register_symbols,
   const bool first = !arrivals;
   *arrivals_end = arrival;
   arrivals_end = &arrival->next;
-  register_module(arrival);
+  managed_awaited -= is_awaited(module);
+  register_arrivals();
   process_unlock(lock);
+  managed_fill_in(rdclink_own_state.link);
   /* After cudart's own handlers, so that it runs before them. */
   if (first && own_path) atexit(depart);
 }
@@ -166,5 +197,8 @@ static void check_unseen_modules(void) {
 __attribute__((constructor(101))) static void start(void) {
   initializing = true;
   pin();
+  for (uint32_t i = 0; (rdclink_own_table.flags & RDCLINK_TABLE_MANAGED) && i < rdclink_own_table.modules.count; i++)
+    managed_awaited += is_awaited(&own_modules()[i]);
+  if (managed_awaited && managed_calls_are_seen()) managed_find_cudart();
   if (rdclink_own_table.flags & RDCLINK_TABLE_FOREIGN) check_unseen_modules();
 }

@@ -97,14 +97,21 @@ static bool list_loaded_sources(struct rdclink_link *link, const struct process 
   return listed;
 }
 
-struct rdclink_link *link_create(const struct plan *plan, struct clash *clash) {
+struct rdclink_link *link_create_empty(void) {
+  static const void *no_sources[1];
   struct rdclink_link *link = calloc(1, sizeof *link);
+  if (!link) return NULL;
+  link->empty_fatbin[0] = FATBIN_MAGIC | 1ULL << 32 | (uint64_t)sizeof link->empty_fatbin << 48;
+  link->wrapper = (struct fatbin_wrapper){FATBIN_WRAPPER_MAGIC, 2, link->empty_fatbin, no_sources};
+  return link;
+}
+
+struct rdclink_link *link_create(const struct plan *plan, struct clash *clash) {
+  struct rdclink_link *link = link_create_empty();
   if (!link) return NULL;
   const struct rdclink_image *image = plan->holder ? node_image(plan->holder) : NULL;
   link->holder = image ? plan->holder->table : NULL;
-  link->empty_fatbin[0] = FATBIN_MAGIC | 1ULL << 32 | (uint64_t)sizeof link->empty_fatbin << 48;
-  link->wrapper = (struct fatbin_wrapper){
-      FATBIN_WRAPPER_MAGIC, 2, image ? distance_follow(&image->fatbin) : link->empty_fatbin, NULL};
+  if (image) link->wrapper.fatbin = distance_follow(&image->fatbin);
   if (image && image->sources.count ? list_group_sources(link, image)
                                     : list_loaded_sources(link, plan->process, clash))
     return link;
@@ -114,7 +121,11 @@ struct rdclink_link *link_create(const struct plan *plan, struct clash *clash) {
 
 void link_destroy(struct rdclink_link *link) {
   if (link->handle) __cudaUnregisterFatBinary(link->handle);
-  munmap(link->mapping, link->mapping_size);
+  if (link->mapping) munmap(link->mapping, link->mapping_size);
+  for (struct rdclink_managed *each = link->managed, *next; each; each = next) {
+    next = each->next;
+    free(each);
+  }
   free(link);
 }
 

@@ -67,6 +67,7 @@ counter "-gencode=arch=compute_90,code=lto_90"
 nvlink_runs 1 "${link[@]}" counter.o
 nvlink_runs 0 "${link[@]}" counter.o -dlto
 nvlink_runs 1 "${link[@]}" counter.o -maxrregcount=32
+rm toolkit/nvvm
 mkdir -p toolkit/nvvm/lib64
 { cat "$(find -L "$CUDA_ROOT/nvvm" "$CUDA_LIB" -name libnvvm.so | head -n 1)" && echo; } >toolkit/nvvm/lib64/libnvvm.so
 nvlink_runs 1 "${link[@]}" counter.o

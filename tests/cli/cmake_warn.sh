@@ -8,10 +8,11 @@ tr -s ' \n' ' ' <out >text && mv text out
 says "the device link of consumer drops the shared library provider"
 never_says "device link of run" "device link of provider"
 ninja -C b -t commands >warned
-configure "$TESTS/cases/constant" b -UCMAKE_PROJECT_INCLUDE
-ninja -C b -t commands | cmp - warned
+rm -r b
+configure "$TESTS/cases/constant" b -DBUILD_SHARED_LIBS=ON -UCMAKE_PROJECT_INCLUDE
+ninja -C b -t commands | diff - warned
 
-configure "$TESTS/cases/constant" b -DBUILD_SHARED_LIBS=OFF
+configure "$TESTS/cases/constant" b -DBUILD_SHARED_LIBS=OFF -DRDCLINK_MODE=warn
 never_says rdclink:
 fails cmake -S "$TESTS/cases/constant" -B b -DRDCLINK_MODE=loud
 says "must be link or warn"

@@ -9,7 +9,7 @@ fails rdclink link -o image.o counter.o
 says "newer than the toolkit" "counter.cu in counter.o" "is from CUDA 1" --nvcc
 
 fake_toolkit
-rm toolkit/lib64
+rm toolkit/lib64 toolkit/nvvm
 counter "-gencode=arch=compute_90,code=lto_90"
 fails rdclink link -o image.o counter.o
 says "cannot find libcudadevrt.a"

@@ -29,7 +29,31 @@ computes "6 207 7" ./host +left +late left late store
 
 for name in left late; do library $name --plugin --group libg.rdcgroup.so -- $name.o -lstore; done
 rdclink group -o libg.rdcgroup.so libleft.so liblate.so
-computes "6 6 207 7" ./host +left left store +late late store
+for mode in LAZY EAGER; do
+  export CUDA_MODULE_LOADING=$mode
+  computes "6 6 207 7" ./host +left left store +late late store
+  computes "6 207 7" ./host +left left +late late store
+  computes "5 206 7" ./host +late store late +left left
+done
+
+# A refused plugin's host code still runs.
+for name in left late; do library $name --plugin -- $name.o -lstore; done
+for mode in LAZY EAGER; do
+  CUDA_MODULE_LOADING=$mode computes "6 error 7 7" ./host +left left +late late left store
+done
+
+# An initializer uses the GPU before the modules with managed variables arrive.
+cu early <<'EOF'
+static int started = cudaFree(nullptr);
+EOF
+program static -rdynamic early.o left.o late.o store.o
+library early early.o
+library late late.o -learly -lstore
+program linked -llate
+for mode in LAZY EAGER; do
+  CUDA_MODULE_LOADING=$mode computes "206 7 7" ./static late left store
+  CUDA_MODULE_LOADING=$mode computes "206 6" ./linked late store
+done
 
 # One static library in two shared ones.
 ar rcs libstore.a store.o

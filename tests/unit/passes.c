@@ -59,7 +59,7 @@ TEST(the_object_defines_only_hidden_registration_functions) {
   FOR_EACH(symbol, symbols) {
     if (symbol->bind == STB_LOCAL || symbol->section == SHN_UNDEF) continue;
     assert_int_equal(symbol->other, STV_HIDDEN);
-    PUSH(arena, defined, symbol->name);
+    if (symbol->bind == STB_GLOBAL) PUSH(arena, defined, symbol->name);
   }
   assert_list(defined, text_format(arena, REGISTER_PREFIX "%s", run->scene.selection->listed.items[0]->id));
 }
