@@ -17,6 +17,7 @@
 void **__cudaRegisterFatBinary(void *wrapper);
 void __cudaRegisterFatBinaryEnd(void **handle);
 void __cudaUnregisterFatBinary(void **handle);
+int cudaRuntimeGetVersion(int *version);
 #pragma GCC visibility pop
 
 /* arrival.c; rdclink defines the table, and aliases each registration function to rdclink_arrive */
@@ -62,6 +63,10 @@ struct clash {
 struct rdclink_link *link_create(const struct plan *plan, struct clash *clash);
 /* A link with no code. NULL if memory ran out. */
 struct rdclink_link *link_create_empty(void);
+/* Registers it with cudart, the first time. */
+void **link_handle(struct rdclink_link *link);
+/* Tells cudart that the link has new symbols. */
+void link_announce(const struct rdclink_link *link);
 void link_destroy(struct rdclink_link *link);
 bool link_in_use(const struct rdclink_link *link, bool driver_started);
 bool driver_has_started(void);

@@ -18,9 +18,12 @@ struct fatbin_wrapper {
   const void **sources; /* ends with NULL */
 };
 
-/* A managed variable. Its own address is registered as an ordinary variable. Allocated with malloc. */
+/* A managed variable. Allocated with malloc. */
 struct rdclink_managed {
   void **pointer; /* through which host code reaches it */
+  char *name;
+  size_t size;
+  bool registered_again; /* as an ordinary variable, under the address of this record */
   struct rdclink_managed *next;
 };
 
@@ -32,6 +35,7 @@ struct rdclink_link {
   void *mapping;                      /* holds the sources */
   size_t mapping_size;
   uint32_t shared; /* more than one binary relies on it, so it outlives dlclose */
+  uint32_t lasting; /* never unregistered */
   uint64_t empty_fatbin[2];
   struct rdclink_managed *_Atomic managed;
   atomic_bool managed_in_use;

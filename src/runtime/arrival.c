@@ -29,18 +29,14 @@ static const struct rdclink_module *own_modules(void) {
   return table_part(&rdclink_own_table, rdclink_own_table.modules.first);
 }
 
-static void register_module(struct rdclink_link *link, register_symbols_function *register_symbols) {
-  if (!link->handle) link->handle = __cudaRegisterFatBinary(&link->wrapper);
-  register_symbols(link->handle);
-  __cudaRegisterFatBinaryEnd(link->handle);
-}
-
 /* Where managed.c cannot mend a late managed variable, none may be late. */
 static bool must_wait(void) { return managed_awaited && !managed_calls_are_seen(); }
 
 static void register_arrivals(void) {
-  for (; *unregistered && !must_wait(); unregistered = &(*unregistered)->next)
-    register_module(rdclink_own_state.link, (*unregistered)->register_symbols);
+  if (!*unregistered || must_wait()) return;
+  for (; *unregistered; unregistered = &(*unregistered)->next)
+    (*unregistered)->register_symbols(link_handle(rdclink_own_state.link));
+  link_announce(rdclink_own_state.link);
 }
 
 static void attach(struct rdclink_link *link, const char *path) {
@@ -139,7 +135,9 @@ bool refusal_owns(void **handle) {
 static void register_refused(register_symbols_function *register_symbols) {
   const bool first = !refusal;
   if (first) refusal = link_create_empty();
-  if (refusal) register_module(refusal, register_symbols);
+  if (!refusal) return;
+  register_symbols(link_handle(refusal));
+  link_announce(refusal);
   if (first) atexit(depart);
 }
 

@@ -119,6 +119,19 @@ struct rdclink_link *link_create(const struct plan *plan, struct clash *clash) {
   return NULL;
 }
 
+void **link_handle(struct rdclink_link *link) {
+  if (!link->handle) link->handle = __cudaRegisterFatBinary(&link->wrapper);
+  return link->handle;
+}
+
+/* This call queues a link for loading. cudart 13 crashes later if a queued link is unregistered,
+ * and without the call it loads the link when a symbol is first used. cudart 12 needs the call. */
+void link_announce(const struct rdclink_link *link) {
+  int version = 0;
+  if (!link->lasting) cudaRuntimeGetVersion(&version);
+  if (version / 1000 != 13) __cudaRegisterFatBinaryEnd(link->handle);
+}
+
 void link_destroy(struct rdclink_link *link) {
   if (link->handle) __cudaUnregisterFatBinary(link->handle);
   if (link->mapping) munmap(link->mapping, link->mapping_size);

@@ -54,14 +54,22 @@ void rdclink_register_managed(void **handle, void **pointer, char *address, cons
   struct rdclink_link *link = link_of(handle);
   struct rdclink_managed *variable = link ? malloc(sizeof *variable) : NULL;
   if (!variable) return;
-  *variable = (struct rdclink_managed){pointer, link->managed};
-  __cudaRegisterVar(handle, variable, address, name, external, size, constant, global);
+  *variable = (struct rdclink_managed){pointer, address, size, false, link->managed};
   link->managed = variable;
 }
 
 void managed_fill_in(struct rdclink_link *link) {
-  for (const struct rdclink_managed *each = link->managed; link->managed_in_use && each; each = each->next)
-    if (!*each->pointer) cudaGetSymbolAddress(each->pointer, each);
+  for (struct rdclink_managed *each = link->managed; link->managed_in_use && each; each = each->next) {
+    if (*each->pointer) continue;
+    atomic_uint *lock = process_lock();
+    if (!each->registered_again) {
+      __cudaRegisterVar(link->handle, each, each->name, each->name, 0, each->size, 0, 0);
+      link_announce(link);
+    }
+    each->registered_again = true;
+    process_unlock(lock);
+    cudaGetSymbolAddress(each->pointer, each);
+  }
 }
 
 /* Each source file calls this before its first use of a managed variable. */

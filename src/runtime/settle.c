@@ -110,6 +110,7 @@ bool settle(bool again) {
     settled = settle_node(&plan);
   else
     settled = rdclink_own_state.link;
+  if (settled && alone) rdclink_own_state.link->lasting = true;
   process_unlock(lock);
   for (size_t i = 0; settled && i < process.node_count; i++)
     if (process.nodes[i].marks & MARK_MEMBER) process.nodes[i].state->pin();

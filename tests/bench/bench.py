@@ -68,6 +68,7 @@ def write_project(work: Workload) -> None:
     lines = [
         "cmake_minimum_required(VERSION 3.22)",
         "project(bench CXX CUDA)",
+        "find_package(CUDAToolkit REQUIRED)",
         "set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)",
     ]
     for number in range(len(work.libraries)):
@@ -79,7 +80,7 @@ def write_project(work: Workload) -> None:
         lines.append(f"target_link_libraries(l{number} PRIVATE {needs})")
     for number in range(PROGRAMS):
         lines.append(f"add_executable(p{number} main.cpp)")
-        lines.append(f"target_link_libraries(p{number} l{len(work.libraries) - 1})")
+        lines.append(f"target_link_libraries(p{number} l{len(work.libraries) - 1} CUDA::cudart_static)")
         # The sources are compiled already, so CMake must be told that they need a device link.
         lines.append(f"set_target_properties(p{number} PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ON LINKER_LANGUAGE CUDA)")
     Path("project").mkdir(exist_ok=True)

@@ -23,6 +23,8 @@ for GENERATOR in Ninja "Unix Makefiles" "Ninja Multi-Config"; do
   rm -rf b
   run=b/run
   [[ $GENERATOR != *Multi* ]] || run=b/Debug/run
+  # CMake 4.4 itself changes its link commands between the first configure and the second.
+  configure project b
   configure project b
   build b
   build b

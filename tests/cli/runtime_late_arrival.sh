@@ -23,7 +23,9 @@ computes "1 2 3" env CUDA_MODULE_LOADING=EAGER ./host +counter +left +right left
 pure && user lone answer
 library lone lone.o pure.o
 computes "42 1 2" ./host +lone +left lone +right left right
-computes "42 1 error 2" env CUDA_MODULE_LOADING=EAGER ./host +lone +left lone +right left right left
+
+# A link that is given up or closed before its first use leaves nothing behind in cudart.
+computes "42 42" ./host +lone -lone +lone lone -lone +lone -lone +lone lone
 
 # Nor does a stateless dependency.
 user one answer && user two answer

@@ -9,6 +9,7 @@
 struct handle {
   const struct fatbin_wrapper *wrapper;
   unsigned number;
+  bool queued;
   struct handle *next;
 };
 
@@ -48,7 +49,7 @@ struct handle *__cudaRegisterFatBinary(const struct fatbin_wrapper *wrapper) {
   static unsigned count;
   struct handle *handle = malloc(sizeof *handle);
   if (!handle || wrapper->magic != FATBIN_WRAPPER_MAGIC) abort();
-  *handle = (struct handle){wrapper, ++count, handles};
+  *handle = (struct handle){wrapper, ++count, false, handles};
   handles = handle;
   record("register", handle, payload_size(wrapper->fatbin) ? "image" : "driver");
   return handle;
@@ -60,12 +61,13 @@ void __cudaUnregisterFatBinary(struct handle *handle) {
     if (!*place) abort();
     place = &(*place)->next;
   }
+  if (handle->queued) abort(); /* as cudart 13.0 would, later */
   *place = handle->next;
   record("unregister", handle, "-");
   free(handle);
 }
 
-void __cudaRegisterFatBinaryEnd(struct handle *handle) { (void)handle; }
+void __cudaRegisterFatBinaryEnd(struct handle *handle) { handle->queued = true; }
 
 #define REGISTERS_SYMBOL(function) \
   void function(struct handle *handle, void *host, void *device, const char *name) { \
@@ -77,6 +79,11 @@ REGISTERS_SYMBOL(__cudaRegisterVar)
 REGISTERS_SYMBOL(__cudaRegisterManagedVar)
 
 char __cudaInitModule(struct handle *handle) { return handle != NULL; }
+
+int cudaRuntimeGetVersion(int *version) {
+  *version = 13000;
+  return 0;
+}
 
 int cudaMalloc(void **memory, size_t size) {
   enum { NO_DEVICE = 100 };
