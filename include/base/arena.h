@@ -24,23 +24,24 @@ void arena_free(struct arena *arena);
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
 /* A growing array. Starts zeroed. */
-#define VECTOR(type) \
-  struct { \
-    __typeof__(type) *items; \
-    size_t count, capacity; \
+#define VECTOR(type)                                                                               \
+  struct {                                                                                         \
+    __typeof__(type) *items;                                                                       \
+    size_t count, capacity;                                                                        \
   }
 void *vector_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size)
     __attribute__((returns_nonnull));
-#define PUSH(arena, vector, ...) \
-  ((vector).items = vector_grow(arena, (vector).items, (vector).count, &(vector).capacity, \
-                                sizeof(__typeof__(*(vector).items))), \
+#define PUSH(arena, vector, ...)                                                                   \
+  ((vector).items = vector_grow(arena, (vector).items, (vector).count, &(vector).capacity,         \
+                                sizeof(__typeof__(*(vector).items))),                              \
    (vector).items[(vector).count] = (__VA_ARGS__), (void)(vector).count++)
 /* `item` points at each element in turn. The vector must not grow meanwhile. */
-#define FOR_EACH(item, vector) \
-  for (__typeof__(*(vector).items) *item = (vector).items; \
+#define FOR_EACH(item, vector)                                                                     \
+  for (__typeof__(*(vector).items) *item = (vector).items;                                         \
        item && item < (vector).items + (vector).count; item++)
-void vector_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
-#define SORT(vector, compare) \
+void vector_sort(void *items, size_t count, size_t size,
+                 int (*compare)(const void *, const void *));
+#define SORT(vector, compare)                                                                      \
   vector_sort((vector).items, (vector).count, sizeof(__typeof__(*(vector).items)), compare)
 
 typedef VECTOR(const char *) string_list;

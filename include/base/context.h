@@ -10,9 +10,9 @@ struct context {
   struct arena *arena;
   unsigned errors; /* gather until a checkpoint, so that one run shows them all */
   bool color;
-  bool verbose;        /* print commands */
-  bool dry_run;        /* and run or write nothing */
-  bool timed;          /* print the passes */
+  bool verbose; /* print commands */
+  bool dry_run; /* and run or write nothing */
+  bool timed;   /* print the passes */
   bool no_warnings;
   double pass_start;   /* in seconds */
   const char *scratch; /* see scratch_path */

@@ -8,12 +8,13 @@
 
 struct job {
   string_list command;
-  const char *folder;   /* where it runs; NULL for here */
-  bool inherit_output;  /* otherwise both streams are held in `output` */
+  const char *folder;  /* where it runs; NULL for here */
+  bool large_heap;     /* it allocates much, so huge pages save it time */
+  bool inherit_output; /* otherwise both streams are held in `output` */
   struct buffer output;
-  int status;           /* its exit status, or 128 plus its signal */
-  int signal;           /* that killed it, or 0 */
-  pid_t process;        /* 0 unless running */
+  int status;    /* its exit status, or 128 plus its signal */
+  int signal;    /* that killed it, or 0 */
+  pid_t process; /* 0 unless running */
   int pipe;
 };
 typedef VECTOR(struct job *) job_list;

@@ -6,7 +6,7 @@
 
 struct slots {
   size_t limit, running;
-  int64_t memory_left; /* negative if the first job alone needs more than there is */
+  int64_t memory_left;     /* negative if the first job alone needs more than there is */
   int read_end, write_end; /* of the jobserver, or -1 */
   struct buffer tokens;    /* taken from it; they go back as they came */
 };

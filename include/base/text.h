@@ -32,9 +32,9 @@ const char *text_printable(struct arena *arena, const char *text);
 void list_append(struct arena *arena, string_list *list, string_list more);
 bool list_has(string_list list, const char *text);
 void list_add_once(struct arena *arena, string_list *list, const char *text);
-#define LIST_ADD(arena, list, ...) \
-  list_append(arena, &(list), \
-              (string_list){(const char *[]){__VA_ARGS__}, \
+#define LIST_ADD(arena, list, ...)                                                                 \
+  list_append(arena, &(list),                                                                      \
+              (string_list){(const char *[]){__VA_ARGS__},                                         \
                             sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *), 0})
 
 struct bytes bytes_of_text(const char *text);

@@ -8,8 +8,10 @@ enum { COMPANION_VERSION = 1 };
 
 /* "dir/libfoo.rdc.a" for "dir/libfoo.so.2.1". */
 const char *companion_path(struct arena *arena, const char *library);
-problem companion_write(struct arena *arena, module_list modules, uint16_t machine, bytes_list *result);
+problem companion_write(struct arena *arena, module_list modules, uint16_t machine,
+                        bytes_list *result);
 /* `name` is what the modules are to be known by. */
-problem companion_read(struct arena *arena, struct bytes bytes, const char *name, module_list *modules);
+problem companion_read(struct arena *arena, struct bytes bytes, const char *name,
+                       module_list *modules);
 
 #endif

@@ -5,7 +5,8 @@
 #include "base/text.h"
 
 /* Fails for a name that the format cannot hold. */
-problem depfile_write(struct arena *arena, const char *target, string_list inputs, struct bytes *text);
+problem depfile_write(struct arena *arena, const char *target, string_list inputs,
+                      struct bytes *text);
 /* A linker's dependency file without the files under `folder`, and with `inputs` added. */
 problem depfile_amend(struct arena *arena, struct bytes old, const char *folder, string_list inputs,
                       struct bytes *text);

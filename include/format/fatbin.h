@@ -38,7 +38,8 @@ const struct fatbin_entry *fatbin_choose(const struct fatbin *fatbin, struct arc
 const char *fatbin_describe(struct arena *arena, const struct fatbin *fatbin);
 bool fatbin_entry_is_debug(const struct fatbin_entry *entry);
 /* Not for LTO IR, whose encoding is NVIDIA's own. */
-problem fatbin_entry_plain(struct arena *arena, const struct fatbin_entry *entry, struct bytes *plain);
+problem fatbin_entry_plain(struct arena *arena, const struct fatbin_entry *entry,
+                           struct bytes *plain);
 /* A fatbin of these whole entries. */
 bytes_list fatbin_build(struct arena *arena, bytes_list entries);
 

@@ -23,12 +23,12 @@ struct link_line {
   string_list words; /* with response files expanded and -Wl lists split */
   size_t driver_end; /* the words before it name the launchers and the compiler */
   bool is_nvcc;
-  bool not_a_link;   /* compiles only, links partly, or prints something */
+  bool not_a_link; /* compiles only, links partly, or prints something */
   const char *output, *soname, *sysroot, *depfile; /* NULL for none */
   bool shared, no_undefined;
   VECTOR(struct line_input) inputs;
   string_list library_folders, rpaths, rpath_links;
-  size_t first_rpath;       /* the word that starts it */
+  size_t first_rpath; /* the word that starts it */
   string_list response_files;
   string_list target_flags; /* that choose the machine to compile for */
   /* While reading. */

@@ -21,10 +21,10 @@ struct module {
   bool device_only;    /* no host code registers it */
   uint32_t flags;      /* rdclink_module_flag */
   bool flags_known;
-  uint64_t address;         /* of the fatbin, in a linked file */
-  const char *file;         /* where users know it from: "libfoo.a(a.o)" */
-  struct library *library;  /* the shared library that holds it, or NULL */
-  symbol_list symbols;      /* see module_symbols */
+  uint64_t address;        /* of the fatbin, in a linked file */
+  const char *file;        /* where users know it from: "libfoo.a(a.o)" */
+  struct library *library; /* the shared library that holds it, or NULL */
+  symbol_list symbols;     /* see module_symbols */
   bool symbols_known;
 };
 typedef VECTOR(struct module *) module_list;

@@ -19,7 +19,8 @@ typedef VECTOR(struct device_symbol) symbol_list;
 problem symbols_of_cubin(struct arena *arena, struct bytes cubin, symbol_list *symbols);
 void symbols_of_ptx(struct arena *arena, struct bytes ptx, symbol_list *symbols);
 /* None for LTO IR. Keeps no decompressed code. */
-problem symbols_of_entry(struct arena *arena, const struct fatbin_entry *entry, symbol_list *symbols);
+problem symbols_of_entry(struct arena *arena, const struct fatbin_entry *entry,
+                         symbol_list *symbols);
 
 const char *symbol_kind_name(enum symbol_kind kind);
 bool symbol_is_visible(const struct device_symbol *symbol);

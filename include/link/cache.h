@@ -29,7 +29,8 @@ struct cache *cache_open(struct context *context);
 const char *cache_program_hash(struct cache *cache, const char *path);
 /* Counts a hit, and marks the entry as used. */
 bool cache_load(struct cache *cache, const char *key, struct cache_entry *entry);
-/* False while another process makes this entry. The claim ends with cache_release or this process. */
+/* False while another process makes this entry. The claim ends with cache_release or this process.
+ */
 bool cache_claim(struct cache *cache, const char *key);
 void cache_release(struct cache *cache, const char *key);
 void cache_count_miss(struct cache *cache);

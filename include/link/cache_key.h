@@ -6,8 +6,10 @@
 
 /* The lines that all slices of the recipe share. */
 const char *cache_key_common(struct arena *arena, const struct recipe *recipe);
-const char *cache_key(struct arena *arena, const struct recipe *recipe, const char *common, const struct slice *slice);
+const char *cache_key(struct arena *arena, const struct recipe *recipe, const char *common,
+                      const struct slice *slice);
 /* Prints the key, and after a miss how it differs from the nearest one in the cache. */
-void cache_key_explain(struct context *context, const struct recipe *recipe, const struct slice *slice, bool hit);
+void cache_key_explain(struct context *context, const struct recipe *recipe,
+                       const struct slice *slice, bool hit);
 
 #endif

@@ -25,10 +25,10 @@ struct library {
   struct elf_dynamic dynamic;
   enum library_kind kind;
   table_list tables;
-  string_list covered;   /* ids that a device link in it covers */
-  module_list modules;   /* once library_read_code has run */
-  library_list needs;    /* once libraries_follow has run */
-  string_list not_found; /* the rest of what it needs */
+  string_list covered;             /* ids that a device link in it covers */
+  module_list modules;             /* once library_read_code has run */
+  library_list needs;              /* once libraries_follow has run */
+  string_list not_found;           /* the rest of what it needs */
   const struct library *needed_by; /* NULL if it was named */
   const char *cudart;              /* the name of the shared cudart that it needs, or NULL */
   bool reaches_code;               /* it or a dependency has relocatable device code */
@@ -50,14 +50,16 @@ struct library_search {
 problem library_add(struct arena *arena, struct library_set *set, const char *path,
                     const struct elf_file *elf, struct library **library);
 /* Adds the dependencies of all, and theirs. Reports damaged ones. */
-void libraries_follow(struct context *context, struct library_set *set, struct library_search search);
+void libraries_follow(struct context *context, struct library_set *set,
+                      struct library_search search);
 /* These and what they depend on. With `for_image`, none behind a separate library. */
 library_list libraries_reach(struct arena *arena, library_list roots, bool for_image);
 bool library_is_separate(const struct library *library);
 bool library_is_cudart(const char *file);
 enum cudart_kind library_cudart(struct arena *arena, struct library *library);
 /* An entry of its dynamic symbol table, defined or not; or NULL. */
-const struct elf_symbol *library_symbol(struct arena *arena, struct library *library, const char *name);
+const struct elf_symbol *library_symbol(struct arena *arena, struct library *library,
+                                        const char *name);
 /* Whether it takes the symbol's address from the loader, so that another binary can supply it. */
 bool library_asks_loader(struct arena *arena, struct library *library, const char *name);
 

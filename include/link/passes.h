@@ -13,9 +13,11 @@ struct outcome {
 };
 
 /* Writes nothing. NULL after an error. */
-struct outcome *passes_run(struct context *context, const struct request *request, struct inputs *inputs);
+struct outcome *passes_run(struct context *context, const struct request *request,
+                           struct inputs *inputs);
 /* Writes the depfile of the request, if it has one. */
-bool depfile_emit(struct context *context, const struct request *request, const char *target, string_list files);
+bool depfile_emit(struct context *context, const struct request *request, const char *target,
+                  string_list files);
 /* Runs the passes for `pack` or `link`, and writes their files. */
 bool passes_run_to_files(struct context *context, const struct request *request);
 

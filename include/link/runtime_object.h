@@ -7,6 +7,7 @@
 #include "format/elf_writer.h"
 
 /* `compiler` is the host compiler with its flags, or empty. */
-bool runtime_object_load(struct context *context, uint16_t machine, string_list compiler, struct object *object);
+bool runtime_object_load(struct context *context, uint16_t machine, string_list compiler,
+                         struct object *object);
 
 #endif

@@ -12,8 +12,8 @@ struct selection {
   library_list left_out;  /* that keep their device code to themselves */
   struct module *devrt;   /* NULL if nothing needs it */
   const char *devrt_path;
-  bool shares;     /* a shared library's code is linked */
-  bool lto, debug; /* asked for, or shown by the code */
+  bool shares;      /* a shared library's code is linked */
+  bool lto, debug;  /* asked for, or shown by the code */
   struct map by_id; /* of `linked` */
 };
 

@@ -19,16 +19,18 @@ struct recipe {
 
 struct slice {
   struct arch arch;
-  const char *name;  /* "sm_90" */
-  const char *key;   /* for the cache */
+  const char *name; /* "sm_90" */
+  const char *key;  /* for the cache */
   const char *messages;
   const char *failure; /* "nvlink exited with status 1"; NULL if it worked */
   struct bytes entry;  /* of the image's fatbin */
 };
 typedef VECTOR(struct slice) slice_list;
 
-string_list slice_nvlink_command(struct arena *arena, const struct recipe *recipe, const struct slice *slice);
-string_list slice_fatbinary_command(struct arena *arena, const struct recipe *recipe, const struct slice *slice);
+string_list slice_nvlink_command(struct arena *arena, const struct recipe *recipe,
+                                 const struct slice *slice);
+string_list slice_fatbinary_command(struct arena *arena, const struct recipe *recipe,
+                                    const struct slice *slice);
 /* Whether nvlink is told to read or write files that the cache knows nothing of. */
 bool recipe_names_files(const struct recipe *recipe);
 /* Makes the files that all slices use. */

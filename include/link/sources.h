@@ -8,7 +8,8 @@
 /* Replaces each .cu, .ptx and .cubin input by an object in the scratch folder, in the inputs and in
  * the words of the line. `compile` is nvcc with its options. Without `for_host_link`, only the
  * device code is kept. */
-bool sources_compile(struct context *context, struct link_line *line, string_list compile, bool for_host_link);
+bool sources_compile(struct context *context, struct link_line *line, string_list compile,
+                     bool for_host_link);
 bool line_has_sources(const struct link_line *line);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "link/gather.h"
 
-void inputs_validate(struct context *context, const struct request *request, const struct inputs *inputs);
+void inputs_validate(struct context *context, const struct request *request,
+                     const struct inputs *inputs);
 
 #endif

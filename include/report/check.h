@@ -26,9 +26,11 @@ void check_process(struct context *context, const struct survey *survey, arch_li
 struct audit audit_open(struct context *context, const struct survey *survey);
 bool binary_loads(const struct binary *binary, const struct library *library);
 /* The image's record of the library, or NULL. */
-const struct table_library *binary_record(const struct binary *holder, const struct library *library);
+const struct table_library *binary_record(const struct binary *holder,
+                                          const struct library *library);
 /* The binary whose registration function a module of a library without a table calls, or NULL. */
-const struct binary *audit_registrar(const struct audit *audit, const struct binary *binary, const struct module *module);
+const struct binary *audit_registrar(const struct audit *audit, const struct binary *binary,
+                                     const struct module *module);
 
 /* check_images.c: each image against the libraries that it holds code of */
 void check_images(const struct audit *audit);

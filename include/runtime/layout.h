@@ -35,15 +35,15 @@ struct rdclink_hash {
 };
 
 enum rdclink_module_flag {
-  RDCLINK_MODULE_STATEFUL = 1 << 0,     /* has device variables, or cannot be shown not to */
-  RDCLINK_MODULE_ARCHIVED = 1 << 1,     /* came from a static library */
-  RDCLINK_MODULE_NEEDS_DEVRT = 1 << 2,  /* calls the device runtime */
-  RDCLINK_MODULE_DEVRT = 1 << 3,        /* is the device runtime */
-  RDCLINK_MODULE_OPTIONAL = 1 << 4,     /* a dependency has it; this binary may have a copy */
-  RDCLINK_MODULE_ADOPTED = 1 << 5,      /* a library without a table registers it here */
-  RDCLINK_MODULE_COPIED = 1 << 6,       /* stateless code of a library that nvcc linked */
-  RDCLINK_MODULE_LTO_ONLY = 1 << 7,     /* the driver cannot link it */
-  RDCLINK_MODULE_MANAGED = 1 << 8,      /* its host code registers managed variables */
+  RDCLINK_MODULE_STATEFUL = 1 << 0,    /* has device variables, or cannot be shown not to */
+  RDCLINK_MODULE_ARCHIVED = 1 << 1,    /* came from a static library */
+  RDCLINK_MODULE_NEEDS_DEVRT = 1 << 2, /* calls the device runtime */
+  RDCLINK_MODULE_DEVRT = 1 << 3,       /* is the device runtime */
+  RDCLINK_MODULE_OPTIONAL = 1 << 4,    /* a dependency has it; this binary may have a copy */
+  RDCLINK_MODULE_ADOPTED = 1 << 5,     /* a library without a table registers it here */
+  RDCLINK_MODULE_COPIED = 1 << 6,      /* stateless code of a library that nvcc linked */
+  RDCLINK_MODULE_LTO_ONLY = 1 << 7,    /* the driver cannot link it */
+  RDCLINK_MODULE_MANAGED = 1 << 8,     /* its host code registers managed variables */
   RDCLINK_MODULE_FOREIGN = RDCLINK_MODULE_ADOPTED | RDCLINK_MODULE_COPIED,
 };
 

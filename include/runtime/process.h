@@ -27,8 +27,8 @@ struct node {
 
 struct edge {
   struct node *user, *dependency;
-  uint64_t name;  /* hash of the name that the user asked for */
-  bool inferred;  /* the user can do without it */
+  uint64_t name; /* hash of the name that the user asked for */
+  bool inferred; /* the user can do without it */
 };
 
 struct process {
@@ -40,8 +40,9 @@ struct process {
   size_t name_capacity;
 };
 
-#define FOR_NODES(each, process) \
-  for (struct node *each = (process)->nodes; each < (process)->nodes + (process)->node_count; each++)
+#define FOR_NODES(each, process)                                                                   \
+  for (struct node *each = (process)->nodes; each < (process)->nodes + (process)->node_count;      \
+       each++)
 
 enum direction { TO_DEPENDENCIES, TO_USERS };
 

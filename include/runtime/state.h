@@ -34,7 +34,7 @@ struct rdclink_link {
   const struct rdclink_table *holder; /* NULL for a load-time link */
   void *mapping;                      /* holds the sources */
   size_t mapping_size;
-  uint32_t shared; /* more than one binary relies on it, so it outlives dlclose */
+  uint32_t shared;  /* more than one binary relies on it, so it outlives dlclose */
   uint32_t lasting; /* never unregistered */
   uint64_t empty_fatbin[2];
   struct rdclink_managed *_Atomic managed;

@@ -71,6 +71,7 @@ void *vector_grow(struct arena *arena, void *items, size_t count, size_t *capaci
   return count ? memcpy(grown, items, count * size) : grown;
 }
 
-void vector_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *)) {
+void vector_sort(void *items, size_t count, size_t size,
+                 int (*compare)(const void *, const void *)) {
   if (count) qsort(items, count, size, compare);
 }

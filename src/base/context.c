@@ -24,19 +24,20 @@ struct style {
 PRINTF_LIKE(3, 0)
 static void print(const struct context *context, struct style style, const char *format,
                   va_list arguments) {
-  const char *text = text_printable(context->arena, text_vformat(context->arena, format, arguments));
+  const char *text =
+      text_printable(context->arena, text_vformat(context->arena, format, arguments));
   if (context->color && *style.label)
     fprintf(stderr, "%s\033[1;%sm%s\033[0m%s\n", style.lead, style.color, style.label, text);
   else
     fprintf(stderr, "%s%s%s\n", style.lead, style.label, text);
 }
 
-#define PRINT(...) \
-  do { \
-    va_list arguments; \
-    va_start(arguments, format); \
-    print(context, (struct style){__VA_ARGS__}, format, arguments); \
-    va_end(arguments); \
+#define PRINT(...)                                                                                 \
+  do {                                                                                             \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    print(context, (struct style){__VA_ARGS__}, format, arguments);                                \
+    va_end(arguments);                                                                             \
   } while (0)
 
 bool diag_error(struct context *context, const char *format, ...) {
@@ -65,7 +66,8 @@ double clock_seconds(void) {
 
 bool pass_end(struct context *context, const char *name) {
   const double now = clock_seconds();
-  if (context->timed) fprintf(stderr, "rdclink: %9.1f ms  %s\n", (now - context->pass_start) * 1e3, name);
+  if (context->timed)
+    fprintf(stderr, "rdclink: %9.1f ms  %s\n", (now - context->pass_start) * 1e3, name);
   context->pass_start = now;
   return !context->errors && !interrupt_signal();
 }

@@ -57,7 +57,7 @@ static problem write_and_close(int descriptor, bytes_list pieces) {
   FILE *file = fdopen(descriptor, "w");
   if (!file) return strerror(errno);
   int failure = 0;
-  FOR_EACH(piece, pieces)
+  FOR_EACH (piece, pieces)
     if (!failure && piece->size && fwrite(piece->data, piece->size, 1, file) != 1) failure = errno;
   if (fclose(file) != 0 && !failure) failure = errno;
   return failure ? strerror(failure) : NULL;
@@ -103,7 +103,8 @@ static bool report(struct context *context, const char *path, problem failure) {
 struct output *file_prepare(struct context *context, const char *path, bytes_list pieces) {
   if (context->dry_run) return NEW(context->arena, struct output);
   struct output *output;
-  return report(context, path, output_prepare(context->arena, path, pieces, &output)) ? output : NULL;
+  return report(context, path, output_prepare(context->arena, path, pieces, &output)) ? output
+                                                                                      : NULL;
 }
 
 bool file_commit(struct context *context, struct output *output) {

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -19,7 +20,7 @@ void command_print(struct context *context, string_list command) {
   static const char plain[] =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@";
   struct buffer line = {.arena = context->arena};
-  FOR_EACH(word, command) {
+  FOR_EACH (word, command) {
     const char *space = word == command.items ? "" : " ";
     if (**word && !(*word)[strspn(*word, plain)])
       buffer_format(&line, "%s%s", space, *word);
@@ -56,6 +57,11 @@ int command_exec(struct context *context, string_list command) {
 static void become_child(const struct job *job, const char *program, char *const *arguments,
                          int output, pid_t parent) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (job->large_heap)
+    setenv(
+        "GLIBC_TUNABLES",
+        "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=33554432:glibc.malloc.mmap_threshold=33554432",
+        0);
   if (output >= 0) {
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
@@ -112,16 +118,16 @@ void jobs_wait(struct context *context, job_list jobs, int milliseconds) {
   struct pollfd *polled = arena_alloc(context->arena, (jobs.count + 1) * sizeof *polled);
   nfds_t count = 0;
   polled[count++] = (struct pollfd){interrupt_descriptor(), POLLIN, 0};
-  FOR_EACH(job, jobs)
+  FOR_EACH (job, jobs)
     if ((*job)->process) polled[count++] = (struct pollfd){(*job)->pipe, POLLIN, 0};
   if (!interrupt_signal()) poll(polled, count, milliseconds);
   char wakeups[64];
   while (read(interrupt_descriptor(), wakeups, sizeof wakeups) > 0) continue;
-  FOR_EACH(job, jobs)
+  FOR_EACH (job, jobs)
     if ((*job)->process) reap(*job);
   if (!interrupt_signal()) return;
   interrupt_stop_children();
-  FOR_EACH(job, jobs) (*job)->process = 0;
+  FOR_EACH (job, jobs) (*job)->process = 0;
 }
 
 bool job_run(struct context *context, struct job *job) {

@@ -61,7 +61,7 @@ const char *path_identity(struct arena *arena, const char *path) {
 }
 
 const char *path_search(struct arena *arena, string_list folders, const char *name) {
-  FOR_EACH(folder, folders) {
+  FOR_EACH (folder, folders) {
     const char *path = path_join(arena, *folder, name);
     if (path_is_file(path)) return path;
   }
@@ -72,7 +72,7 @@ const char *path_find_program(struct arena *arena, const char *name) {
   if (strchr(name, '/')) return path_is_program(name) ? name : NULL;
   const char *variable = getenv("PATH");
   const string_list folders = text_split(arena, variable ? variable : "/usr/bin:/bin", ':');
-  FOR_EACH(folder, folders) {
+  FOR_EACH (folder, folders) {
     const char *path = text_format(arena, "%s/%s", **folder ? *folder : ".", name);
     if (path_is_program(path)) return path;
   }

@@ -64,7 +64,7 @@ string_list text_split(struct arena *arena, const char *text, char separator) {
 char *text_join(struct arena *arena, string_list list, const char *separator) {
   struct buffer joined = {.arena = arena};
   buffer_add(&joined, NULL, 0);
-  FOR_EACH(item, list) buffer_format(&joined, "%s%s", item == list.items ? "" : separator, *item);
+  FOR_EACH (item, list) buffer_format(&joined, "%s%s", item == list.items ? "" : separator, *item);
   return joined.data;
 }
 
@@ -116,11 +116,11 @@ const char *text_printable(struct arena *arena, const char *text) {
 }
 
 void list_append(struct arena *arena, string_list *list, string_list more) {
-  FOR_EACH(item, more) PUSH(arena, *list, *item);
+  FOR_EACH (item, more) PUSH(arena, *list, *item);
 }
 
 bool list_has(string_list list, const char *text) {
-  FOR_EACH(item, list)
+  FOR_EACH (item, list)
     if (text_equal(*item, text)) return true;
   return false;
 }

@@ -37,7 +37,8 @@ static const char help[] =
     "  --no-cache, --explain-cache  do without the cache; say why it hit or missed\n"
     "  -v, --dry-run, --time        print the commands; run nothing; time the passes\n"
     "\n"
-    "Exit status: 0 success, 1 the link or check failed, 2 wrong usage. wrap passes on that of its\n"
+    "Exit status: 0 success, 1 the link or check failed, 2 wrong usage. wrap passes on that of "
+    "its\n"
     "command. The manual page, rdclink(1), has the rest.\n";
 
 int command_help(struct context *context, string_list arguments) {

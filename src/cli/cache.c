@@ -14,9 +14,10 @@ int command_cache(struct context *context, string_list arguments) {
     failure = cache_clear(cache);
   } else if (cache) {
     const struct cache_totals totals = cache_totals(cache);
-    printf("folder:  %s\nentries: %ju\nsize:    %ju bytes\nlimit:   %ju bytes\nhits:    %ju\nmisses:  %ju\n",
-           cache->folder, (uintmax_t)totals.entries, (uintmax_t)totals.size, (uintmax_t)cache->limit,
-           (uintmax_t)totals.hits, (uintmax_t)totals.misses);
+    printf("folder:  %s\nentries: %ju\nsize:    %ju bytes\nlimit:   %ju bytes\nhits:    "
+           "%ju\nmisses:  %ju\n",
+           cache->folder, (uintmax_t)totals.entries, (uintmax_t)totals.size,
+           (uintmax_t)cache->limit, (uintmax_t)totals.hits, (uintmax_t)totals.misses);
   }
   if (failure) diag_error(context, "%s", failure);
   return failure ? EXIT_FAILED : EXIT_OK;

@@ -9,16 +9,19 @@ int command_check(struct context *context, string_list arguments) {
   arch_list gpus = {0};
   for (size_t i = 0; i < arguments.count;) {
     const char *value;
-    if (!option_value(arguments, &i, "--arch", &value) && !option_value(arguments, &i, "-arch", &value)) {
-      if (arguments.items[i][0] == '-') return usage_error(context, "unknown option %s", arguments.items[i]);
+    if (!option_value(arguments, &i, "--arch", &value) &&
+        !option_value(arguments, &i, "-arch", &value)) {
+      if (arguments.items[i][0] == '-')
+        return usage_error(context, "unknown option %s", arguments.items[i]);
       PUSH(arena, paths, arguments.items[i++]);
       continue;
     }
     const string_list names = text_split(arena, value, ',');
-    FOR_EACH(name, names) {
+    FOR_EACH (name, names) {
       enum code_kind kind;
       struct arch gpu;
-      if (!arch_parse(*name, &kind, &gpu) && !arch_parse(text_format(arena, "sm_%s", *name), &kind, &gpu))
+      if (!arch_parse(*name, &kind, &gpu) &&
+          !arch_parse(text_format(arena, "sm_%s", *name), &kind, &gpu))
         return usage_error(context, "--arch needs an architecture such as sm_90, not '%s'", *name);
       arch_list_add(arena, &gpus, gpu);
     }

@@ -25,7 +25,8 @@ int command_dispatch(struct context *context, string_list words) {
   const string_list arguments = {words.items + 1, words.count - 1, 0};
   for (size_t i = 0; i < COUNT_OF(commands); i++) {
     if (!text_among(words.items[0], commands[i].names)) continue;
-    if (arguments.count && text_among(arguments.items[0], "--help -h")) return command_help(context, arguments);
+    if (arguments.count && text_among(arguments.items[0], "--help -h"))
+      return command_help(context, arguments);
     if (commands[i].writes) interrupt_install();
     return commands[i].run(context, arguments);
   }

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/path.h"
@@ -45,7 +46,8 @@ static bool read_flag(struct context *context, const char *word, struct request 
   return false;
 }
 
-problem option_read(struct context *context, string_list words, size_t *index, struct request *request) {
+problem option_read(struct context *context, string_list words, size_t *index,
+                    struct request *request) {
   struct arena *arena = context->arena;
   if (read_flag(context, words.items[*index], request)) {
     /* nvcc's --time names a file for its figures. */
@@ -72,23 +74,40 @@ problem option_read(struct context *context, string_list words, size_t *index, s
   return nvcc_option_read(arena, words, index, &request->device, &request->line);
 }
 
-/* The build's own options may have anything that nvcc takes, for compiling too. */
+/* These were written for nvcc, and may have anything that it takes, for compiling too. */
+static problem read_nvcc_flags(struct context *context, string_list given,
+                               struct request *request) {
+  string_list words = {0}, files = {0};
+  const struct request before = *request;
+  problem failure = response_expand(context->arena, given, true, &words, &files);
+  for (size_t i = 0; !failure && i < words.count;)
+    failure = option_read(context, words, &i, request);
+  request->device.unknown = before.device.unknown;
+  request->device.unsupported = before.device.unsupported;
+  request->line.inputs = before.line.inputs;
+  return failure;
+}
+
+problem options_take_environment(struct context *context, const char *variable,
+                                 struct request *request) {
+  const char *value = getenv(variable);
+  string_list words = {0};
+  problem failure = response_split(context->arena, bytes_of_text(value ? value : ""), &words);
+  if (!failure) failure = read_nvcc_flags(context, words, request);
+  return failure ? text_format(context->arena, "%s: %s", variable, failure) : NULL;
+}
+
 problem options_take_files(struct context *context, string_list *command, struct request *request) {
   string_list kept = {0};
-  FOR_EACH(word, *command) {
+  FOR_EACH (word, *command) {
     const char *path = text_after(*word, "--rdclink-options=");
     if (!path) {
       PUSH(context->arena, kept, *word);
       continue;
     }
-    string_list file = {0}, words = {0}, read = {0};
-    PUSH(context->arena, file, text_format(context->arena, "@%s", path));
-    problem failure = response_expand(context->arena, file, true, &words, &read);
-    for (size_t i = 0; !failure && i < words.count;) failure = option_read(context, words, &i, request);
+    const char *file = text_format(context->arena, "@%s", path);
+    problem failure = read_nvcc_flags(context, (string_list){&file, 1, 0}, request);
     if (failure) return failure;
-    request->device.forward_unknown = true;
-    request->device.unsupported = (string_list){0};
-    request->line.inputs.count = 0;
   }
   *command = kept;
   return NULL;
@@ -96,17 +115,21 @@ problem options_take_files(struct context *context, string_list *command, struct
 
 int options_read_all(struct context *context, string_list arguments, struct request *request) {
   struct link_line *line = &request->line;
-  problem failure = options_take_files(context, &arguments, request);
-  if (!failure) failure = response_expand(context->arena, arguments, true, &line->words, &line->response_files);
+  problem failure = options_take_environment(context, "NVCC_PREPEND_FLAGS", request);
+  if (!failure) failure = options_take_files(context, &arguments, request);
+  if (!failure)
+    failure = response_expand(context->arena, arguments, true, &line->words, &line->response_files);
   if (failure) {
     diag_error(context, "%s", failure);
     return EXIT_FAILED;
   }
   for (size_t i = 0; !failure && i < line->words.count;) {
     /* To pack, --library names the library being made. To link, it is nvcc's -l. */
-    if (request->product != PRODUCT_PACKED || !option_value(line->words, &i, "--library", &request->binary))
+    if (request->product != PRODUCT_PACKED ||
+        !option_value(line->words, &i, "--library", &request->binary))
       failure = option_read(context, line->words, &i, request);
   }
+  if (!failure) failure = options_take_environment(context, "NVCC_APPEND_FLAGS", request);
   if (failure) return usage_error(context, "%s", failure);
   if (!line->inputs.count) return usage_error(context, "no inputs");
   return options_finish(context, request);
@@ -125,7 +148,8 @@ int options_finish(struct context *context, struct request *request) {
   arch_list archs = {0};
   problem failure = nvcc_real_archs(arena, device, &archs);
   if (failure) return usage_error(context, "%s", failure);
-  if (request->group && request->separate) return usage_error(context, "--group and --separate exclude each other");
+  if (request->group && request->separate)
+    return usage_error(context, "--group and --separate exclude each other");
   if (device->output_folder && request->line.output)
     request->line.output = path_join(arena, device->output_folder, request->line.output);
   if (device->host_compiler && !request->host_compiler.count) {
@@ -144,6 +168,7 @@ bool options_compile_sources(struct context *context, struct request *request) {
   LIST_ADD(context->arena, compile, toolkit->nvcc, "-rdc=true");
   list_append(context->arena, &compile, nvcc_arch_words(context->arena, &request->device));
   if (request->device.debug) PUSH(context->arena, compile, "-G");
-  if (request->device.host_compiler) LIST_ADD(context->arena, compile, "-ccbin", request->device.host_compiler);
+  if (request->device.host_compiler)
+    LIST_ADD(context->arena, compile, "-ccbin", request->device.host_compiler);
   return sources_compile(context, &request->line, compile, false);
 }

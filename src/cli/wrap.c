@@ -16,7 +16,8 @@ static const char *nvcc_of(struct arena *arena, string_list command) {
   return NULL;
 }
 
-static problem read_options(struct context *context, string_list words, size_t *index, struct request *request) {
+static problem read_options(struct context *context, string_list words, size_t *index,
+                            struct request *request) {
   problem failure = NULL;
   while (!failure && *index < words.count && words.items[*index][0] == '-') {
     if (text_equal(words.items[*index], "--")) {
@@ -28,8 +29,10 @@ static problem read_options(struct context *context, string_list words, size_t *
   return failure;
 }
 
-/* nvcc's own options say what the device link is to be, except -v and --dryrun, which are its own. */
-static problem read_nvcc_command(struct arena *arena, string_list command, struct request *request) {
+/* nvcc's own options say what the device link is to be, except -v and --dryrun, which are its own.
+ */
+static problem read_nvcc_command(struct arena *arena, string_list command,
+                                 struct request *request) {
   struct device_options *device = &request->device;
   const struct device_options given = *device;
   device->dry_run = false;
@@ -59,12 +62,13 @@ static problem read_command(struct arena *arena, string_list command, struct req
 /* nvcc, with everything but its inputs and its output. */
 static string_list compile_command(struct arena *arena, const struct link_line *line) {
   bool *skipped = arena_alloc(arena, line->words.count + 1);
-  FOR_EACH(input, line->inputs)
+  FOR_EACH (input, line->inputs)
     for (size_t i = input->words.first; i <= input->words.last; i++) skipped[i] = true;
   string_list command = {0};
   for (size_t i = 0; i < line->words.count; i++) {
     const char *word = line->words.items[i];
-    if (text_among(word, "-o --output-file -odir --output-directory")) skipped[i] = skipped[i + 1] = true;
+    if (text_among(word, "-o --output-file -odir --output-directory"))
+      skipped[i] = skipped[i + 1] = true;
     if (!skipped[i] && !text_starts(word, "-o=") && !text_starts(word, "--output-file=") &&
         !text_among(word, "-dlink --device-link -link --link"))
       PUSH(arena, command, word);
@@ -72,10 +76,13 @@ static string_list compile_command(struct arena *arena, const struct link_line *
   return command;
 }
 
-static int pass_through(struct context *context, const struct request *request, string_list command, string_list files) {
+static int pass_through(struct context *context, const struct request *request, string_list command,
+                        string_list files) {
   if (!request->depfile && !context->scratch) return command_exec(context, command);
   const int status = compiler_run(context, command);
-  return status || !request->binary || depfile_emit(context, request, request->binary, files) ? status : EXIT_FAILED;
+  return status || !request->binary || depfile_emit(context, request, request->binary, files)
+             ? status
+             : EXIT_FAILED;
 }
 
 static int run_link(struct context *context, struct request *request, string_list command) {

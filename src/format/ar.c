@@ -8,7 +8,9 @@
 
 static const char thin_magic[] = "!<thin>\n", truncated[] = "truncated archive";
 
-bool ar_is(struct bytes bytes) { return bytes_start(bytes, ARMAG) || bytes_start(bytes, thin_magic); }
+bool ar_is(struct bytes bytes) {
+  return bytes_start(bytes, ARMAG) || bytes_start(bytes, thin_magic);
+}
 
 static bool is_index(const char *name) {
   return text_equal(name, "/") || text_equal(name, "/SYM64/") || text_starts(name, "__.SYMDEF");
@@ -66,7 +68,8 @@ static problem read_thin(struct arena *arena, struct bytes bytes, struct ar_file
     char *field = text_copy(arena, header.ar_name, sizeof header.ar_name);
     if (*field == '/') field[strcspn(field, " ")] = '\0';
     if (is_index(field) || text_equal(field, "//")) {
-      const uint64_t size = strtoull(text_copy(arena, header.ar_size, sizeof header.ar_size), NULL, 10);
+      const uint64_t size =
+          strtoull(text_copy(arena, header.ar_size, sizeof header.ar_size), NULL, 10);
       if (!bytes_slice(bytes, at, size, is_index(field) ? &file->index : &names)) return truncated;
       at += size + size % 2;
       continue;
@@ -101,18 +104,20 @@ static la_ssize_t keep_piece(struct archive *writer, void *data, const void *pie
   return (la_ssize_t)size;
 }
 
-static bool write_member(struct archive *writer, struct sink *sink, const struct ar_source *source) {
+static bool write_member(struct archive *writer, struct sink *sink,
+                         const struct ar_source *source) {
   size_t size = 0;
-  FOR_EACH(piece, source->pieces) size += piece->size;
+  FOR_EACH (piece, source->pieces) size += piece->size;
   struct archive_entry *entry = archive_entry_new();
   archive_entry_copy_pathname(entry, source->name);
   archive_entry_set_mode(entry, AE_IFREG | 0644);
   archive_entry_set_size(entry, (la_int64_t)size);
   bool written = archive_write_header(writer, entry) == ARCHIVE_OK;
   archive_entry_free(entry);
-  FOR_EACH(piece, source->pieces) {
+  FOR_EACH (piece, source->pieces) {
     sink->lasting = piece->data;
-    written = written && archive_write_data(writer, piece->data, piece->size) == (la_ssize_t)piece->size;
+    written =
+        written && archive_write_data(writer, piece->data, piece->size) == (la_ssize_t)piece->size;
   }
   return written;
 }
@@ -123,7 +128,7 @@ problem ar_write(struct arena *arena, ar_source_list sources, bytes_list *result
   bool written = archive_write_set_format_ar_svr4(writer) == ARCHIVE_OK &&
                  archive_write_set_bytes_per_block(writer, 0) == ARCHIVE_OK &&
                  archive_write_open(writer, &sink, NULL, keep_piece, NULL) == ARCHIVE_OK;
-  FOR_EACH(source, sources) written = written && write_member(writer, &sink, source);
+  FOR_EACH (source, sources) written = written && write_member(writer, &sink, source);
   problem failure =
       written && archive_write_close(writer) == ARCHIVE_OK ? NULL : archive_problem(arena, writer);
   archive_write_free(writer);

@@ -27,7 +27,9 @@ const char *arch_text(struct arena *arena, enum code_kind kind, struct arch arch
   return text_format(arena, "%s%u%.1s", kind_prefix(kind), arch.number, &arch.suffix);
 }
 
-bool arch_equal(struct arch a, struct arch b) { return a.number == b.number && a.suffix == b.suffix; }
+bool arch_equal(struct arch a, struct arch b) {
+  return a.number == b.number && a.suffix == b.suffix;
+}
 
 static int compare_archs(const void *left, const void *right) {
   const struct arch *a = left, *b = right;
@@ -36,7 +38,7 @@ static int compare_archs(const void *left, const void *right) {
 }
 
 void arch_list_add(struct arena *arena, arch_list *list, struct arch arch) {
-  FOR_EACH(known, *list)
+  FOR_EACH (known, *list)
     if (arch_equal(*known, arch)) return;
   PUSH(arena, *list, arch);
   SORT(*list, compare_archs);
@@ -44,7 +46,8 @@ void arch_list_add(struct arena *arena, arch_list *list, struct arch arch) {
 
 /* Machine code for these embedded GPUs is compatible with no other's. */
 static bool stands_alone(uint32_t number) {
-  return number == 53 || number == 62 || number == 72 || number == 87 || number == 88 || number == 101;
+  return number == 53 || number == 62 || number == 72 || number == 87 || number == 88 ||
+         number == 101;
 }
 
 bool arch_serves(enum code_kind kind, struct arch code, struct arch target) {

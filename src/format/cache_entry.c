@@ -13,15 +13,16 @@ struct header {
 };
 
 static struct rdclink_hash checksum(const struct cache_entry *entry) {
-  struct rdclink_hash hash = hash_chain((struct rdclink_hash){entry->failed, 0}, hash_bytes(entry->key));
+  struct rdclink_hash hash =
+      hash_chain((struct rdclink_hash){entry->failed, 0}, hash_bytes(entry->key));
   hash = hash_chain(hash, hash_bytes(entry->messages));
   return hash_chain(hash, hash_bytes(entry->code));
 }
 
 bytes_list cache_entry_write(struct arena *arena, const struct cache_entry *entry) {
   struct header *header = NEW(arena, struct header);
-  *header = (struct header){"", checksum(entry), entry->failed, entry->key.size, entry->messages.size,
-                            entry->code.size};
+  *header = (struct header){
+      "", checksum(entry), entry->failed, entry->key.size, entry->messages.size, entry->code.size};
   memcpy(header->magic, magic, sizeof magic);
   bytes_list pieces = {0};
   PUSH(arena, pieces, (struct bytes){(const uint8_t *)header, sizeof *header});
@@ -33,8 +34,8 @@ bytes_list cache_entry_write(struct arena *arena, const struct cache_entry *entr
 
 bool cache_entry_read(struct bytes bytes, struct cache_entry *entry) {
   struct header header;
-  if (!bytes_read(bytes, 0, &header, sizeof header) || memcmp(header.magic, magic, sizeof magic) != 0 ||
-      header.failed > 1)
+  if (!bytes_read(bytes, 0, &header, sizeof header) ||
+      memcmp(header.magic, magic, sizeof magic) != 0 || header.failed > 1)
     return false;
   entry->failed = header.failed;
   const uint64_t messages = sizeof header + header.key_size, code = messages + header.messages_size;

@@ -13,12 +13,14 @@ static const char manifest_name[] = "manifest", manifest_start[] = "rdclink comp
 const char *companion_path(struct arena *arena, const char *library) {
   const char *name = table_name_of(arena, library);
   const int stem = (int)(strlen(name) - (text_ends(name, ".so") ? strlen(".so") : 0));
-  return path_join(arena, path_folder(arena, library), text_format(arena, "%.*s.rdc.a", stem, name));
+  return path_join(arena, path_folder(arena, library),
+                   text_format(arena, "%.*s.rdc.a", stem, name));
 }
 
-problem companion_write(struct arena *arena, module_list modules, uint16_t machine, bytes_list *result) {
+problem companion_write(struct arena *arena, module_list modules, uint16_t machine,
+                        bytes_list *result) {
   ar_source_list members = {0};
-  FOR_EACH(module, modules) {
+  FOR_EACH (module, modules) {
     const bytes_list fatbin = one_piece(arena, (*module)->fatbin.bytes);
     const struct ar_source member = {text_format(arena, "%zu.o", members.count),
                                      module_object(arena, *module, fatbin, machine, true)};
@@ -26,14 +28,16 @@ problem companion_write(struct arena *arena, module_list modules, uint16_t machi
   }
   /* Last, because nvlink stops reading an archive at a member that is no object. */
   const char *manifest = text_format(arena, "%s%d\n", manifest_start, COMPANION_VERSION);
-  PUSH(arena, members, (struct ar_source){manifest_name, one_piece(arena, bytes_of_text(manifest))});
+  PUSH(arena, members,
+       (struct ar_source){manifest_name, one_piece(arena, bytes_of_text(manifest))});
   return ar_write(arena, members, result);
 }
 
 static problem check_manifest(struct arena *arena, const struct ar_file *archive) {
   const struct ar_member *last =
       archive->members.count ? &archive->members.items[archive->members.count - 1] : NULL;
-  if (!last || !text_equal(last->name, manifest_name) || !bytes_start(last->contents, manifest_start))
+  if (!last || !text_equal(last->name, manifest_name) ||
+      !bytes_start(last->contents, manifest_start))
     return "it has no manifest";
   const char *text = text_copy(arena, last->contents.data, last->contents.size);
   const unsigned long version = strtoul(text + strlen(manifest_start), NULL, 10);
@@ -42,7 +46,8 @@ static problem check_manifest(struct arena *arena, const struct ar_file *archive
                      COMPANION_VERSION);
 }
 
-problem companion_read(struct arena *arena, struct bytes bytes, const char *name, module_list *modules) {
+problem companion_read(struct arena *arena, struct bytes bytes, const char *name,
+                       module_list *modules) {
   if (!ar_is(bytes)) return "not an archive";
   struct ar_file archive;
   problem failure = ar_read(arena, bytes, NULL, &archive);

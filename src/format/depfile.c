@@ -20,7 +20,7 @@ static problem add_name(struct buffer *text, const char *name) {
 /* An empty rule for each input lets make go on when that file is gone. */
 static problem add_inputs(struct buffer *rule, struct buffer *empty_rules, string_list inputs) {
   struct map seen = {0};
-  FOR_EACH(input, inputs) {
+  FOR_EACH (input, inputs) {
     if (!map_add(rule->arena, &seen, *input, NULL)) continue;
     buffer_format(rule, " \\\n  ");
     problem failure = add_name(rule, *input);
@@ -33,7 +33,8 @@ static problem add_inputs(struct buffer *rule, struct buffer *empty_rules, strin
   return NULL;
 }
 
-problem depfile_write(struct arena *arena, const char *target, string_list inputs, struct bytes *text) {
+problem depfile_write(struct arena *arena, const char *target, string_list inputs,
+                      struct bytes *text) {
   struct buffer rule = {.arena = arena}, empty_rules = {.arena = arena};
   problem failure = add_name(&rule, target);
   buffer_format(&rule, ":");
@@ -49,7 +50,7 @@ static const char *without_folder(struct arena *arena, const char *line, const c
   if (text_starts(first, folder)) return NULL;
   const string_list words = text_split(arena, line, ' ');
   string_list kept = {0};
-  FOR_EACH(word, words)
+  FOR_EACH (word, words)
     if (!strstr(*word, folder)) PUSH(arena, kept, *word);
   return text_join(arena, kept, " ");
 }
@@ -59,11 +60,12 @@ problem depfile_amend(struct arena *arena, struct bytes old, const char *folder,
   struct buffer rule = {.arena = arena}, empty_rules = {.arena = arena};
   const string_list lines = text_split(arena, text_copy(arena, old.data, old.size), '\n');
   bool in_rule = true;
-  FOR_EACH(line, lines) {
+  FOR_EACH (line, lines) {
     const bool continues = text_ends(*line, " \\");
     const char *kept = without_folder(arena, *line, folder);
     if (kept && in_rule)
-      buffer_format(&rule, "%s%.*s", rule.size ? " \\\n" : "", (int)strlen(kept) - 2 * continues, kept);
+      buffer_format(&rule, "%s%.*s", rule.size ? " \\\n" : "", (int)strlen(kept) - 2 * continues,
+                    kept);
     else if (kept && *kept)
       buffer_format(&empty_rules, "\n%s\n", kept);
     in_rule = in_rule && continues;

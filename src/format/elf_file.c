@@ -19,7 +19,8 @@ static const char truncated[] = "truncated ELF file";
 
 static problem read_sections(struct arena *arena, struct elf_file *file) {
   size_t count, names;
-  if (elf_getshdrnum(file->elf, &count) || elf_getshdrstrndx(file->elf, &names)) return damaged(arena);
+  if (elf_getshdrnum(file->elf, &count) || elf_getshdrstrndx(file->elf, &names))
+    return damaged(arena);
   /* libelf shows section headers past the end of the file as none. */
   if (file->header.e_shoff && !count) return truncated;
   for (size_t i = 0; i < count; i++) {
@@ -33,7 +34,7 @@ static problem read_sections(struct arena *arena, struct elf_file *file) {
       return truncated;
     PUSH(arena, file->sections, section);
   }
-  FOR_EACH(section, file->sections) {
+  FOR_EACH (section, file->sections) {
     if (names < count)
       section->name = bytes_string(file->sections.items[names].contents, section->header.sh_name);
     if (!section->name) return "damaged ELF file (a section has no name)";
@@ -69,26 +70,28 @@ problem elf_file_open(struct arena *arena, struct bytes bytes, struct elf_file *
 }
 
 const struct elf_section *elf_file_section(const struct elf_file *file, const char *name) {
-  FOR_EACH(section, file->sections)
+  FOR_EACH (section, file->sections)
     if (text_equal(section->name, name)) return section;
   return NULL;
 }
 
 static const struct elf_section *section_of_type(const struct elf_file *file, uint32_t type) {
-  FOR_EACH(section, file->sections)
+  FOR_EACH (section, file->sections)
     if (section->header.sh_type == type) return section;
   return NULL;
 }
 
 static Elf_Data *section_data(const struct elf_file *file, const struct elf_section *section) {
-  return section ? elf_getdata(elf_getscn(file->elf, (size_t)(section - file->sections.items)), NULL)
-                 : NULL;
+  return section
+             ? elf_getdata(elf_getscn(file->elf, (size_t)(section - file->sections.items)), NULL)
+             : NULL;
 }
 
 static const char *linked_string(const struct elf_file *file, const struct elf_section *section,
                                  uint64_t offset) {
   const uint32_t link = section->header.sh_link;
-  return link < file->sections.count ? bytes_string(file->sections.items[link].contents, offset) : NULL;
+  return link < file->sections.count ? bytes_string(file->sections.items[link].contents, offset)
+                                     : NULL;
 }
 
 problem elf_file_symbols(struct arena *arena, const struct elf_file *file, uint32_t type,
@@ -145,7 +148,7 @@ problem elf_file_dynamic(struct arena *arena, const struct elf_file *file,
 
 struct bytes elf_file_at(const struct elf_file *file, uint64_t address) {
   struct bytes rest = {0};
-  FOR_EACH(segment, file->segments) {
+  FOR_EACH (segment, file->segments) {
     const uint64_t inside = address - segment->p_vaddr;
     if (segment->p_type == PT_LOAD && inside < segment->p_filesz)
       bytes_slice(file->bytes, segment->p_offset + inside, segment->p_filesz - inside, &rest);

@@ -36,11 +36,12 @@ uint32_t object_add_symbol(struct object *object, struct elf_symbol symbol) {
 }
 
 uint32_t object_section_symbol(struct object *object, uint32_t section) {
-  return object_add_symbol(object, (struct elf_symbol){.name = "", .section = section, .type = STT_SECTION});
+  return object_add_symbol(
+      object, (struct elf_symbol){.name = "", .section = section, .type = STT_SECTION});
 }
 
 uint32_t object_find_symbol(const struct object *object, const char *name) {
-  FOR_EACH(symbol, object->symbols)
+  FOR_EACH (symbol, object->symbols)
     if (text_equal(symbol->name, name)) return (uint32_t)(symbol - object->symbols.items);
   return 0;
 }
@@ -83,12 +84,12 @@ problem object_import(struct arena *arena, const struct elf_file *file, struct o
     }
     renumbered[i] = object_add_symbol(object, symbol);
   }
-  FOR_EACH(section, file->sections) {
+  FOR_EACH (section, file->sections) {
     const uint32_t target = section->header.sh_info;
     if (section->header.sh_type != SHT_RELA || target >= file->sections.count || !sections[target])
       continue;
     const elf_relocation_list relocations = elf_file_relocations(arena, file, section);
-    FOR_EACH(each, relocations) {
+    FOR_EACH (each, relocations) {
       if (ELF64_R_SYM(each->r_info) >= symbols.count) return "damaged relocation";
       PUSH(arena, object->sections.items[sections[target]].relocations,
            (struct object_relocation){each->r_offset, renumbered[ELF64_R_SYM(each->r_info)],
@@ -131,7 +132,7 @@ static void place_section(struct layout *layout, const struct object_section *se
       .sh_entsize = section->entry_size,
   };
   buffer_add(&layout->headers, &header, sizeof header);
-  FOR_EACH(piece, section->pieces) place(layout, 1, *piece);
+  FOR_EACH (piece, section->pieces) place(layout, 1, *piece);
 }
 
 /* ELF wants local symbols first. Returns each symbol's new index. */
@@ -141,20 +142,25 @@ static const uint32_t *place_symbols(struct layout *layout, const struct object 
   uint32_t count = 0, first_global = 0;
   for (int global = 0; global < 2; global++) {
     first_global = count;
-    FOR_EACH(symbol, object->symbols) {
+    FOR_EACH (symbol, object->symbols) {
       if ((symbol->bind != STB_LOCAL) != global) continue;
       const Elf64_Sym entry = {add_string(layout, symbol->name),
-                               (uint8_t)ELF64_ST_INFO(symbol->bind, symbol->type), symbol->other,
-                               (uint16_t)symbol->section, symbol->value, symbol->size};
+                               (uint8_t)ELF64_ST_INFO(symbol->bind, symbol->type),
+                               symbol->other,
+                               (uint16_t)symbol->section,
+                               symbol->value,
+                               symbol->size};
       buffer_add(&table, &entry, sizeof entry);
       renumbered[symbol - object->symbols.items] = count++;
     }
   }
   uint32_t strings_index = (uint32_t)object->sections.count + 1;
-  FOR_EACH(section, object->sections) strings_index += section->relocations.count != 0;
+  FOR_EACH (section, object->sections) strings_index += section->relocations.count != 0;
   place_table(layout,
-              (Elf64_Shdr){.sh_name = add_string(layout, ".symtab"), .sh_type = SHT_SYMTAB,
-                           .sh_link = strings_index, .sh_info = first_global,
+              (Elf64_Shdr){.sh_name = add_string(layout, ".symtab"),
+                           .sh_type = SHT_SYMTAB,
+                           .sh_link = strings_index,
+                           .sh_info = first_global,
                            .sh_entsize = sizeof(Elf64_Sym)},
               &table);
   return renumbered;
@@ -163,15 +169,17 @@ static const uint32_t *place_symbols(struct layout *layout, const struct object 
 static void place_relocations(struct layout *layout, const struct object *object,
                               const struct object_section *section, const uint32_t *renumbered) {
   struct buffer table = {.arena = layout->arena};
-  FOR_EACH(each, section->relocations) {
+  FOR_EACH (each, section->relocations) {
     const Elf64_Rela entry = {each->offset, ELF64_R_INFO(renumbered[each->symbol], each->type),
                               each->addend};
     buffer_add(&table, &entry, sizeof entry);
   }
   const char *name = text_format(layout->arena, ".rela%s", section->name);
   place_table(layout,
-              (Elf64_Shdr){.sh_name = add_string(layout, name), .sh_type = SHT_RELA,
-                           .sh_flags = SHF_INFO_LINK, .sh_link = (uint32_t)object->sections.count,
+              (Elf64_Shdr){.sh_name = add_string(layout, name),
+                           .sh_type = SHT_RELA,
+                           .sh_flags = SHF_INFO_LINK,
+                           .sh_link = (uint32_t)object->sections.count,
                            .sh_info = (uint32_t)(section - object->sections.items),
                            .sh_entsize = sizeof(Elf64_Rela)},
               &table);
@@ -183,11 +191,12 @@ bytes_list object_finish(const struct object *object) {
   Elf64_Ehdr *header = NEW(arena, Elf64_Ehdr);
   place(&layout, 1, (struct bytes){(const uint8_t *)header, sizeof *header});
   buffer_add(&layout.strings, NULL, 1);
-  FOR_EACH(section, object->sections) place_section(&layout, section);
+  FOR_EACH (section, object->sections) place_section(&layout, section);
   const uint32_t *renumbered = place_symbols(&layout, object);
-  FOR_EACH(section, object->sections)
+  FOR_EACH (section, object->sections)
     if (section->relocations.count) place_relocations(&layout, object, section, renumbered);
-  place_table(&layout, (Elf64_Shdr){.sh_name = add_string(&layout, ".strtab"), .sh_type = SHT_STRTAB},
+  place_table(&layout,
+              (Elf64_Shdr){.sh_name = add_string(&layout, ".strtab"), .sh_type = SHT_STRTAB},
               &layout.strings);
   const uint16_t section_count = (uint16_t)(layout.headers.size / sizeof(Elf64_Shdr));
   *header = (Elf64_Ehdr){

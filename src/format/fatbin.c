@@ -97,7 +97,7 @@ problem fatbin_read_all(struct arena *arena, struct bytes bytes, fatbin_list *fa
 
 struct rdclink_hash fatbin_hash(struct fatbin *fatbin) {
   struct rdclink_hash hash = {0};
-  FOR_EACH(entry, fatbin->entries) {
+  FOR_EACH (entry, fatbin->entries) {
     if (!fatbin->hashed) entry->hash = hash_bytes(entry->whole);
     hash = hash_chain(hash, entry->hash);
   }
@@ -106,7 +106,7 @@ struct rdclink_hash fatbin_hash(struct fatbin *fatbin) {
 }
 
 bool fatbin_has(const struct fatbin *fatbin, enum code_kind kind) {
-  FOR_EACH(entry, fatbin->entries)
+  FOR_EACH (entry, fatbin->entries)
     if (entry->kind == kind) return true;
   return false;
 }
@@ -118,9 +118,10 @@ static uint64_t preference(const struct fatbin_entry *entry, struct arch target,
   return kind << 40 | (uint64_t)entry->arch.number << 1 | (entry->arch.suffix == target.suffix);
 }
 
-const struct fatbin_entry *fatbin_choose(const struct fatbin *fatbin, struct arch target, bool lto) {
+const struct fatbin_entry *fatbin_choose(const struct fatbin *fatbin, struct arch target,
+                                         bool lto) {
   const struct fatbin_entry *best = NULL;
-  FOR_EACH(entry, fatbin->entries)
+  FOR_EACH (entry, fatbin->entries)
     if (preference(entry, target, lto) > (best ? preference(best, target, lto) : 0)) best = entry;
   return best;
 }
@@ -130,16 +131,17 @@ const char *fatbin_describe(struct arena *arena, const struct fatbin *fatbin) {
   string_list names = {0};
   for (size_t i = 0; i < COUNT_OF(kinds); i++) {
     arch_list archs = {0};
-    FOR_EACH(entry, fatbin->entries)
+    FOR_EACH (entry, fatbin->entries)
       if (entry->kind == kinds[i]) arch_list_add(arena, &archs, entry->arch);
-    FOR_EACH(arch, archs) PUSH(arena, names, arch_text(arena, kinds[i], *arch));
+    FOR_EACH (arch, archs) PUSH(arena, names, arch_text(arena, kinds[i], *arch));
   }
   return names.count ? text_join(arena, names, ", ") : "no code";
 }
 
 bool fatbin_entry_is_debug(const struct fatbin_entry *entry) { return entry->flags & FLAG_DEBUG; }
 
-problem fatbin_entry_plain(struct arena *arena, const struct fatbin_entry *entry, struct bytes *plain) {
+problem fatbin_entry_plain(struct arena *arena, const struct fatbin_entry *entry,
+                           struct bytes *plain) {
   const struct bytes packed = entry->payload;
   *plain = packed;
   if (!(entry->flags & (FLAG_LZ4 | FLAG_ZSTD))) return NULL;
@@ -163,7 +165,7 @@ bytes_list fatbin_build(struct arena *arena, bytes_list entries) {
   *header = (struct fatbin_header){FATBIN_MAGIC, 1, sizeof *header, 0};
   bytes_list pieces = {0};
   PUSH(arena, pieces, (struct bytes){(const uint8_t *)header, sizeof *header});
-  FOR_EACH(entry, entries) {
+  FOR_EACH (entry, entries) {
     header->size += entry->size;
     PUSH(arena, pieces, *entry);
   }

@@ -23,7 +23,8 @@ static const char driver_stops[] =
 void link_line_add_input(struct arena *arena, struct link_line *line, const char *name,
                          bool is_library_name, struct word_range words) {
   PUSH(arena, line->inputs,
-       (struct line_input){name, NULL, is_library_name, line->static_only, line->whole_archive, words});
+       (struct line_input){name, NULL, is_library_name, line->static_only, line->whole_archive,
+                           words});
 }
 
 static void apply_value(struct arena *arena, struct link_line *line, const char *option,
@@ -34,7 +35,8 @@ static void apply_value(struct arena *arena, struct link_line *line, const char 
   if (text_among(option, "h soname")) line->soname = value;
   if (text_equal(option, "sysroot")) line->sysroot = value;
   if (text_equal(option, "dependency-file")) line->depfile = value;
-  if (text_equal(option, "z") && text_among(value, "defs undefs")) line->no_undefined = *value == 'd';
+  if (text_equal(option, "z") && text_among(value, "defs undefs"))
+    line->no_undefined = *value == 'd';
   if (text_equal(option, "rpath-link"))
     list_append(arena, &line->rpath_links, text_split(arena, value, ':'));
   if (text_among(option, "R rpath")) {
@@ -62,7 +64,8 @@ static void apply_flag(struct arena *arena, struct link_line *line, const char *
 void link_line_add_linker_word(struct arena *arena, struct link_line *line, const char *word,
                                struct word_range words) {
   if (line->pending) {
-    apply_value(arena, line, line->pending, word, (struct word_range){line->pending_word, words.last});
+    apply_value(arena, line, line->pending, word,
+                (struct word_range){line->pending_word, words.last});
     line->pending = NULL;
     return;
   }
@@ -94,9 +97,11 @@ static bool names_input(const char *word) {
 /* "g++", "clang-18", "aarch64-linux-gnu-gcc", "mpicxx". */
 static bool names_compiler(struct arena *arena, const char *word) {
   const string_list parts = text_split(arena, path_name(word), '-');
-  FOR_EACH(part, parts)
-    if (*word != '-' && text_among(*part, "cc c++ gcc g++ clang clang++ gfortran f95 flang nvcc nvc nvc++ nvfortran "
-                                          "icx icpx ifx mpicc mpicxx mpic++ mpiCC mpifort mpif90 CC ftn"))
+  FOR_EACH (part, parts)
+    if (*word != '-' &&
+        text_among(*part,
+                   "cc c++ gcc g++ clang clang++ gfortran f95 flang nvcc nvc nvc++ nvfortran "
+                   "icx icpx ifx mpicc mpicxx mpic++ mpiCC mpifort mpif90 CC ftn"))
       return true;
   return false;
 }
@@ -118,9 +123,10 @@ size_t link_line_driver_end(struct arena *arena, string_list command) {
     if (*word == '-' || *word == '@' || names_input(word)) break;
     /* `env NAME=value compiler` is a launcher too. */
     const char *equals = strchr(word, '=');
-    const bool assignment = equals && !memchr(word, '/', (size_t)(equals - word)) && !path_is_file(word);
-    if (!assignment && (!path_find_program(arena, word) ||
-                        (!strchr(word, '/') && path_is_file(word))))
+    const bool assignment =
+        equals && !memchr(word, '/', (size_t)(equals - word)) && !path_is_file(word);
+    if (!assignment &&
+        (!path_find_program(arena, word) || (!strchr(word, '/') && path_is_file(word))))
       break;
   }
   return compiler_end(arena, command, end);
@@ -134,7 +140,7 @@ static struct word_range add_word(struct arena *arena, struct link_line *line, c
 static problem add_for_linker(struct arena *arena, struct link_line *line, string_list given) {
   string_list words = {0};
   problem failure = response_expand(arena, given, false, &words, &line->response_files);
-  FOR_EACH(word, words) {
+  FOR_EACH (word, words) {
     const bool simple = **word && !strchr(*word, ',');
     struct word_range range =
         add_word(arena, line, simple ? text_format(arena, "-Wl,%s", *word) : "-Xlinker");
@@ -148,7 +154,8 @@ static void read_driver_word(struct arena *arena, struct link_line *line, const 
                              struct word_range range) {
   const bool for_linker = *word != '-' || text_starts(word, "-l") || text_starts(word, "-L") ||
                           text_among(word, "-shared --shared -static");
-  if (for_linker && (!line->pending || *word != '-')) link_line_add_linker_word(arena, line, word, range);
+  if (for_linker && (!line->pending || *word != '-'))
+    link_line_add_linker_word(arena, line, word, range);
   if (text_among(word, driver_stops)) line->not_a_link = true;
   if (text_equal(word, "-static-pie")) line->static_only = true;
   if (text_starts(word, "-o")) line->output = word + 2;
@@ -189,6 +196,7 @@ problem link_line_read(struct arena *arena, string_list command, struct link_lin
     }
   }
   /* Build systems put their link launchers in front of ar and ranlib too. */
-  if (!line->output && !names_compiler(arena, command.items[line->driver_end - 1])) line->not_a_link = true;
+  if (!line->output && !names_compiler(arena, command.items[line->driver_end - 1]))
+    line->not_a_link = true;
   return failure;
 }

@@ -24,7 +24,8 @@ bool linker_script_read(struct arena *arena, struct bytes text, string_list *inp
   if (!text.size || memchr(text.data, 0, text.size)) return false;
   bool is_script = false, listing = false;
   size_t depth = 0;
-  for (const char *at = skip_blanks(text_copy(arena, text.data, text.size)); *at; at = skip_blanks(at)) {
+  for (const char *at = skip_blanks(text_copy(arena, text.data, text.size)); *at;
+       at = skip_blanks(at)) {
     if (*at == '(' || *at == ')') {
       depth = *at++ == '(' ? depth + 1 : depth - (depth > 0);
       listing = listing && depth;

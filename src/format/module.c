@@ -13,7 +13,7 @@ static const char devrt_source[] = "cuda_device_runtime.cu";
 
 void module_ids(struct arena *arena, const struct elf_file *file, string_list *own,
                 string_list *covered) {
-  FOR_EACH(section, file->sections) {
+  FOR_EACH (section, file->sections) {
     if (!text_equal(section->name, "__nv_module_id")) continue;
     const char *id;
     for (size_t at = 0; (id = bytes_string(section->contents, at)); at += strlen(id) + 1) {
@@ -51,8 +51,8 @@ problem modules_read(struct arena *arena, const struct elf_file *file, const cha
   string_list ids = {0}, covered = {0};
   module_ids(arena, file, &ids, &covered);
   if (ids.count != fatbins.count)
-    return text_format(arena, "damaged device code (%zu fatbins for %zu module ids)",
-                       fatbins.count, ids.count);
+    return text_format(arena, "damaged device code (%zu fatbins for %zu module ids)", fatbins.count,
+                       ids.count);
   for (size_t i = 0; i < ids.count; i++) {
     struct module *module = NEW(arena, struct module);
     *module = (struct module){.id = ids.items[i], .fatbin = fatbins.items[i], .file = name};
@@ -62,7 +62,8 @@ problem modules_read(struct arena *arena, const struct elf_file *file, const cha
     if (file->header.e_type == ET_REL) {
       read_references(file, module, i == 0);
       const struct elf_section *names = elf_file_section(file, ".strtab");
-      if (names && bytes_contain(names->contents, "__cudaRegisterManagedVar")) module->flags |= RDCLINK_MODULE_MANAGED;
+      if (names && bytes_contain(names->contents, "__cudaRegisterManagedVar"))
+        module->flags |= RDCLINK_MODULE_MANAGED;
       module->device_only = !elf_file_section(file, ".rela.nvFatBinSegment");
     }
     const char *source = module_source(arena, module->id);
@@ -82,12 +83,14 @@ static void add_section(struct object *object, const char *name, struct bytes co
 bytes_list module_object(struct arena *arena, const struct module *module, bytes_list fatbin,
                          uint16_t machine, bool references) {
   struct object object = object_create(arena, machine);
-  add_section(&object, "__nv_module_id", (struct bytes){(const uint8_t *)module->id, strlen(module->id) + 1});
+  add_section(&object, "__nv_module_id",
+              (struct bytes){(const uint8_t *)module->id, strlen(module->id) + 1});
   const uint32_t code = object_add_section(&object, "__nv_relfatbin", SHT_PROGBITS, SHF_ALLOC, 8);
-  FOR_EACH(piece, fatbin) object_append(&object, code, *piece);
+  FOR_EACH (piece, fatbin) object_append(&object, code, *piece);
   /* nvlink passes over an object without a wrapper, in silence. */
   static const uint32_t wrapper[6] = {FATBIN_WRAPPER_MAGIC, 1};
-  add_section(&object, ".nvFatBinSegment", (struct bytes){(const uint8_t *)wrapper, sizeof wrapper});
+  add_section(&object, ".nvFatBinSegment",
+              (struct bytes){(const uint8_t *)wrapper, sizeof wrapper});
   for (size_t i = 0; references && module->has_references && i < REFERENCE_KINDS; i++) {
     const struct bytes none = {(const uint8_t *)"", 1};
     add_section(&object, reference_sections[i],
@@ -108,13 +111,14 @@ struct rdclink_hash module_reference_hash(const struct module *module) {
 /* Code can differ between architectures. PTX adds nothing to the SASS that was made from it. */
 static bool entry_is_worth_reading(const struct fatbin *fatbin, const struct fatbin_entry *entry) {
   if (entry->kind != CODE_PTX) return entry->kind == CODE_SASS;
-  FOR_EACH(other, fatbin->entries)
+  FOR_EACH (other, fatbin->entries)
     if (other->kind == CODE_SASS && arch_equal(other->arch, entry->arch)) return false;
   return true;
 }
 
-static problem read_symbols(struct arena *arena, const struct fatbin *fatbin, symbol_list *symbols) {
-  FOR_EACH(entry, fatbin->entries) {
+static problem read_symbols(struct arena *arena, const struct fatbin *fatbin,
+                            symbol_list *symbols) {
+  FOR_EACH (entry, fatbin->entries) {
     problem failure =
         entry_is_worth_reading(fatbin, entry) ? symbols_of_entry(arena, entry, symbols) : NULL;
     if (failure) return failure;
@@ -130,7 +134,7 @@ problem module_learn(struct arena *arena, struct module *module) {
   struct arena brief = {0};
   symbol_list symbols = {0};
   problem failure = read_symbols(&brief, &module->fatbin, &symbols);
-  FOR_EACH(symbol, symbols) {
+  FOR_EACH (symbol, symbols) {
     if (symbol_is_state(symbol)) module->flags |= RDCLINK_MODULE_STATEFUL;
     if (symbol_needs_devrt(symbol)) module->flags |= RDCLINK_MODULE_NEEDS_DEVRT;
   }
@@ -145,7 +149,7 @@ symbol_list module_symbols(struct arena *arena, struct module *module) {
   symbol_list all = {0};
   struct map seen = {0};
   if (read_symbols(arena, &module->fatbin, &all)) return module->symbols;
-  FOR_EACH(symbol, all)
+  FOR_EACH (symbol, all)
     if (map_add(arena, &seen, symbol->name, symbol)) PUSH(arena, module->symbols, *symbol);
   return module->symbols;
 }

@@ -12,7 +12,8 @@ bool nvcc_arch_is_keyword(const struct device_options *options) {
   return options->arch && text_among(options->arch, "all all-major native");
 }
 
-static problem add_code(struct arena *arena, const char *code, char family, bool lto, arch_list *archs) {
+static problem add_code(struct arena *arena, const char *code, char family, bool lto,
+                        arch_list *archs) {
   enum code_kind kind;
   struct arch arch;
   if (!arch_parse(code, &kind, &arch)) return text_format(arena, "unknown architecture %s", code);
@@ -22,7 +23,8 @@ static problem add_code(struct arena *arena, const char *code, char family, bool
 }
 
 /* Reads "arch=compute_80,code=[sm_80,compute_80]", with any brackets and quotes. */
-static problem add_specification(struct arena *arena, const char *text, bool lto, arch_list *archs) {
+static problem add_specification(struct arena *arena, const char *text, bool lto,
+                                 arch_list *archs) {
   char *bare = text_copy(arena, text, strlen(text)), *end = bare;
   for (const char *c = text; *c; c++)
     if (!strchr("[]\"'\\ ", *c)) *end++ = *c;
@@ -30,7 +32,7 @@ static problem add_specification(struct arena *arena, const char *text, bool lto
   const string_list fields = text_split(arena, bare, ',');
   struct arch source = {0};
   string_list codes = {0};
-  FOR_EACH(field, fields) {
+  FOR_EACH (field, fields) {
     const char *arch = text_after(*field, "arch="), *code = text_after(*field, "code=");
     enum code_kind kind;
     if (arch && !arch_parse(arch, &kind, &source))
@@ -40,14 +42,15 @@ static problem add_specification(struct arena *arena, const char *text, bool lto
   if (!source.number || !codes.count)
     return text_format(arena, "%s needs both an architecture and a code", text);
   problem failure = NULL;
-  FOR_EACH(code, codes)
+  FOR_EACH (code, codes)
     if (!failure) failure = add_code(arena, *code, source.suffix, lto, archs);
   return failure;
 }
 
-problem nvcc_real_archs(struct arena *arena, const struct device_options *options, arch_list *archs) {
+problem nvcc_real_archs(struct arena *arena, const struct device_options *options,
+                        arch_list *archs) {
   problem failure = NULL;
-  FOR_EACH(gencode, options->gencodes)
+  FOR_EACH (gencode, options->gencodes)
     if (!failure) failure = add_specification(arena, *gencode, options->lto, archs);
   if (failure || nvcc_arch_is_keyword(options)) return failure;
   if (!options->arch) return options->codes.count ? "-code needs -arch" : NULL;
@@ -60,7 +63,7 @@ problem nvcc_real_archs(struct arena *arena, const struct device_options *option
 string_list nvcc_arch_words(struct arena *arena, const struct device_options *options) {
   string_list words = {0};
   if (options->arch) LIST_ADD(arena, words, "-arch", options->arch);
-  FOR_EACH(code, options->codes) LIST_ADD(arena, words, "-code", *code);
-  FOR_EACH(gencode, options->gencodes) LIST_ADD(arena, words, "-gencode", *gencode);
+  FOR_EACH (code, options->codes) LIST_ADD(arena, words, "-code", *code);
+  FOR_EACH (gencode, options->gencodes) LIST_ADD(arena, words, "-gencode", *gencode);
   return words;
 }

@@ -68,12 +68,13 @@ static string_list split_list(struct arena *arena, const char *value) {
 }
 
 static void add_linker_words(const struct reading *reading, string_list words) {
-  FOR_EACH(word, words) link_line_add_linker_word(reading->arena, reading->line, *word, reading->words);
+  FOR_EACH (word, words)
+    link_line_add_linker_word(reading->arena, reading->line, *word, reading->words);
 }
 
 /* Libraries among nvlink's options are inputs like any other. */
 static void add_nvlink_words(const struct reading *reading, string_list words) {
-  FOR_EACH(word, words) {
+  FOR_EACH (word, words) {
     if (text_starts(*word, "-L") || (text_starts(*word, "-l") && !text_equal(*word, "-lto")) ||
         reading->line->pending || text_ends(*word, ".a") || text_ends(*word, ".o"))
       add_linker_words(reading, (string_list){word, 1, 0});
@@ -85,7 +86,7 @@ static void add_nvlink_words(const struct reading *reading, string_list words) {
 }
 
 static void add_compiler_words(const struct reading *reading, string_list words) {
-  FOR_EACH(word, words) {
+  FOR_EACH (word, words) {
     if (text_starts(*word, "--sysroot=") || text_starts(*word, "--target="))
       PUSH(reading->arena, reading->line->target_flags, *word);
     if (text_equal(*word, "-shared")) reading->line->shared = true;
@@ -96,10 +97,13 @@ static void apply_line_value(const struct reading *reading, const char *name, co
   struct arena *arena = reading->arena;
   const string_list list = text_split(arena, value, ',');
   if (text_among(name, "--output-file -o")) reading->line->output = value;
-  if (text_among(name, "--library-path -L")) list_append(arena, &reading->line->library_folders, list);
+  if (text_among(name, "--library-path -L"))
+    list_append(arena, &reading->line->library_folders, list);
   if (text_among(name, "--library -l"))
-    FOR_EACH(library, list) link_line_add_input(arena, reading->line, *library, true, reading->words);
-  if (text_among(name, "--linker-options -Xlinker")) add_linker_words(reading, split_list(arena, value));
+    FOR_EACH (library, list)
+      link_line_add_input(arena, reading->line, *library, true, reading->words);
+  if (text_among(name, "--linker-options -Xlinker"))
+    add_linker_words(reading, split_list(arena, value));
   if (text_among(name, "--compiler-options -Xcompiler"))
     add_compiler_words(reading, split_list(arena, value));
 }
@@ -121,7 +125,8 @@ static problem apply_value(const struct reading *reading, const char *name, cons
     options->cudart = value;
     options->cudart_words = reading->words;
   }
-  if (text_among(name, "--nvlink-options -Xnvlink")) add_nvlink_words(reading, split_list(arena, value));
+  if (text_among(name, "--nvlink-options -Xnvlink"))
+    add_nvlink_words(reading, split_list(arena, value));
   if (text_among(name, "--fatbin-options -Xfatbin"))
     list_append(arena, &options->fatbinary_flags, split_list(arena, value));
   if (text_among(name, "--compress-mode -compress-mode"))
@@ -181,7 +186,8 @@ static bool apply_flag(const struct reading *reading, const char *name) {
 
 static bool is_host_flag(const char *word) {
   return (word[1] && strchr("fgmWODUIB", word[1])) || text_starts(word, "--W") ||
-         text_starts(word, "-static") || text_starts(word, "-stdlib=") || text_starts(word, "--sysroot=");
+         text_starts(word, "-static") || text_starts(word, "-stdlib=") ||
+         text_starts(word, "--sysroot=");
 }
 
 problem nvcc_option_read(struct arena *arena, string_list words, size_t *index,

@@ -73,8 +73,10 @@ static void read_declaration(struct arena *arena, struct scanner *scanner, symbo
     symbol.linkage = LINKAGE_WEAK;
   else if (accept(scanner, ".extern"))
     symbol.linkage = LINKAGE_UNDEFINED;
-  static const char *const kinds[] = {[SYMBOL_FUNCTION] = ".func", [SYMBOL_KERNEL] = ".entry",
-                                      [SYMBOL_VARIABLE] = ".global", [SYMBOL_CONSTANT] = ".const"};
+  static const char *const kinds[] = {[SYMBOL_FUNCTION] = ".func",
+                                      [SYMBOL_KERNEL] = ".entry",
+                                      [SYMBOL_VARIABLE] = ".global",
+                                      [SYMBOL_CONSTANT] = ".const"};
   for (size_t i = 0; i < COUNT_OF(kinds); i++) {
     if (!accept(scanner, kinds[i])) continue;
     symbol.kind = (enum symbol_kind)i;

@@ -80,12 +80,13 @@ static problem expand_words(struct expansion *expansion, string_list words, int 
   for (size_t i = 0; !failure && i < words.count; i++) {
     if (++expansion->seen > LIMIT_WORDS)
       return text_format(expansion->arena,
-                         "the command and its response files have over %d words, the limit", LIMIT_WORDS);
+                         "the command and its response files have over %d words, the limit",
+                         LIMIT_WORDS);
     const char *word = words.items[i];
     const char *files = expansion->nvcc_syntax ? options_files(words, &i) : NULL;
     if (files) {
       const string_list paths = text_split(expansion->arena, files, ',');
-      FOR_EACH(path, paths)
+      FOR_EACH (path, paths)
         if (!failure) failure = expand_file(expansion, *path, depth);
     } else if (*word == '@' && word[1]) {
       failure = expand_file(expansion, word + 1, depth);
@@ -104,7 +105,7 @@ problem response_expand(struct arena *arena, string_list words, bool nvcc_syntax
 
 struct bytes response_join(struct arena *arena, string_list words) {
   struct buffer text = {.arena = arena};
-  FOR_EACH(word, words) {
+  FOR_EACH (word, words) {
     buffer_add(&text, "\"", 1);
     for (const char *c = *word; *c; c++) {
       if (*c == '"' || *c == '\\') buffer_add(&text, "\\", 1);

@@ -41,8 +41,9 @@ problem symbols_of_cubin(struct arena *arena, struct bytes cubin, symbol_list *s
   problem failure = elf_file_open(arena, cubin, &file);
   if (!failure) failure = elf_file_symbols(arena, &file, SHT_SYMTAB, &all);
   if (failure) return text_format(arena, "damaged device code (%s)", failure);
-  FOR_EACH(each, all) {
-    struct device_symbol symbol = {.name = each->name, .size = each->size, .linkage = LINKAGE_GLOBAL};
+  FOR_EACH (each, all) {
+    struct device_symbol symbol = {
+        .name = each->name, .size = each->size, .linkage = LINKAGE_GLOBAL};
     if (each->bind == STB_WEAK) symbol.linkage = LINKAGE_WEAK;
     if (each->bind == STB_LOCAL) symbol.linkage = LINKAGE_LOCAL;
     if (each->section == SHN_UNDEF && symbol.linkage != LINKAGE_GLOBAL) continue;
@@ -52,7 +53,8 @@ problem symbols_of_cubin(struct arena *arena, struct bytes cubin, symbol_list *s
   return NULL;
 }
 
-problem symbols_of_entry(struct arena *arena, const struct fatbin_entry *entry, symbol_list *symbols) {
+problem symbols_of_entry(struct arena *arena, const struct fatbin_entry *entry,
+                         symbol_list *symbols) {
   if (entry->kind == CODE_LTO) return NULL;
   struct arena brief = {0};
   struct bytes plain;
@@ -60,7 +62,7 @@ problem symbols_of_entry(struct arena *arena, const struct fatbin_entry *entry, 
   problem failure = fatbin_entry_plain(&brief, entry, &plain);
   if (!failure && entry->kind == CODE_PTX) symbols_of_ptx(&brief, plain, &found);
   if (!failure && entry->kind == CODE_SASS) failure = symbols_of_cubin(&brief, plain, &found);
-  FOR_EACH(symbol, found) {
+  FOR_EACH (symbol, found) {
     symbol->name = text_copy(arena, symbol->name, strlen(symbol->name));
     PUSH(arena, *symbols, *symbol);
   }
@@ -92,8 +94,8 @@ bool symbol_is_state(const struct device_symbol *symbol) {
       (symbol->kind != SYMBOL_VARIABLE && symbol->kind != SYMBOL_CONSTANT))
     return false;
   /* The compiler's own read-only data: strings, vtables, math tables and initializers. */
-  static const char *const made[] = {"$str",  "_ZTV",     "_ZTT",        "_ZTC",       "_ZTI",
-                                     "_ZTS",  "__cudart_", "__unnamed_", "__const_$_", "constinit"};
+  static const char *const made[] = {"$str", "_ZTV",      "_ZTT",       "_ZTC",       "_ZTI",
+                                     "_ZTS", "__cudart_", "__unnamed_", "__const_$_", "constinit"};
   const char *name = without_module_prefix(symbol->name);
   for (size_t i = 0; i < COUNT_OF(made); i++)
     if (text_starts(name, made[i])) return false;
@@ -118,7 +120,8 @@ const char *symbol_demangle(struct arena *arena, const char *name) {
   enum { LONGEST = 1 << 16 }; /* the demangler's stack grows with the name */
   name = without_module_prefix(name);
   char *plain = text_starts(name, "_Z") && strlen(name) < LONGEST
-                    ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
+                    ? __cxa_demangle(name, NULL, NULL, NULL)
+                    : NULL;
   if (!plain) return name;
   arena_defer(arena, free, plain);
   /* nvcc puts what is static into a namespace of its own. */

@@ -34,15 +34,15 @@ static struct bytes follow(const struct reader *reader, uint64_t field, rdclink_
 }
 
 static problem newer(struct arena *arena, const char *part, uint32_t version, int known) {
-  return text_format(arena,
-                     "its %s has format version %u, and this rdclink reads up to %d: upgrade rdclink",
-                     part, version, known);
+  return text_format(
+      arena, "its %s has format version %u, and this rdclink reads up to %d: upgrade rdclink", part,
+      version, known);
 }
 
 static problem read_image(struct reader *reader, struct table *table) {
   struct rdclink_image image = {0};
-  const uint64_t address = read_element(reader, (struct rdclink_array){table->header.image, 1}, 0,
-                                        &image, sizeof image);
+  const uint64_t address =
+      read_element(reader, (struct rdclink_array){table->header.image, 1}, 0, &image, sizeof image);
   if (image.version > RDCLINK_IMAGE_VERSION)
     return newer(reader->arena, "image", image.version, RDCLINK_IMAGE_VERSION);
   table->has_image = true;
@@ -84,7 +84,8 @@ static problem read_table(struct reader *reader, struct table *table) {
     module.id = read_string(reader, module.record.id, true);
     module.library =
         read_string(reader, module.record.library, module.record.flags & RDCLINK_MODULE_FOREIGN);
-    module.copy = follow(reader, address + offsetof(struct rdclink_module, copy), module.record.copy);
+    module.copy =
+        follow(reader, address + offsetof(struct rdclink_module, copy), module.record.copy);
     PUSH(reader->arena, table->modules, module);
   }
   if (reader->failed) return damaged;
@@ -113,7 +114,7 @@ static problem read_notes(struct arena *arena, const struct elf_file *file,
 
 problem tables_read(struct arena *arena, const struct elf_file *file, table_list *tables) {
   *tables = (table_list){0};
-  FOR_EACH(segment, file->segments) {
+  FOR_EACH (segment, file->segments) {
     problem failure = segment->p_type == PT_NOTE ? read_notes(arena, file, segment, tables) : NULL;
     if (failure) return failure;
   }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 static const struct module *first_lacking(const struct selection *selection, struct arch arch) {
-  FOR_EACH(module, selection->linked)
+  FOR_EACH (module, selection->linked)
     if (!fatbin_choose(&(*module)->fatbin, arch, selection->lto)) return *module;
   return NULL;
 }
@@ -20,21 +20,25 @@ static void print_who_has_what(const struct scene *scene, arch_list missing) {
   VECTOR(struct row) rows = {0};
   struct map seen = {0};
   size_t width = 0;
-  FOR_EACH(module, scene->selection->linked) {
-    struct row row = {module_describe(arena, *module), fatbin_describe(arena, &(*module)->fatbin), false};
-    FOR_EACH(arch, missing) row.lacks |= !fatbin_choose(&(*module)->fatbin, *arch, scene->selection->lto);
-    const char *kind = text_format(arena, "%.*s\n%s", (int)strcspn((*module)->file, "("), (*module)->file, row.has);
+  FOR_EACH (module, scene->selection->linked) {
+    struct row row = {module_describe(arena, *module), fatbin_describe(arena, &(*module)->fatbin),
+                      false};
+    FOR_EACH (arch, missing)
+      row.lacks |= !fatbin_choose(&(*module)->fatbin, *arch, scene->selection->lto);
+    const char *kind = text_format(arena, "%.*s\n%s", (int)strcspn((*module)->file, "("),
+                                   (*module)->file, row.has);
     if (!map_add(arena, &seen, kind, NULL) || (!row.lacks && rows.count >= MOST_ROWS)) continue;
     if (strlen(row.name) > width) width = strlen(row.name);
     PUSH(arena, rows, row);
   }
-  FOR_EACH(row, rows)
-    diag_detail(scene->context, "%-*s  has %s%s", (int)width, row->name, row->has, row->lacks ? "  <- lacks it" : "");
+  FOR_EACH (row, rows)
+    diag_detail(scene->context, "%-*s  has %s%s", (int)width, row->name, row->has,
+                row->lacks ? "  <- lacks it" : "");
 }
 
 static const char *list_text(struct arena *arena, arch_list archs) {
   string_list names = {0};
-  FOR_EACH(arch, archs) PUSH(arena, names, arch_text(arena, CODE_SASS, *arch));
+  FOR_EACH (arch, archs) PUSH(arena, names, arch_text(arena, CODE_SASS, *arch));
   return text_join(arena, names, ", ");
 }
 
@@ -43,7 +47,8 @@ static void report_missing(const struct scene *scene, arch_list missing) {
   const char *names = list_text(context->arena, missing);
   diag_error(context, "missing architecture: not every module has code for %s", names);
   print_who_has_what(scene, missing);
-  diag_hint(context, "build the marked files for %s too, or link for an architecture that all have", names);
+  diag_hint(context, "build the marked files for %s too, or link for an architecture that all have",
+            names);
   explain_missing_arch(scene, missing.items[0]);
 }
 
@@ -51,19 +56,21 @@ static arch_list archs_of_inputs(const struct scene *scene) {
   struct arena *arena = scene->context->arena;
   const struct selection *selection = scene->selection;
   arch_list offered = {0}, served = {0};
-  FOR_EACH(module, selection->linked) FOR_EACH(entry, (*module)->fatbin.entries)
-    if (entry->kind == CODE_SASS || (entry->kind == CODE_LTO && selection->lto))
-      arch_list_add(arena, &offered, entry->arch);
-  FOR_EACH(arch, offered)
+  FOR_EACH (module, selection->linked)
+    FOR_EACH (entry, (*module)->fatbin.entries)
+      if (entry->kind == CODE_SASS || (entry->kind == CODE_LTO && selection->lto))
+        arch_list_add(arena, &offered, entry->arch);
+  FOR_EACH (arch, offered)
     if (!first_lacking(selection, *arch)) arch_list_add(arena, &served, *arch);
   bool all_have_ptx = true;
-  FOR_EACH(module, selection->linked) all_have_ptx &= fatbin_has(&(*module)->fatbin, CODE_PTX);
+  FOR_EACH (module, selection->linked) all_have_ptx &= fatbin_has(&(*module)->fatbin, CODE_PTX);
   if (!served.count && !all_have_ptx) return offered;
-  FOR_EACH(arch, offered) {
+  FOR_EACH (arch, offered) {
     const struct module *module = first_lacking(selection, *arch);
     if (module)
-      diag_warning(scene->context, "%s is left out of the image: %s has only %s", arch_text(arena, CODE_SASS, *arch),
-                   module_describe(arena, module), fatbin_describe(arena, &module->fatbin));
+      diag_warning(scene->context, "%s is left out of the image: %s has only %s",
+                   arch_text(arena, CODE_SASS, *arch), module_describe(arena, module),
+                   fatbin_describe(arena, &module->fatbin));
   }
   return served;
 }
@@ -74,11 +81,12 @@ arch_list archs_choose(const struct scene *scene) {
   options.lto = scene->selection->lto;
   arch_list archs = {0}, missing = {0};
   nvcc_real_archs(context->arena, &options, &archs);
-  if (nvcc_arch_is_keyword(&options) && !toolkit_expand_archs(context, scene->toolkit, options.arch, &archs))
+  if (nvcc_arch_is_keyword(&options) &&
+      !toolkit_expand_archs(context, scene->toolkit, options.arch, &archs))
     return archs;
   /* The driver cannot link LTO IR. */
   if (!nvcc_archs_given(&options) || (!archs.count && options.lto)) archs = archs_of_inputs(scene);
-  FOR_EACH(arch, archs)
+  FOR_EACH (arch, archs)
     if (first_lacking(scene->selection, *arch)) PUSH(context->arena, missing, *arch);
   if (missing.count) report_missing(scene, missing);
   return archs;

@@ -81,10 +81,12 @@ static void count(const struct cache *cache, const char *name) {
 void cache_count_miss(struct cache *cache) { count(cache, "misses"); }
 
 static const char *file_for(const struct cache *cache, struct bytes key, const char *kind) {
-  return text_format(cache->arena, "%s/%s.%s", cache->folder, hash_text(cache->arena, hash_bytes(key)), kind);
+  return text_format(cache->arena, "%s/%s.%s", cache->folder,
+                     hash_text(cache->arena, hash_bytes(key)), kind);
 }
 
-static bool read_entry(struct cache *cache, const char *path, struct bytes key, struct cache_entry *entry) {
+static bool read_entry(struct cache *cache, const char *path, struct bytes key,
+                       struct cache_entry *entry) {
   struct bytes contents;
   return !file_map(cache->arena, path, &contents) && cache_entry_read(contents, entry) &&
          entry->key.size == key.size && !memcmp(entry->key.data, key.data, key.size);
@@ -94,7 +96,8 @@ static void write_entry(struct cache *cache, const char *path, const struct cach
   struct arena brief = {0};
   struct output *output;
   if (path_make_folder(&brief, cache->folder) &&
-      !output_prepare(&brief, path, cache_entry_write(&brief, entry), &output) && !output_commit(output))
+      !output_prepare(&brief, path, cache_entry_write(&brief, entry), &output) &&
+      !output_commit(output))
     chmod(path, file_mode(cache));
   arena_free(&brief);
 }
@@ -104,10 +107,10 @@ const char *cache_program_hash(struct cache *cache, const char *path) {
   struct stat status = {0};
   stat(path, &status);
   struct cache_entry memo = {0};
-  const struct bytes key = bytes_of_text(text_format(
-      arena, "%s %s %jd %jd.%ld %jd.%ld", path, path_identity(arena, path), (intmax_t)status.st_size,
-      (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec, (intmax_t)status.st_ctim.tv_sec,
-      status.st_ctim.tv_nsec));
+  const struct bytes key = bytes_of_text(
+      text_format(arena, "%s %s %jd %jd.%ld %jd.%ld", path, path_identity(arena, path),
+                  (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                  (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
   const char *file = file_for(cache, key, "program");
   if (read_entry(cache, file, key, &memo)) return text_copy(arena, memo.code.data, memo.code.size);
   struct arena brief = {0};
@@ -115,7 +118,8 @@ const char *cache_program_hash(struct cache *cache, const char *path) {
   file_map(&brief, path, &contents);
   const char *hash = hash_text(arena, hash_bytes(contents));
   arena_free(&brief);
-  write_entry(cache, file, &(struct cache_entry){key, bytes_of_text(""), bytes_of_text(hash), false});
+  write_entry(cache, file,
+              &(struct cache_entry){key, bytes_of_text(""), bytes_of_text(hash), false});
   return hash;
 }
 
@@ -128,7 +132,8 @@ bool cache_load(struct cache *cache, const char *key, struct cache_entry *entry)
 }
 
 static bool set_lock(const struct cache *cache, const char *key, short type) {
-  struct flock lock = {.l_type = type, .l_start = (off_t)(hash_bytes(bytes_of_text(key)).low >> 2), .l_len = 1};
+  struct flock lock = {
+      .l_type = type, .l_start = (off_t)(hash_bytes(bytes_of_text(key)).low >> 2), .l_len = 1};
   return fcntl(cache->locks, F_SETLK, &lock) == 0 || (errno != EAGAIN && errno != EACCES);
 }
 
@@ -148,7 +153,8 @@ static bool is_entry(const char *name) { return has_form(name, ".entry"); }
 static bool is_temporary(const char *name) { return text_starts(name, ".rdclink-"); }
 
 static bool is_own_file(const char *name) {
-  return is_entry(name) || is_temporary(name) || has_form(name, ".program") || text_among(name, "hits misses");
+  return is_entry(name) || is_temporary(name) || has_form(name, ".program") ||
+         text_among(name, "hits misses");
 }
 
 static int compare_use(const void *left, const void *right) {
@@ -162,10 +168,12 @@ static cache_file_list list_files(struct cache *cache, bool (*wanted)(const char
   if (!folder) return files;
   for (const struct dirent *entry; (entry = readdir(folder));) {
     struct stat status;
-    if (wanted(entry->d_name) && fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+    if (wanted(entry->d_name) &&
+        fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
       PUSH(cache->arena, files,
-           (struct cache_file){path_join(cache->arena, cache->folder, entry->d_name), (uint64_t)status.st_size,
-                               (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9});
+           (struct cache_file){
+               path_join(cache->arena, cache->folder, entry->d_name), (uint64_t)status.st_size,
+               (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9});
   }
   closedir(folder);
   SORT(files, compare_use);
@@ -177,32 +185,34 @@ cache_file_list cache_list(struct cache *cache) { return list_files(cache, is_en
 static void trim(struct cache *cache) {
   const cache_file_list entries = cache_list(cache), temporaries = list_files(cache, is_temporary);
   uint64_t size = 0;
-  FOR_EACH(entry, entries)
+  FOR_EACH (entry, entries)
     if ((size += entry->size) > cache->limit) unlink(entry->path);
-  FOR_EACH(file, temporaries)
+  FOR_EACH (file, temporaries)
     if (file->used + ABANDONED_SECONDS < (double)time(NULL)) unlink(file->path);
 }
 
 void cache_store(struct cache *cache, const struct cache_entry *entry) {
-  if (entry->key.size + entry->code.size < cache->limit) write_entry(cache, file_for(cache, entry->key, "entry"), entry);
+  if (entry->key.size + entry->code.size < cache->limit)
+    write_entry(cache, file_for(cache, entry->key, "entry"), entry);
   trim(cache);
 }
 
 static uint64_t counter(const struct cache *cache, const char *name) {
   struct stat status;
-  return stat(path_join(cache->arena, cache->folder, name), &status) == 0 ? (uint64_t)status.st_size : 0;
+  return stat(path_join(cache->arena, cache->folder, name), &status) == 0 ? (uint64_t)status.st_size
+                                                                          : 0;
 }
 
 struct cache_totals cache_totals(struct cache *cache) {
   const cache_file_list entries = cache_list(cache);
   struct cache_totals totals = {entries.count, 0, counter(cache, "hits"), counter(cache, "misses")};
-  FOR_EACH(entry, entries) totals.size += entry->size;
+  FOR_EACH (entry, entries) totals.size += entry->size;
   return totals;
 }
 
 problem cache_clear(struct cache *cache) {
   const cache_file_list files = list_files(cache, is_own_file);
-  FOR_EACH(file, files)
+  FOR_EACH (file, files)
     if (unlink(file->path) != 0 && errno != ENOENT)
       return text_format(cache->arena, "cannot remove %s: %s", file->path, strerror(errno));
   return NULL;

@@ -10,7 +10,8 @@ const char *cache_key_common(struct arena *arena, const struct recipe *recipe) {
   buffer_format(&key, "key-version 1\nnvlink %s\nfatbinary %s\n",
                 cache_program_hash(recipe->cache, recipe->toolkit->nvlink),
                 cache_program_hash(recipe->cache, recipe->toolkit->fatbinary));
-  if (recipe->libnvvm) buffer_format(&key, "libnvvm %s\n", cache_program_hash(recipe->cache, recipe->libnvvm));
+  if (recipe->libnvvm)
+    buffer_format(&key, "libnvvm %s\n", cache_program_hash(recipe->cache, recipe->libnvvm));
   struct module *devrt = recipe->selection->devrt;
   if (devrt) buffer_format(&key, "cudadevrt %s\n", hash_text(arena, fatbin_hash(&devrt->fatbin)));
   return buffer_text(&key);
@@ -19,20 +20,24 @@ const char *cache_key_common(struct arena *arena, const struct recipe *recipe) {
 static void add_options(struct buffer *key, const char *tag, string_list command) {
   buffer_format(key, "%s", tag);
   for (size_t i = 1; i < command.count; i++)
-    buffer_format(key, " %zu:%s", bytes_of_text(command.items[i]).size, text_printable(key->arena, command.items[i]));
+    buffer_format(key, " %zu:%s", bytes_of_text(command.items[i]).size,
+                  text_printable(key->arena, command.items[i]));
   buffer_format(key, "\n");
 }
 
-const char *cache_key(struct arena *arena, const struct recipe *recipe, const char *common, const struct slice *slice) {
+const char *cache_key(struct arena *arena, const struct recipe *recipe, const char *common,
+                      const struct slice *slice) {
   struct buffer key = {.arena = arena};
   buffer_format(&key, "%s", common);
   add_options(&key, "nvlink-options", slice_nvlink_command(arena, recipe, slice));
   add_options(&key, "fatbinary-options", slice_fatbinary_command(arena, recipe, slice));
-  FOR_EACH(module, recipe->selection->linked) {
+  FOR_EACH (module, recipe->selection->linked) {
     fatbin_hash(&(*module)->fatbin);
-    const struct fatbin_entry *entry = fatbin_choose(&(*module)->fatbin, slice->arch, recipe->selection->lto);
+    const struct fatbin_entry *entry =
+        fatbin_choose(&(*module)->fatbin, slice->arch, recipe->selection->lto);
     buffer_format(&key, "module %s", hash_text(arena, entry->hash));
-    if (recipe->prune) buffer_format(&key, " references %s", hash_text(arena, module_reference_hash(*module)));
+    if (recipe->prune)
+      buffer_format(&key, " references %s", hash_text(arena, module_reference_hash(*module)));
     buffer_format(&key, "\n");
   }
   return buffer_text(&key);
@@ -41,7 +46,7 @@ const char *cache_key(struct arena *arena, const struct recipe *recipe, const ch
 static struct map index_lines(struct arena *arena, struct bytes key) {
   const string_list lines = text_split(arena, text_copy(arena, key.data, key.size), '\n');
   struct map index = {0};
-  FOR_EACH(line, lines) map_add(arena, &index, *line, *line);
+  FOR_EACH (line, lines) map_add(arena, &index, *line, *line);
   return index;
 }
 
@@ -54,10 +59,12 @@ static struct map nearest_key(struct cache *cache, string_list lines) {
   for (size_t i = 0; i < files.count && i < MOST_COMPARED; i++) {
     struct bytes contents;
     struct cache_entry entry;
-    if (file_map(cache->arena, files.items[i].path, &contents) || !cache_entry_read(contents, &entry)) continue;
+    if (file_map(cache->arena, files.items[i].path, &contents) ||
+        !cache_entry_read(contents, &entry))
+      continue;
     const struct map index = index_lines(cache->arena, entry.key);
     size_t shared = 0;
-    FOR_EACH(line, lines) shared += map_get(&index, *line) != NULL;
+    FOR_EACH (line, lines) shared += map_get(&index, *line) != NULL;
     if (shared <= best) continue;
     best = shared;
     nearest = index;
@@ -65,17 +72,19 @@ static struct map nearest_key(struct cache *cache, string_list lines) {
   return nearest;
 }
 
-void cache_key_explain(struct context *context, const struct recipe *recipe, const struct slice *slice, bool hit) {
+void cache_key_explain(struct context *context, const struct recipe *recipe,
+                       const struct slice *slice, bool hit) {
   struct arena *arena = context->arena;
   const string_list lines = text_split(arena, slice->key, '\n');
   const struct map nearest = hit ? (struct map){0} : nearest_key(recipe->cache, lines);
   fprintf(stderr, "rdclink: cache %s for %s%s\n", hit ? "hit" : "miss", slice->name,
           nearest.entries ? "; * marks what the nearest entry lacks" : "");
   size_t module = 0;
-  FOR_EACH(line, lines) {
+  FOR_EACH (line, lines) {
     if (!**line) continue;
     const char *origin = text_starts(*line, "module ")
-                             ? module_describe(arena, recipe->selection->linked.items[module++]) : "";
+                             ? module_describe(arena, recipe->selection->linked.items[module++])
+                             : "";
     fprintf(stderr, "%c %s%s%s\n", nearest.entries && !map_get(&nearest, *line) ? '*' : ' ', *line,
             *origin ? "  " : "", text_printable(arena, origin));
   }

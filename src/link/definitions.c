@@ -2,9 +2,9 @@
 
 struct map definitions_index(struct arena *arena, module_list modules) {
   struct map index = {0};
-  FOR_EACH(module, modules) {
+  FOR_EACH (module, modules) {
     const symbol_list symbols = module_symbols(arena, *module);
-    FOR_EACH(symbol, symbols) {
+    FOR_EACH (symbol, symbols) {
       if (!symbol_is_visible(symbol)) continue;
       const struct definition definition = {*module, symbol};
       map_add(arena, &index, symbol->name, arena_copy(arena, &definition, sizeof definition));
@@ -29,9 +29,9 @@ void import_add(struct arena *arena, import_list *imports, struct map *by_name, 
 import_list imports_missing(struct arena *arena, module_list users, const struct map *defined) {
   import_list imports = {0};
   struct map by_name = {0};
-  FOR_EACH(module, users) {
+  FOR_EACH (module, users) {
     const symbol_list symbols = module_symbols(arena, *module);
-    FOR_EACH(symbol, symbols)
+    FOR_EACH (symbol, symbols)
       if (symbol_is_import(symbol) && !map_get(defined, symbol->name))
         import_add(arena, &imports, &by_name, symbol->name, *module);
   }

@@ -24,15 +24,16 @@ void explain_constant_bank(const struct scene *scene) {
   struct arena *arena = scene->context->arena;
   VECTOR(struct tenant *) tenants = {0};
   struct map by_file = {0}, counted = {0};
-  FOR_EACH(module, scene->selection->linked) {
+  FOR_EACH (module, scene->selection->linked) {
     const char *file = text_copy(arena, (*module)->file, strcspn((*module)->file, "("));
     const symbol_list symbols = module_symbols(arena, *module);
-    FOR_EACH(symbol, symbols) {
+    FOR_EACH (symbol, symbols) {
       if (symbol->kind != SYMBOL_CONSTANT || symbol->linkage == LINKAGE_UNDEFINED ||
           (symbol->linkage == LINKAGE_WEAK && !map_add(arena, &counted, symbol->name, NULL)))
         continue;
       if (!map_get(&by_file, file)) {
-        PUSH(arena, tenants, arena_copy(arena, &(struct tenant){.file = file}, sizeof(struct tenant)));
+        PUSH(arena, tenants,
+             arena_copy(arena, &(struct tenant){.file = file}, sizeof(struct tenant)));
         map_add(arena, &by_file, file, tenants.items[tenants.count - 1]);
       }
       struct tenant *tenant = map_get(&by_file, file);
@@ -41,16 +42,20 @@ void explain_constant_bank(const struct scene *scene) {
     }
   }
   SORT(tenants, compare_tenants);
-  FOR_EACH(each, tenants) {
+  FOR_EACH (each, tenants) {
     struct tenant *tenant = *each;
     SORT(tenant->variables, compare_variables);
     string_list largest = {0};
     for (size_t i = 0; i < tenant->variables.count && i < MOST_VARIABLES; i++) {
       const struct device_symbol *variable = &tenant->variables.items[i];
-      PUSH(arena, largest, text_format(arena, "%s (%ju)", symbol_demangle(arena, variable->name), (uintmax_t)variable->size));
+      PUSH(arena, largest,
+           text_format(arena, "%s (%ju)", symbol_demangle(arena, variable->name),
+                       (uintmax_t)variable->size));
     }
-    diag_detail(scene->context, "%ju bytes in %s: %s", (uintmax_t)tenant->size, tenant->file, text_join(arena, largest, ", "));
+    diag_detail(scene->context, "%ju bytes in %s: %s", (uintmax_t)tenant->size, tenant->file,
+                text_join(arena, largest, ", "));
   }
-  diag_hint(scene->context, "make large tables `__device__ const`, or give an unrelated library its "
-                            "own image with --separate (RDCLINK_SEPARATE)");
+  diag_hint(scene->context,
+            "make large tables `__device__ const`, or give an unrelated library its "
+            "own image with --separate (RDCLINK_SEPARATE)");
 }

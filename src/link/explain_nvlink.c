@@ -15,14 +15,17 @@ struct telling {
 };
 
 /* Odd pieces were in quotes. */
-static string_list split_quotes(struct arena *arena, const char *text) { return text_split(arena, text, '\''); }
+static string_list split_quotes(struct arena *arena, const char *text) {
+  return text_split(arena, text, '\'');
+}
 
 static const char *in_users_terms(const struct telling *telling, const char *text) {
   struct arena *arena = telling->context->arena;
   const string_list pieces = split_quotes(arena, text);
   for (size_t i = 1; i < pieces.count; i += 2) {
     const struct module *module = slice_module_named(telling->scene->selection, pieces.items[i]);
-    pieces.items[i] = module ? module_describe(arena, module) : symbol_demangle(arena, pieces.items[i]);
+    pieces.items[i] =
+        module ? module_describe(arena, module) : symbol_demangle(arena, pieces.items[i]);
   }
   return text_join(arena, pieces, "'");
 }
@@ -32,10 +35,11 @@ static void tell_origins(const struct telling *telling, const char *text) {
   const string_list pieces = split_quotes(arena, text);
   for (size_t i = 1; i < pieces.count; i += 2) {
     const struct module *origin = NULL;
-    FOR_EACH(module, telling->scene->selection->linked) {
+    FOR_EACH (module, telling->scene->selection->linked) {
       const symbol_list symbols = origin ? (symbol_list){0} : module_symbols(arena, *module);
-      FOR_EACH(symbol, symbols)
-        if (symbol->linkage != LINKAGE_UNDEFINED && text_equal(symbol->name, pieces.items[i])) origin = *module;
+      FOR_EACH (symbol, symbols)
+        if (symbol->linkage != LINKAGE_UNDEFINED && text_equal(symbol->name, pieces.items[i]))
+          origin = *module;
     }
     if (origin)
       diag_detail(telling->context, "%s is defined by %s", symbol_demangle(arena, pieces.items[i]),
@@ -46,13 +50,15 @@ static void tell_origins(const struct telling *telling, const char *text) {
 static void note_undefined(struct telling *telling, const char *text) {
   struct arena *arena = telling->context->arena;
   const string_list pieces = split_quotes(arena, text);
-  struct module *user = pieces.count > 3 ? slice_module_named(telling->scene->selection, pieces.items[3]) : NULL;
+  struct module *user =
+      pieces.count > 3 ? slice_module_named(telling->scene->selection, pieces.items[3]) : NULL;
   const char *name = pieces.items[1];
   /* nvlink names only the first user. */
-  FOR_EACH(module, telling->scene->selection->linked) {
+  FOR_EACH (module, telling->scene->selection->linked) {
     const symbol_list symbols = module_symbols(arena, *module);
     bool uses = *module == user;
-    FOR_EACH(symbol, symbols) uses |= symbol->linkage == LINKAGE_UNDEFINED && text_equal(symbol->name, name);
+    FOR_EACH (symbol, symbols)
+      uses |= symbol->linkage == LINKAGE_UNDEFINED && text_equal(symbol->name, name);
     if (uses) import_add(arena, &telling->imports, &telling->imports_by_name, name, *module);
   }
   import_add(arena, &telling->imports, &telling->imports_by_name, name, NULL);
@@ -70,7 +76,8 @@ static void tell_error(struct telling *telling, const struct slice *slice, const
     diag_error(context, "the constant bank is full: the image needs %llu bytes, and it has 65536",
                strtoull(strchr(sizes, '(') + 1, NULL, 0));
     explain_constant_bank(telling->scene);
-  } else if (strstr(text, "newer than toolkit") || strstr(text, "ABI version") || strstr(text, "Unsupported .version")) {
+  } else if (strstr(text, "newer than toolkit") || strstr(text, "ABI version") ||
+             strstr(text, "Unsupported .version")) {
     diag_error(context, "device code is newer than the toolkit: %s", plain);
     diag_detail(context, "%s is from CUDA %s", telling->scene->toolkit->nvlink,
                 toolkit_release(context, telling->scene->toolkit));
@@ -79,7 +86,8 @@ static void tell_error(struct telling *telling, const struct slice *slice, const
     diag_error(context, "nvlink for %s: %s", slice->name, plain);
     tell_origins(telling, text);
     if (strstr(text, "regcount"))
-      diag_hint(context, "compile the callee with the caller's -maxrregcount, or relax the caller's limit");
+      diag_hint(context,
+                "compile the callee with the caller's -maxrregcount, or relax the caller's limit");
   }
 }
 
@@ -87,14 +95,16 @@ static void tell_line(struct telling *telling, const struct slice *slice, const 
   struct arena *arena = telling->context->arena;
   const char *colon = strstr(line, ": ");
   const char *label = colon ? text_copy(arena, line, (size_t)(colon - line)) : "";
-  const bool is_error = strstr(label, "error") || strstr(label, "fatal"), is_warning = strstr(label, "warning");
+  const bool is_error = strstr(label, "error") || strstr(label, "fatal"),
+             is_warning = strstr(label, "warning");
   if (!is_error && !is_warning) {
     diag_detail(telling->context, "%s: %s", slice->name, in_users_terms(telling, line));
     return;
   }
   const char *text = colon + 2, *plain = in_users_terms(telling, text);
   if (text_starts(text, "Undefined reference to '")) {
-    if (map_add(arena, &telling->told, split_quotes(arena, text).items[1], NULL)) note_undefined(telling, text);
+    if (map_add(arena, &telling->told, split_quotes(arena, text).items[1], NULL))
+      note_undefined(telling, text);
   } else if (!map_add(arena, &telling->told, plain, NULL)) {
     return;
   } else if (is_error || text_starts(text, "SM Arch")) {
@@ -107,17 +117,20 @@ static void tell_line(struct telling *telling, const struct slice *slice, const 
 void explain_slices(const struct scene *scene, slice_list slices) {
   struct context *context = scene->context;
   struct telling telling = {.scene = scene, .context = context};
-  FOR_EACH(slice, slices) {
+  FOR_EACH (slice, slices) {
     const string_list lines = text_split(context->arena, slice->messages, '\n');
     const char *text = slice->messages;
-    if (slice->failure && (!strstr(slice->failure, "nvlink exited") || !(strstr(text, "error") || strstr(text, "fatal"))) &&
+    if (slice->failure &&
+        (!strstr(slice->failure, "nvlink exited") ||
+         !(strstr(text, "error") || strstr(text, "fatal"))) &&
         !strstr(text, "Undefined reference") && !strstr(text, "constant data"))
       diag_error(context, "%s, linking for %s", slice->failure, slice->name);
-    FOR_EACH(line, lines)
+    FOR_EACH (line, lines)
       if (**line) tell_line(&telling, slice, *line);
     explain_undefined(scene, telling.imports, &slice->arch);
     telling.imports = (import_list){0};
-    if (slice->failure && !context->errors) diag_error(context, "%s, linking for %s", slice->failure, slice->name);
+    if (slice->failure && !context->errors)
+      diag_error(context, "%s, linking for %s", slice->failure, slice->name);
   }
   /* nvlink stops at the first duplicate. */
   if (telling.stopped_early) explain_all_undefined(scene);

@@ -20,7 +20,8 @@ struct gathering {
 
 static void add_problem(struct gathering *gathering, const char *path, problem failure) {
   struct arena *arena = gathering->context->arena;
-  PUSH(arena, gathering->inputs->problems, path ? text_format(arena, "%s: %s", path, failure) : failure);
+  PUSH(arena, gathering->inputs->problems,
+       path ? text_format(arena, "%s: %s", path, failure) : failure);
 }
 
 static bool fits_machine(struct gathering *gathering, const struct unit *unit) {
@@ -50,7 +51,8 @@ static bool note_earlier_link(struct gathering *gathering, const struct unit *un
   const bool by_rdclink = elf_file_section(&unit->elf, TABLE_NOTE_SECTION);
   if (!covered.count && !by_rdclink) return false;
   if (!taken) return !own.count;
-  FOR_EACH(id, covered) map_add(arena, &gathering->inputs->covered, *id, own.count ? unit->name : "");
+  FOR_EACH (id, covered)
+    map_add(arena, &gathering->inputs->covered, *id, own.count ? unit->name : "");
   /* After `ld -r`, the link cannot be parted from the code beside it. */
   if (own.count) return false;
   gathering->inputs->has_own_link |= by_rdclink;
@@ -65,8 +67,11 @@ static void add_object(struct gathering *gathering, const struct unit *unit, boo
   if (!fits_machine(gathering, unit) || note_earlier_link(gathering, unit, taken)) return;
   if (taken) PUSH(context->arena, gathering->current->other_units, *unit);
   PUSH(context->arena, inputs->objects, *unit);
-  if (elf_file_section(&unit->elf, ".llvm.offloading") && !elf_file_section(&unit->elf, "omp_offloading_entries"))
-    add_problem(gathering, unit->name, "clang's new offload format is not supported: compile with --no-offload-new-driver");
+  if (elf_file_section(&unit->elf, ".llvm.offloading") &&
+      !elf_file_section(&unit->elf, "omp_offloading_entries"))
+    add_problem(
+        gathering, unit->name,
+        "clang's new offload format is not supported: compile with --no-offload-new-driver");
   const size_t first = inputs->modules.count;
   problem failure = modules_read(context->arena, &unit->elf, unit->name, &inputs->modules);
   if (failure) diag_error(context, "%s: %s", unit->name, failure);
@@ -78,7 +83,8 @@ static void add_library(struct gathering *gathering, const struct unit *unit) {
   struct context *context = gathering->context;
   struct library *library;
   if (!fits_machine(gathering, unit)) return;
-  problem failure = library_add(context->arena, &gathering->inputs->libraries, unit->name, &unit->elf, &library);
+  problem failure =
+      library_add(context->arena, &gathering->inputs->libraries, unit->name, &unit->elf, &library);
   if (failure) {
     diag_error(context, "%s", failure);
   } else if (library->dynamic.is_program && gathering->request->product != PRODUCT_GROUP) {
@@ -96,7 +102,7 @@ static void add_binary(struct gathering *gathering, const char *path, struct byt
   unit_list units = {0};
   problem failure = units_read(arena, path, contents, wanted, &units, &gathering->inputs->files);
   if (failure) add_problem(gathering, NULL, failure);
-  FOR_EACH(unit, units) {
+  FOR_EACH (unit, units) {
     if (gathering->current->input->source) unit->name = gathering->current->input->source;
     if (unit->elf.header.e_machine == EM_CUDA && archive) continue;
     if (unit->elf.header.e_type == ET_REL)
@@ -124,8 +130,8 @@ static const char *search_library(struct gathering *gathering, const char *name)
   if (*name != ':' && !gathering->current->input->static_only)
     PUSH(arena, files, text_format(arena, "lib%s.so", name));
   if (*name != ':') PUSH(arena, files, text_format(arena, "lib%s.a", name));
-  FOR_EACH(folder, gathering->inputs->folders) {
-    FOR_EACH(file, files) {
+  FOR_EACH (folder, gathering->inputs->folders) {
+    FOR_EACH (file, files) {
       const char *path = path_join(arena, *folder, *file);
       if (path_is_file(path) && !is_for_another_machine(gathering, path)) return path;
     }
@@ -138,7 +144,8 @@ static const char *search_library(struct gathering *gathering, const char *name)
 
 static void add_file(struct gathering *gathering, const char *path, int depth);
 
-static void add_script_input(struct gathering *gathering, const char *script, const char *name, int depth) {
+static void add_script_input(struct gathering *gathering, const char *script, const char *name,
+                             int depth) {
   struct arena *arena = gathering->context->arena;
   const char *sysroot = gathering->request->line.sysroot;
   const char *const places[] = {
@@ -157,7 +164,8 @@ static void add_script_input(struct gathering *gathering, const char *script, co
     add_problem(gathering, script, text_format(arena, "it names %s, which does not exist", name));
 }
 
-static void add_other(struct gathering *gathering, const char *path, struct bytes contents, int depth) {
+static void add_other(struct gathering *gathering, const char *path, struct bytes contents,
+                      int depth) {
   struct arena *arena = gathering->context->arena;
   string_list names = {0};
   struct fatbin fatbin;
@@ -167,15 +175,18 @@ static void add_other(struct gathering *gathering, const char *path, struct byte
     if (failure)
       add_problem(gathering, path, failure);
     else
-      PUSH(arena, gathering->inputs->modules, module_of_fatbin(arena, fatbin, source ? source : path));
+      PUSH(arena, gathering->inputs->modules,
+           module_of_fatbin(arena, fatbin, source ? source : path));
   } else if (!linker_script_read(arena, contents, &names)) {
     /* A compiler takes sources and bitcode too. */
     if (!gathering->request->wrapping)
-      add_problem(gathering, path, contents.size ? "not an object, an archive or a library" : "empty file");
+      add_problem(gathering, path,
+                  contents.size ? "not an object, an archive or a library" : "empty file");
   } else if (depth == LIMIT_NESTING) {
-    add_problem(gathering, path, text_format(arena, "linker scripts nest deeper than %d, the limit", LIMIT_NESTING));
+    add_problem(gathering, path,
+                text_format(arena, "linker scripts nest deeper than %d, the limit", LIMIT_NESTING));
   } else {
-    FOR_EACH(name, names) add_script_input(gathering, path, *name, depth);
+    FOR_EACH (name, names) add_script_input(gathering, path, *name, depth);
   }
 }
 
@@ -192,7 +203,8 @@ static void add_file(struct gathering *gathering, const char *path, int depth) {
   } else if (text_equal(path_name(path), "libcudadevrt.a")) {
     inputs->devrt = path;
     inputs->devrt_is_whole |= whole;
-  } else if (map_add(arena, &gathering->seen, text_format(arena, "%s %d", path_identity(arena, path), whole), NULL)) {
+  } else if (map_add(arena, &gathering->seen,
+                     text_format(arena, "%s %d", path_identity(arena, path), whole), NULL)) {
     PUSH(arena, inputs->files, path);
     if (ar_is(contents) || elf_file_is(contents))
       add_binary(gathering, path, contents);
@@ -202,22 +214,26 @@ static void add_file(struct gathering *gathering, const char *path, int depth) {
 }
 
 /* "=folder" is under the sysroot. */
-static string_list search_folders(struct arena *arena, const struct link_line *line, uint16_t machine) {
+static string_list search_folders(struct arena *arena, const struct link_line *line,
+                                  uint16_t machine) {
   string_list folders = {0};
-  FOR_EACH(folder, line->library_folders)
-    PUSH(arena, folders, **folder == '='
-             ? text_format(arena, "%s%s", line->sysroot ? line->sysroot : "", *folder + 1) : *folder);
+  FOR_EACH (folder, line->library_folders)
+    PUSH(arena, folders,
+         **folder == '='
+             ? text_format(arena, "%s%s", line->sysroot ? line->sysroot : "", *folder + 1)
+             : *folder);
   list_append(arena, &folders, environment_folders(arena, "LIBRARY_PATH"));
   list_append(arena, &folders, system_library_folders(arena, machine, line->sysroot));
   return folders;
 }
 
-static void follow_dependencies(struct context *context, const struct request *request, struct inputs *inputs) {
+static void follow_dependencies(struct context *context, const struct request *request,
+                                struct inputs *inputs) {
   struct arena *arena = context->arena;
   const struct link_line *line = &request->line;
   struct library_search search = {0};
   list_append(arena, &search.first, line->rpath_links);
-  FOR_EACH(rpath, line->rpaths) {
+  FOR_EACH (rpath, line->rpaths) {
     const char *rest = request->binary ? text_after(*rpath, "$ORIGIN") : NULL;
     if (**rpath)
       PUSH(arena, search.first,
@@ -226,7 +242,8 @@ static void follow_dependencies(struct context *context, const struct request *r
   list_append(arena, &search.first, environment_folders(arena, "LD_LIBRARY_PATH"));
   list_append(arena, &search.last, inputs->folders);
   list_append(arena, &search.last, loader_folders(arena, line->sysroot));
-  FOR_EACH(library, inputs->named) list_add_once(arena, &search.last, path_folder(arena, (*library)->path));
+  FOR_EACH (library, inputs->named)
+    list_add_once(arena, &search.last, path_folder(arena, (*library)->path));
   libraries_follow(context, &inputs->libraries, search);
 }
 
@@ -237,14 +254,15 @@ struct inputs *inputs_gather(struct context *context, const struct request *requ
   uint16_t searched_for = 0;
   inputs->machine = machine_native();
   list_append(arena, &inputs->files, request->line.response_files);
-  FOR_EACH(input, request->line.inputs) {
+  FOR_EACH (input, request->line.inputs) {
     if (searched_for != inputs->machine) {
       searched_for = inputs->machine;
       inputs->folders = search_folders(arena, &request->line, searched_for);
     }
     PUSH(arena, inputs->gathered, (struct gathered){.input = input});
     gathering.current = &inputs->gathered.items[inputs->gathered.count - 1];
-    const char *path = input->is_library_name ? search_library(&gathering, input->name) : input->name;
+    const char *path =
+        input->is_library_name ? search_library(&gathering, input->name) : input->name;
     if (path && !text_equal(path, "-")) add_file(&gathering, path, 0);
   }
   if (inputs->named.count) follow_dependencies(context, request, inputs);
@@ -252,9 +270,10 @@ struct inputs *inputs_gather(struct context *context, const struct request *requ
 }
 
 bool inputs_need_linking(const struct inputs *inputs, const struct request *request) {
-  FOR_EACH(library, inputs->named)
+  FOR_EACH (library, inputs->named)
     if ((*library)->reaches_code) return true;
-  FOR_EACH(module, inputs->modules)
-    if (request->is_library || request->group || !map_get(&inputs->covered, (*module)->id)) return true;
+  FOR_EACH (module, inputs->modules)
+    if (request->is_library || request->group || !map_get(&inputs->covered, (*module)->id))
+      return true;
   return inputs->has_own_link;
 }

@@ -4,17 +4,20 @@
 
 static void hide(struct object *object, struct map *hidden, const char *name) {
   if (map_add(object->arena, hidden, name, NULL))
-    object_add_symbol(object, (struct elf_symbol){.name = name, .bind = STB_WEAK, .other = STV_HIDDEN});
+    object_add_symbol(object,
+                      (struct elf_symbol){.name = name, .bind = STB_WEAK, .other = STV_HIDDEN});
 }
 
 /* A kernel's host function calls one of these, which does the launch. */
 static void hide_launchers(const struct scene *scene, struct object *object, struct map *hidden) {
-  FOR_EACH(unit, scene->inputs->objects) {
+  FOR_EACH (unit, scene->inputs->objects) {
     elf_symbol_list symbols;
-    if (!elf_file_section(&unit->elf, "__nv_relfatbin") || elf_file_symbols(object->arena, &unit->elf, SHT_SYMTAB, &symbols))
+    if (!elf_file_section(&unit->elf, "__nv_relfatbin") ||
+        elf_file_symbols(object->arena, &unit->elf, SHT_SYMTAB, &symbols))
       continue;
-    FOR_EACH(symbol, symbols)
-      if (symbol->bind != STB_LOCAL && symbol->section != SHN_UNDEF && strstr(symbol->name, "__device_stub_"))
+    FOR_EACH (symbol, symbols)
+      if (symbol->bind != STB_LOCAL && symbol->section != SHN_UNDEF &&
+          strstr(symbol->name, "__device_stub_"))
         hide(object, hidden, symbol->name);
   }
 }
@@ -22,12 +25,14 @@ static void hide_launchers(const struct scene *scene, struct object *object, str
 void host_symbols_hide(const struct scene *scene, struct object *object) {
   const module_list own = selection_own_modules(object->arena, scene->selection);
   struct map hidden = {0};
-  FOR_EACH(module, own) {
+  FOR_EACH (module, own) {
     if ((*module)->device_only || ((*module)->flags & RDCLINK_MODULE_DEVRT)) continue;
     const symbol_list symbols = module_symbols(object->arena, *module);
-    FOR_EACH(symbol, symbols) {
-      const bool private = scene->request->plugin ? symbol_is_visible(symbol) : symbol->linkage == LINKAGE_WEAK;
-      if (private && (symbol->kind == SYMBOL_KERNEL || symbol_is_state(symbol))) hide(object, &hidden, symbol->name);
+    FOR_EACH (symbol, symbols) {
+      const bool private =
+          scene->request->plugin ? symbol_is_visible(symbol) : symbol->linkage == LINKAGE_WEAK;
+      if (private && (symbol->kind == SYMBOL_KERNEL || symbol_is_state(symbol)))
+        hide(object, &hidden, symbol->name);
     }
   }
   if (scene->request->plugin) hide_launchers(scene, object, &hidden);

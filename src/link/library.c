@@ -16,7 +16,7 @@ static problem describe(struct arena *arena, struct library *library) {
   if (!failure) failure = tables_read(arena, &library->elf, &library->tables);
   if (failure) return text_format(arena, "%s: %s", library->path, failure);
   library->file = library->dynamic.soname ? library->dynamic.soname : path_name(library->path);
-  FOR_EACH(needed, library->dynamic.needed)
+  FOR_EACH (needed, library->dynamic.needed)
     if (library_is_cudart(*needed)) library->cudart = *needed;
   string_list ids = {0};
   module_ids(arena, &library->elf, &ids, &library->covered);
@@ -53,12 +53,14 @@ static void add_run_path(struct arena *arena, const struct library *library, str
   if (!library->dynamic.run_path) return;
   const string_list entries = text_split(arena, library->dynamic.run_path, ':');
   const char *real = path_real(arena, library->path);
-  FOR_EACH(entry, entries) {
+  FOR_EACH (entry, entries) {
     const char *rest = text_after(*entry, "$ORIGIN");
     if (!rest) rest = text_after(*entry, "${ORIGIN}");
     if (!rest && **entry) PUSH(arena, *folders, *entry);
-    if (rest) PUSH(arena, *folders, text_format(arena, "%s%s", path_folder(arena, library->path), rest));
-    if (rest && real) PUSH(arena, *folders, text_format(arena, "%s%s", path_folder(arena, real), rest));
+    if (rest)
+      PUSH(arena, *folders, text_format(arena, "%s%s", path_folder(arena, library->path), rest));
+    if (rest && real)
+      PUSH(arena, *folders, text_format(arena, "%s%s", path_folder(arena, real), rest));
   }
 }
 
@@ -103,16 +105,17 @@ static void spread_code(library_list all) {
     grew = false;
     for (size_t i = all.count; i--;) {
       struct library *library = all.items[i];
-      FOR_EACH(need, library->needs)
+      FOR_EACH (need, library->needs)
         if ((*need)->reaches_code && !library->reaches_code) library->reaches_code = grew = true;
     }
   }
 }
 
-void libraries_follow(struct context *context, struct library_set *set, struct library_search search) {
+void libraries_follow(struct context *context, struct library_set *set,
+                      struct library_search search) {
   for (size_t i = 0; i < set->all.count; i++) {
     struct library *library = set->all.items[i];
-    FOR_EACH(name, library->dynamic.needed) {
+    FOR_EACH (name, library->dynamic.needed) {
       struct library *need = find_needed(context, set, library, *name, search);
       if (need)
         PUSH(context->arena, library->needs, need);
@@ -127,26 +130,28 @@ library_list libraries_reach(struct arena *arena, library_list roots, bool for_i
   library_list reached = {0};
   struct map seen = {0};
   for (size_t next = 0;; roots = reached.items[next++]->needs) {
-    FOR_EACH(library, roots)
-      if (!(for_image && library_is_separate(*library)) && map_add(arena, &seen, (*library)->path, NULL))
+    FOR_EACH (library, roots)
+      if (!(for_image && library_is_separate(*library)) &&
+          map_add(arena, &seen, (*library)->path, NULL))
         PUSH(arena, reached, *library);
     if (next == reached.count) return reached;
   }
 }
 
-const struct elf_symbol *library_symbol(struct arena *arena, struct library *library, const char *name) {
+const struct elf_symbol *library_symbol(struct arena *arena, struct library *library,
+                                        const char *name) {
   elf_symbol_list symbols;
   if (!library->exports.entries && !elf_file_symbols(arena, &library->elf, SHT_DYNSYM, &symbols))
-    FOR_EACH(symbol, symbols) map_add(arena, &library->exports, symbol->name, symbol);
+    FOR_EACH (symbol, symbols) map_add(arena, &library->exports, symbol->name, symbol);
   return map_get(&library->exports, name);
 }
 
 bool library_asks_loader(struct arena *arena, struct library *library, const char *name) {
   elf_symbol_list symbols;
   if (!library->asked.entries && !elf_file_symbols(arena, &library->elf, SHT_DYNSYM, &symbols)) {
-    FOR_EACH(section, library->elf.sections) {
+    FOR_EACH (section, library->elf.sections) {
       const elf_relocation_list relocations = elf_file_relocations(arena, &library->elf, section);
-      FOR_EACH(each, relocations) {
+      FOR_EACH (each, relocations) {
         const size_t index = ELF64_R_SYM(each->r_info);
         if (index < symbols.count && ELF64_ST_VISIBILITY(symbols.items[index].other) == STV_DEFAULT)
           map_add(arena, &library->asked, symbols.items[index].name, library);
@@ -159,7 +164,9 @@ bool library_asks_loader(struct arena *arena, struct library *library, const cha
 enum cudart_kind library_cudart(struct arena *arena, struct library *library) {
   const struct elf_symbol *entry = library_symbol(arena, library, "__cudaRegisterFatBinary");
   if (entry && entry->section == SHN_UNDEF) return CUDART_SHARED;
-  const bool registers = library->tables.count || elf_file_section(&library->elf, ".nvFatBinSegment");
+  const bool registers =
+      library->tables.count || elf_file_section(&library->elf, ".nvFatBinSegment");
   return registers && library->kind != LIBRARY_UNLINKED && !library_is_cudart(library->file)
-             ? CUDART_STATIC : CUDART_NONE;
+             ? CUDART_STATIC
+             : CUDART_NONE;
 }

@@ -12,7 +12,7 @@ bool table_module_is_own(uint32_t flags) {
 
 static struct map index_modules(struct arena *arena, module_list modules) {
   struct map by_id = {0};
-  FOR_EACH(module, modules) map_add(arena, &by_id, (*module)->id, *module);
+  FOR_EACH (module, modules) map_add(arena, &by_id, (*module)->id, *module);
   return by_id;
 }
 
@@ -21,7 +21,7 @@ static bool match_table(struct arena *arena, const struct table *table, module_l
                         bool with_references, module_list *matched) {
   const struct map by_id = index_modules(arena, found);
   struct rdclink_hash references = {0};
-  FOR_EACH(entry, table->modules) {
+  FOR_EACH (entry, table->modules) {
     if (!table_module_is_own(entry->record.flags)) continue;
     struct module *module = map_get(&by_id, entry->id);
     struct fatbin copy;
@@ -38,7 +38,8 @@ static bool match_table(struct arena *arena, const struct table *table, module_l
 }
 
 static const char *find_companion(struct arena *arena, const struct library *library) {
-  const char *beside = companion_path(arena, library->path), *real = path_real(arena, library->path);
+  const char *beside = companion_path(arena, library->path),
+             *real = path_real(arena, library->path);
   if (real && !path_is_file(beside)) beside = companion_path(arena, real);
   return path_is_file(beside) ? beside : NULL;
 }
@@ -67,7 +68,7 @@ static problem read_itself(struct arena *arena, struct library *library) {
   module_list found = {0};
   problem failure = modules_read(arena, &library->elf, library->path, &found);
   if (!library->tables.count) library->modules = found;
-  FOR_EACH(table, library->tables)
+  FOR_EACH (table, library->tables)
     if (!failure && !match_table(arena, table, found, false, &library->modules))
       failure = "its device code is damaged: it does not match its table";
   return failure;
@@ -75,8 +76,9 @@ static problem read_itself(struct arena *arena, struct library *library) {
 
 bool library_read_code(struct context *context, struct library *library, string_list *files) {
   if (library->kind == LIBRARY_PLAIN || library->modules.count) return true;
-  problem failure = read_companion(context, library, files) ? NULL : read_itself(context->arena, library);
-  FOR_EACH(module, library->modules) {
+  problem failure =
+      read_companion(context, library, files) ? NULL : read_itself(context->arena, library);
+  FOR_EACH (module, library->modules) {
     (*module)->library = library;
     (*module)->file = library->path;
     (*module)->device_only = false;
@@ -89,23 +91,23 @@ symbol_list linked_code_symbols(struct arena *arena, const struct elf_file *file
   fatbin_list fatbins = {0};
   symbol_list symbols = {0};
   if (!section || fatbin_read_all(arena, section->contents, &fatbins)) return symbols;
-  FOR_EACH(fatbin, fatbins) {
+  FOR_EACH (fatbin, fatbins) {
     const symbol_list found = module_symbols(arena, &(struct module){.fatbin = *fatbin});
-    FOR_EACH(symbol, found) PUSH(arena, symbols, *symbol);
+    FOR_EACH (symbol, found) PUSH(arena, symbols, *symbol);
   }
   return symbols;
 }
 
 static void note_definitions(struct arena *arena, struct map *defined, symbol_list symbols) {
-  FOR_EACH(symbol, symbols)
+  FOR_EACH (symbol, symbols)
     if (symbol->linkage != LINKAGE_UNDEFINED) map_add(arena, defined, symbol->name, symbol);
 }
 
 /* A symbol of `module` that `defined` has too. */
-static const char *shared_symbol(struct arena *arena, struct module *module, const struct map *defined,
-                                 bool state_only) {
+static const char *shared_symbol(struct arena *arena, struct module *module,
+                                 const struct map *defined, bool state_only) {
   const symbol_list symbols = module_symbols(arena, module);
-  FOR_EACH(symbol, symbols)
+  FOR_EACH (symbol, symbols)
     if (symbol->linkage == LINKAGE_GLOBAL && (!state_only || symbol_is_state(symbol)) &&
         map_get(defined, symbol->name))
       return symbol->name;
@@ -115,10 +117,12 @@ static const char *shared_symbol(struct arena *arena, struct module *module, con
 static void add_missing_code(struct context *context, struct library *library, module_list extras) {
   struct arena *arena = context->arena;
   struct map relocatable = {0}, linked = {0};
-  FOR_EACH(module, library->modules) note_definitions(arena, &relocatable, module_symbols(arena, *module));
+  FOR_EACH (module, library->modules)
+    note_definitions(arena, &relocatable, module_symbols(arena, *module));
   note_definitions(arena, &linked, linked_code_symbols(arena, &library->elf));
-  FOR_EACH(module, extras) {
-    if (shared_symbol(arena, *module, &relocatable, false)) continue; /* its twin under another id */
+  FOR_EACH (module, extras) {
+    if (shared_symbol(arena, *module, &relocatable, false))
+      continue; /* its twin under another id */
     const char *variable = shared_symbol(arena, *module, &linked, true);
     if (variable) {
       diag_error(context, "%s would give a second copy of the device variable %s of %s",
@@ -137,12 +141,12 @@ bool library_use_archive(struct context *context, struct library *library, const
   problem failure = units_of_file(arena, archive, &units);
   if (failure) return diag_error(context, "%s", failure);
   module_list found = {0}, extras = {0};
-  FOR_EACH(unit, units)
+  FOR_EACH (unit, units)
     if ((failure = modules_read(arena, &unit->elf, unit->name, &found)))
       return diag_error(context, "%s: %s", unit->name, failure);
   if (!found.count) return diag_error(context, "%s has no relocatable device code", archive);
   const struct map by_id = index_modules(arena, library->modules);
-  FOR_EACH(module, found) {
+  FOR_EACH (module, found) {
     struct module *own = map_get(&by_id, (*module)->id);
     if (!own) {
       PUSH(arena, extras, *module);

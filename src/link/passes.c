@@ -6,7 +6,7 @@
 #include "link/validate.h"
 
 static bool has_lto_only_code(const struct selection *selection) {
-  FOR_EACH(module, selection->linked)
+  FOR_EACH (module, selection->linked)
     if ((*module)->flags & RDCLINK_MODULE_LTO_ONLY) return true;
   return false;
 }
@@ -14,7 +14,8 @@ static bool has_lto_only_code(const struct selection *selection) {
 /* The driver cannot link LTO IR, so such a library needs an image for programs that have none. */
 static bool wants_image(const struct scene *scene) {
   return scene->request->product != PRODUCT_PACKED ||
-         (!scene->request->group && scene->selection->listed.count && has_lto_only_code(scene->selection));
+         (!scene->request->group && scene->selection->listed.count &&
+          has_lto_only_code(scene->selection));
 }
 
 static bool make_image(struct scene *scene, const struct image **image) {
@@ -27,8 +28,10 @@ static bool make_image(struct scene *scene, const struct image **image) {
   if (request->product == PRODUCT_PACKED && !request->line.no_undefined &&
       !image_is_possible(scene, scene->inputs->machine, archs)) {
     if (context->errors) return false;
-    diag_warning(context, "%s holds only LTO IR and does not link by itself, so it works only in "
-                          "programs that are linked with rdclink", request->binary);
+    diag_warning(context,
+                 "%s holds only LTO IR and does not link by itself, so it works only in "
+                 "programs that are linked with rdclink",
+                 request->binary);
   } else {
     *image = image_link(scene, scene->inputs->machine, archs);
   }
@@ -37,7 +40,7 @@ static bool make_image(struct scene *scene, const struct image **image) {
 
 static bytes_list cubin_of(struct context *context, bytes_list fatbin) {
   struct buffer whole = {.arena = context->arena};
-  FOR_EACH(piece, fatbin) buffer_add(&whole, piece->data, piece->size);
+  FOR_EACH (piece, fatbin) buffer_add(&whole, piece->data, piece->size);
   struct fatbin read;
   struct bytes cubin = {0};
   problem failure = fatbin_read(context->arena, buffer_bytes(&whole), &read);
@@ -52,18 +55,24 @@ static void emit(const struct scene *scene, const struct image *image, struct ou
   const struct request *request = scene->request;
   if (image && request->device.output_kind != OUTPUT_OBJECT) {
     outcome->output = fatbin_build(context->arena, image->entries);
-    if (request->device.output_kind == OUTPUT_CUBIN) outcome->output = cubin_of(context, outcome->output);
+    if (request->device.output_kind == OUTPUT_CUBIN)
+      outcome->output = cubin_of(context, outcome->output);
     return;
   }
   outcome->output = object_emit(scene, image);
   /* Nothing links against a plugin, except its group. */
-  if (!request->is_library || request->product == PRODUCT_GROUP || (request->plugin && !request->group)) return;
-  problem failure = companion_write(context->arena, selection_own_modules(context->arena, scene->selection),
-                                    scene->inputs->machine, &outcome->companion);
-  if (failure) diag_error(context, "cannot write the companion of %s: %s", request->binary, failure);
+  if (!request->is_library || request->product == PRODUCT_GROUP ||
+      (request->plugin && !request->group))
+    return;
+  problem failure =
+      companion_write(context->arena, selection_own_modules(context->arena, scene->selection),
+                      scene->inputs->machine, &outcome->companion);
+  if (failure)
+    diag_error(context, "cannot write the companion of %s: %s", request->binary, failure);
 }
 
-struct outcome *passes_run(struct context *context, const struct request *request, struct inputs *inputs) {
+struct outcome *passes_run(struct context *context, const struct request *request,
+                           struct inputs *inputs) {
   struct scene scene = {.context = context, .request = request, .inputs = inputs};
   inputs_validate(context, request, inputs);
   if (!context->errors) scene.toolkit = toolkit_find(context, request->nvcc, false);
@@ -86,11 +95,13 @@ struct outcome *passes_run(struct context *context, const struct request *reques
   return pass_end(context, "emit") ? outcome : NULL;
 }
 
-bool depfile_emit(struct context *context, const struct request *request, const char *target, string_list files) {
+bool depfile_emit(struct context *context, const struct request *request, const char *target,
+                  string_list files) {
   if (!request->depfile) return true;
   string_list lasting = {0};
-  FOR_EACH(file, files)
-    if (!context->scratch || !text_starts(*file, context->scratch)) PUSH(context->arena, lasting, *file);
+  FOR_EACH (file, files)
+    if (!context->scratch || !text_starts(*file, context->scratch))
+      PUSH(context->arena, lasting, *file);
   struct bytes text;
   problem failure = depfile_write(context->arena, target, lasting, &text);
   if (failure) return diag_error(context, "cannot write %s: %s", request->depfile, failure);
@@ -101,10 +112,13 @@ bool passes_run_to_files(struct context *context, const struct request *request)
   struct inputs *inputs = inputs_gather(context, request);
   const struct outcome *outcome = passes_run(context, request, inputs);
   if (!outcome) return false;
-  struct output *object = file_prepare(context, request->line.output, outcome->output), *companion = NULL;
+  struct output *object = file_prepare(context, request->line.output, outcome->output),
+                *companion = NULL;
   if (object && outcome->companion.count)
-    companion = file_prepare(context, companion_path(context->arena, request->binary), outcome->companion);
+    companion =
+        file_prepare(context, companion_path(context->arena, request->binary), outcome->companion);
   /* The object goes last: a build system takes its time for that of the whole step. */
   return !context->errors && depfile_emit(context, request, request->line.output, inputs->files) &&
-         (!companion || file_commit(context, companion)) && file_commit(context, object) && pass_end(context, "write");
+         (!companion || file_commit(context, companion)) && file_commit(context, object) &&
+         pass_end(context, "write");
 }

@@ -4,18 +4,22 @@
 #include "toolkit/compiler.h"
 
 /* The Makefile builds these files, and tells the assembler where they are. */
-#define EMBED(name, file) \
-  __asm__(".pushsection .rodata\n.balign 16\n" #name "_start:\n.incbin \"" file "\"\n" #name "_end:\n.popsection"); \
-  extern const uint8_t name##_start[] __attribute__((visibility("hidden"))), \
+#define EMBED(name, file)                                                                          \
+  __asm__(".pushsection .rodata\n.balign 16\n" #name "_start:\n.incbin \"" file "\"\n" #name       \
+          "_end:\n.popsection");                                                                   \
+  extern const uint8_t name##_start[] __attribute__((visibility("hidden"))),                       \
       name##_end[] __attribute__((visibility("hidden")))
-#define EMBEDDED(name) ((struct bytes){name##_start, (uintptr_t)name##_end - (uintptr_t)name##_start})
+#define EMBEDDED(name)                                                                             \
+  ((struct bytes){name##_start, (uintptr_t)name##_end - (uintptr_t)name##_start})
 
 EMBED(runtime_code, "registration.o");
 EMBED(runtime_source, "registration.c");
 
-static bool cross_compile(struct context *context, uint16_t machine, string_list compiler, struct bytes *code) {
+static bool cross_compile(struct context *context, uint16_t machine, string_list compiler,
+                          struct bytes *code) {
   struct arena *arena = context->arena;
-  const char *source = scratch_write(context, "registration.c", one_piece(arena, EMBEDDED(runtime_source)));
+  const char *source =
+      scratch_write(context, "registration.c", one_piece(arena, EMBEDDED(runtime_source)));
   if (!source) return false;
   const char *output = scratch_path(context, "registration.o");
   string_list command = {0};
@@ -23,18 +27,22 @@ static bool cross_compile(struct context *context, uint16_t machine, string_list
   if (!command.count) PUSH(arena, command, compiler_default(arena, machine));
   list_append(arena, &command, text_split(arena, RUNTIME_FLAGS, ' '));
   LIST_ADD(arena, command, "-x", "c", "-c", source, "-o", output);
-  const char *purpose = text_format(arena, "cannot compile the registration code for %s", machine_name(machine));
+  const char *purpose =
+      text_format(arena, "cannot compile the registration code for %s", machine_name(machine));
   if (!compiler_step(context, command, purpose)) return false;
   problem failure = file_map(arena, output, code);
   return !failure || diag_error(context, "%s: %s", purpose, failure);
 }
 
-bool runtime_object_load(struct context *context, uint16_t machine, string_list compiler, struct object *object) {
+bool runtime_object_load(struct context *context, uint16_t machine, string_list compiler,
+                         struct object *object) {
   struct bytes code = EMBEDDED(runtime_code);
-  if (machine != machine_native() && !cross_compile(context, machine, compiler, &code)) return false;
+  if (machine != machine_native() && !cross_compile(context, machine, compiler, &code))
+    return false;
   struct elf_file file;
   problem failure = elf_file_open(context->arena, code, &file);
   if (!failure && file.header.e_machine != machine) failure = "name a compiler for it with -ccbin";
   if (!failure) failure = object_import(context->arena, &file, object);
-  return !failure || diag_error(context, "cannot make the registration code for %s: %s", machine_name(machine), failure);
+  return !failure || diag_error(context, "cannot make the registration code for %s: %s",
+                                machine_name(machine), failure);
 }

@@ -9,7 +9,8 @@
 #include "base/path.h"
 #include "format/ar.h"
 
-static const char file_options[] = "-dot --dot-file -optf --options-file --register-link-binaries -time --time";
+static const char file_options[] =
+    "-dot --dot-file -optf --options-file --register-link-binaries -time --time";
 
 static bool takes_file(const char *flag) {
   char name[32] = "";
@@ -18,7 +19,7 @@ static bool takes_file(const char *flag) {
 }
 
 bool recipe_names_files(const struct recipe *recipe) {
-  FOR_EACH(flag, recipe->request->device.nvlink_flags)
+  FOR_EACH (flag, recipe->request->device.nvlink_flags)
     if (takes_file(*flag)) return true;
   return false;
 }
@@ -26,7 +27,8 @@ bool recipe_names_files(const struct recipe *recipe) {
 static void add_user_flags(struct arena *arena, string_list flags, string_list *command) {
   for (size_t i = 0; i < flags.count; i++) {
     const char *flag = flags.items[i], *equals = strchr(flag, '=');
-    if (text_among(flag, "-use-host-info --use-host-info -ignore-host-info --ignore-host-info")) continue;
+    if (text_among(flag, "-use-host-info --use-host-info -ignore-host-info --ignore-host-info"))
+      continue;
     if (!takes_file(flag) || (!equals && i + 1 == flags.count))
       PUSH(arena, *command, flag);
     else
@@ -43,10 +45,12 @@ static bool keeps_debug_information(const struct recipe *recipe) {
   return recipe->selection->debug && !recipe->selection->lto;
 }
 
-string_list slice_nvlink_command(struct arena *arena, const struct recipe *recipe, const struct slice *slice) {
+string_list slice_nvlink_command(struct arena *arena, const struct recipe *recipe,
+                                 const struct slice *slice) {
   const struct device_options *options = &recipe->request->device;
   string_list command = {0};
-  LIST_ADD(arena, command, recipe->toolkit->nvlink, "-m64", text_format(arena, "--arch=%s", slice->name),
+  LIST_ADD(arena, command, recipe->toolkit->nvlink, "-m64",
+           text_format(arena, "--arch=%s", slice->name),
            recipe->machine == EM_AARCH64 ? "-cpu-arch=AARCH64" : "-cpu-arch=X86_64");
   if (keeps_debug_information(recipe)) PUSH(arena, command, "-g");
   if (!recipe->prune) PUSH(arena, command, "-ignore-host-info");
@@ -61,15 +65,17 @@ string_list slice_nvlink_command(struct arena *arena, const struct recipe *recip
   return command;
 }
 
-string_list slice_fatbinary_command(struct arena *arena, const struct recipe *recipe, const struct slice *slice) {
+string_list slice_fatbinary_command(struct arena *arena, const struct recipe *recipe,
+                                    const struct slice *slice) {
   string_list command = {0};
   LIST_ADD(arena, command, recipe->toolkit->fatbinary,
            text_format(arena, "--create=%s", file_of(arena, slice, "fatbin")), "-64",
            "--cmdline=--compile-only  ", "-link");
   if (keeps_debug_information(recipe)) PUSH(arena, command, "-g");
   list_append(arena, &command, recipe->request->device.fatbinary_flags);
-  PUSH(arena, command, text_format(arena, "--image3=kind=elf,sm=%s,file=%s", text_after(slice->name, "sm_"),
-                                   file_of(arena, slice, "cubin")));
+  PUSH(arena, command,
+       text_format(arena, "--image3=kind=elf,sm=%s,file=%s", text_after(slice->name, "sm_"),
+                   file_of(arena, slice, "cubin")));
   return command;
 }
 
@@ -90,20 +96,24 @@ bool recipe_prepare(struct context *context, const struct recipe *recipe) {
          (!recipe->libnvvm || link_into_scratch(context, recipe->libnvvm, "nvvm/lib64/libnvvm.so"));
 }
 
-bool slice_prepare(struct context *context, const struct recipe *recipe, const struct slice *slice) {
+bool slice_prepare(struct context *context, const struct recipe *recipe,
+                   const struct slice *slice) {
   struct arena brief = {0};
   ar_source_list members = {0};
-  FOR_EACH(module, recipe->selection->linked) {
-    const struct fatbin_entry *entry = fatbin_choose(&(*module)->fatbin, slice->arch, recipe->selection->lto);
+  FOR_EACH (module, recipe->selection->linked) {
+    const struct fatbin_entry *entry =
+        fatbin_choose(&(*module)->fatbin, slice->arch, recipe->selection->lto);
     const bytes_list fatbin = fatbin_build(&brief, one_piece(&brief, entry->whole));
-    const struct ar_source member = {text_format(&brief, "%zu.o", members.count),
-                                     module_object(&brief, *module, fatbin, recipe->machine, recipe->prune)};
+    const struct ar_source member = {
+        text_format(&brief, "%zu.o", members.count),
+        module_object(&brief, *module, fatbin, recipe->machine, recipe->prune)};
     PUSH(&brief, members, member);
   }
   bytes_list archive;
   problem failure = ar_write(&brief, members, &archive);
-  const bool written = failure ? diag_error(context, "cannot write nvlink's input: %s", failure)
-                               : scratch_write(context, file_of(&brief, slice, "a"), archive) != NULL;
+  const bool written = failure
+                           ? diag_error(context, "cannot write nvlink's input: %s", failure)
+                           : scratch_write(context, file_of(&brief, slice, "a"), archive) != NULL;
   arena_free(&brief);
   return written;
 }
@@ -119,8 +129,9 @@ struct module *slice_module_named(const struct selection *selection, const char 
 int64_t slice_memory(const struct recipe *recipe, const struct slice *slice) {
   enum { BASE = 64 << 20, LINKING_FACTOR = 16, COMPILING_FACTOR = 200 };
   int64_t memory = BASE;
-  FOR_EACH(module, recipe->selection->linked) {
-    const struct fatbin_entry *entry = fatbin_choose(&(*module)->fatbin, slice->arch, recipe->selection->lto);
+  FOR_EACH (module, recipe->selection->linked) {
+    const struct fatbin_entry *entry =
+        fatbin_choose(&(*module)->fatbin, slice->arch, recipe->selection->lto);
     const bool compiles = entry->kind != CODE_SASS || slice->arch.number >= 100;
     memory += (int64_t)entry->plain_size * (compiles ? COMPILING_FACTOR : LINKING_FACTOR);
   }
@@ -131,11 +142,15 @@ problem slice_collect(struct context *context, struct slice *slice) {
   struct arena *arena = context->arena;
   struct bytes contents;
   struct fatbin fatbin;
-  problem failure = file_map(arena, scratch_path(context, file_of(arena, slice, "fatbin")), &contents);
+  problem failure =
+      file_map(arena, scratch_path(context, file_of(arena, slice, "fatbin")), &contents);
   if (!failure) failure = fatbin_read(arena, contents, &fatbin);
   if (!failure && !fatbin.entries.count) failure = "it holds no code";
-  if (!failure) bytes_slice(fatbin.bytes, FATBIN_HEADER_SIZE, fatbin.bytes.size - FATBIN_HEADER_SIZE, &slice->entry);
+  if (!failure)
+    bytes_slice(fatbin.bytes, FATBIN_HEADER_SIZE, fatbin.bytes.size - FATBIN_HEADER_SIZE,
+                &slice->entry);
   static const char *const extensions[] = {"a", "cubin", "fatbin"};
-  for (size_t i = 0; i < COUNT_OF(extensions); i++) unlink(scratch_path(context, file_of(arena, slice, extensions[i])));
+  for (size_t i = 0; i < COUNT_OF(extensions); i++)
+    unlink(scratch_path(context, file_of(arena, slice, extensions[i])));
   return failure;
 }

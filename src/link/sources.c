@@ -7,11 +7,12 @@
 
 static bool is_source(const struct line_input *input) {
   const char *name = input->name;
-  return !input->is_library_name && (text_ends(name, ".cu") || text_ends(name, ".ptx") || text_ends(name, ".cubin"));
+  return !input->is_library_name &&
+         (text_ends(name, ".cu") || text_ends(name, ".ptx") || text_ends(name, ".cubin"));
 }
 
 bool line_has_sources(const struct link_line *line) {
-  FOR_EACH(input, line->inputs)
+  FOR_EACH (input, line->inputs)
     if (is_source(input)) return true;
   return false;
 }
@@ -30,16 +31,18 @@ static const char *keep_device_code(struct context *context, const char *object,
   return NULL;
 }
 
-bool sources_compile(struct context *context, struct link_line *line, string_list compile, bool for_host_link) {
+bool sources_compile(struct context *context, struct link_line *line, string_list compile,
+                     bool for_host_link) {
   struct arena *arena = context->arena;
-  FOR_EACH(input, line->inputs) {
+  FOR_EACH (input, line->inputs) {
     if (!is_source(input)) continue;
     const char *object = scratch_path(context, text_format(arena, "%zu.o", input->words.first));
     if (!object) return false;
     string_list command = {0};
     list_append(arena, &command, compile);
     LIST_ADD(arena, command, "-c", input->name, "-o", object);
-    if (!compiler_step(context, command, text_format(arena, "cannot compile %s", input->name))) return false;
+    if (!compiler_step(context, command, text_format(arena, "cannot compile %s", input->name)))
+      return false;
     if (!for_host_link) object = keep_device_code(context, object, input->name);
     if (!object) return false;
     PUSH(arena, line->response_files, input->name);

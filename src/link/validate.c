@@ -17,11 +17,12 @@ static bool is_position_independent(struct arena *arena, const struct elf_file *
   const uint16_t machine = file->header.e_machine;
   elf_symbol_list symbols;
   if (elf_file_symbols(arena, file, SHT_SYMTAB, &symbols)) return true;
-  FOR_EACH(section, file->sections) {
-    if (!text_equal(section->name, ".rela.text") && !text_equal(section->name, ".rela.text.startup"))
+  FOR_EACH (section, file->sections) {
+    if (!text_equal(section->name, ".rela.text") &&
+        !text_equal(section->name, ".rela.text.startup"))
       continue;
     const elf_relocation_list relocations = elf_file_relocations(arena, file, section);
-    FOR_EACH(each, relocations) {
+    FOR_EACH (each, relocations) {
       const uint32_t type = (uint32_t)ELF64_R_TYPE(each->r_info);
       const size_t index = ELF64_R_SYM(each->r_info);
       if (is_absolute(machine, type)) return false;
@@ -37,9 +38,10 @@ static bool is_position_independent(struct arena *arena, const struct elf_file *
 static void check_for_library(struct context *context, const struct request *request,
                               const struct inputs *inputs) {
   bool failed = false;
-  FOR_EACH(unit, inputs->objects) {
+  FOR_EACH (unit, inputs->objects) {
     struct arena brief = {0};
-    if (elf_file_section(&unit->elf, "__nv_relfatbin") && !is_position_independent(&brief, &unit->elf))
+    if (elf_file_section(&unit->elf, "__nv_relfatbin") &&
+        !is_position_independent(&brief, &unit->elf))
       failed = !diag_error(context, "%s was compiled without -fPIC, so it cannot go into %s",
                            unit->name, request->binary);
     arena_free(&brief);
@@ -50,9 +52,9 @@ static void check_for_library(struct context *context, const struct request *req
 
 /* The host linker only warns about these, and lld says nothing. */
 static void warn_of_missing(struct context *context, const struct inputs *inputs) {
-  FOR_EACH(library, inputs->libraries.all) {
+  FOR_EACH (library, inputs->libraries.all) {
     if ((*library)->kind != LIBRARY_TABLED) continue;
-    FOR_EACH(name, (*library)->not_found) {
+    FOR_EACH (name, (*library)->not_found) {
       if (library_is_cudart(*name)) continue;
       diag_warning(context, "cannot find %s, which %s needs: any device code in it is left out",
                    *name, (*library)->path);
@@ -61,14 +63,15 @@ static void warn_of_missing(struct context *context, const struct inputs *inputs
   }
 }
 
-void inputs_validate(struct context *context, const struct request *request, const struct inputs *inputs) {
-  FOR_EACH(each, inputs->problems) diag_error(context, "%s", *each);
+void inputs_validate(struct context *context, const struct request *request,
+                     const struct inputs *inputs) {
+  FOR_EACH (each, inputs->problems) diag_error(context, "%s", *each);
   if (inputs->modules.count > LIMIT_MODULES)
     diag_error(context, "the inputs have over %d modules, the limit", LIMIT_MODULES);
   if (request->is_library) check_for_library(context, request, inputs);
   warn_of_missing(context, inputs);
   /* nvcc takes these too. The compiler has more libraries than the linker's folders show. */
-  FOR_EACH(name, inputs->not_found)
+  FOR_EACH (name, inputs->not_found)
     if (!request->wrapping &&
         !text_among(*name, "stdc++ gcc gcc_s gcc_eh gomp gfortran quadmath atomic asan ubsan tsan "
                            "omp c++ stdc++fs cuda"))

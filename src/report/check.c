@@ -5,12 +5,15 @@ static void check_covered(const struct audit *audit, const struct binary *binary
   struct context *context = audit->context;
   const bool tabled = binary->library->kind == LIBRARY_TABLED;
   module_list uncovered = {0};
-  FOR_EACH(module, binary->subject->modules)
-    if (tabled ? !binary->home : !audit_registrar(audit, binary, *module)) PUSH(context->arena, uncovered, *module);
+  FOR_EACH (module, binary->subject->modules)
+    if (tabled ? !binary->home : !audit_registrar(audit, binary, *module))
+      PUSH(context->arena, uncovered, *module);
   if (!uncovered.count) return;
-  diag_error(context, "no device link covers %s", module_describe(context->arena, uncovered.items[0]));
+  diag_error(context, "no device link covers %s",
+             module_describe(context->arena, uncovered.items[0]));
   if (uncovered.count > 1) diag_detail(context, "nor %zu more of its modules", uncovered.count - 1);
-  diag_detail(context, "%s", tabled ? "the driver will link it at each start" : "it will fail to load");
+  diag_detail(context, "%s",
+              tabled ? "the driver will link it at each start" : "it will fail to load");
   diag_hint(context, "link the program with rdclink wrap; for a plugin, add --plugin");
 }
 
@@ -22,7 +25,8 @@ static bool runs_on(const struct fatbin *fatbin, struct arch gpu) {
 static const struct fatbin *image_for(const struct binary *home, struct arch gpu) {
   const struct table *table = home ? subject_image(home->subject) : NULL;
   if (table) return runs_on(&table->image, gpu) ? &table->image : NULL;
-  if (home) FOR_EACH(fatbin, home->subject->linked_code)
+  if (home)
+    FOR_EACH (fatbin, home->subject->linked_code)
       if (runs_on(fatbin, gpu)) return fatbin;
   return NULL;
 }
@@ -31,13 +35,14 @@ static void check_gpu(const struct audit *audit, const struct binary *binary, st
   struct arena *arena = audit->context->arena;
   const char *name = NULL, *has = NULL, *target = arch_text(arena, CODE_SASS, gpu);
   /* Without machine code in the image, the driver links the modules. */
-  FOR_EACH(module, binary->subject->modules) {
+  FOR_EACH (module, binary->subject->modules) {
     if (name || image_for(binary->home, gpu) || runs_on(&(*module)->fatbin, gpu)) continue;
     name = module_describe(arena, *module);
     has = fatbin_describe(arena, &(*module)->fatbin);
   }
-  FOR_EACH(fatbin, binary->subject->linked_code) {
-    if (binary->library->kind != LIBRARY_PLAIN || !fatbin->entries.count || image_for(binary, gpu)) continue;
+  FOR_EACH (fatbin, binary->subject->linked_code) {
+    if (binary->library->kind != LIBRARY_PLAIN || !fatbin->entries.count || image_for(binary, gpu))
+      continue;
     name = binary->library->path;
     has = fatbin_describe(arena, fatbin);
   }
@@ -47,13 +52,14 @@ static void check_gpu(const struct audit *audit, const struct binary *binary, st
 }
 
 void check_process(struct context *context, const struct survey *survey, arch_list gpus) {
-  FOR_EACH(subject, survey->subjects)
-    if (!subject->library) diag_error(context, "%s is not a program or a shared library", subject->path);
+  FOR_EACH (subject, survey->subjects)
+    if (!subject->library)
+      diag_error(context, "%s is not a program or a shared library", subject->path);
   if (context->errors) return;
   const struct audit audit = audit_open(context, survey);
-  FOR_EACH(binary, audit.binaries) {
+  FOR_EACH (binary, audit.binaries) {
     check_covered(&audit, binary);
-    FOR_EACH(gpu, gpus) check_gpu(&audit, binary, *gpu);
+    FOR_EACH (gpu, gpus) check_gpu(&audit, binary, *gpu);
   }
   check_images(&audit);
   check_sharing(&audit);

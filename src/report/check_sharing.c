@@ -6,13 +6,14 @@ static bool is_stateful(struct arena *arena, struct module *module) {
 }
 
 static const struct module *own_copy(const struct binary *binary, const char *id) {
-  FOR_EACH(module, binary->subject->modules)
+  FOR_EACH (module, binary->subject->modules)
     if (text_equal((*module)->id, id)) return *module;
   return NULL;
 }
 
-static bool are_loaded_together(const struct audit *audit, const struct binary *a, const struct binary *b) {
-  FOR_EACH(root, audit->binaries)
+static bool are_loaded_together(const struct audit *audit, const struct binary *a,
+                                const struct binary *b) {
+  FOR_EACH (root, audit->binaries)
     if (binary_loads(root, a->library) && binary_loads(root, b->library)) return true;
   return false;
 }
@@ -26,34 +27,40 @@ static const struct binary *image_of(const struct binary *binary) {
 static void check_covered_twice(const struct audit *audit) {
   struct arena *arena = audit->context->arena;
   struct map modules = {0}, first_cover = {0};
-  FOR_EACH(binary, audit->binaries) FOR_EACH(module, binary->subject->modules) map_add(arena, &modules, (*module)->id, *module);
-  FOR_EACH(binary, audit->binaries) {
+  FOR_EACH (binary, audit->binaries)
+    FOR_EACH (module, binary->subject->modules) map_add(arena, &modules, (*module)->id, *module);
+  FOR_EACH (binary, audit->binaries) {
     if (!image_of(binary) || (binary->library->kind == LIBRARY_NVCC_LINKED && binary->home &&
                               binary->home->library->kind == LIBRARY_TABLED))
       continue;
-    FOR_EACH(id, binary->library->covered) {
+    FOR_EACH (id, binary->library->covered) {
       struct module *module = map_get(&modules, *id);
-      if (map_add(arena, &first_cover, *id, binary) || !module || !is_stateful(arena, module)) continue;
+      if (map_add(arena, &first_cover, *id, binary) || !module || !is_stateful(arena, module))
+        continue;
       const struct binary *first = map_get(&first_cover, *id);
-      const bool private = own_copy(first, *id) && own_copy(binary, *id) &&
-                           (!are_loaded_together(audit, first, binary) || library_is_separate(binary->library) ||
-                            library_is_separate(first->library));
+      const bool private =
+          own_copy(first, *id) && own_copy(binary, *id) &&
+          (!are_loaded_together(audit, first, binary) || library_is_separate(binary->library) ||
+           library_is_separate(first->library));
       if (image_of(first) == image_of(binary) || private) continue;
-      diag_error(audit->context, "two device links cover %s, so its device variables exist twice", module_describe(arena, module));
+      diag_error(audit->context, "two device links cover %s, so its device variables exist twice",
+                 module_describe(arena, module));
       diag_detail(audit->context, "one is in %s", image_of(first)->library->path);
       diag_detail(audit->context, "the other is in %s", image_of(binary)->library->path);
-      diag_hint(audit->context, "build both with rdclink, so that they share one image; put plugins in a group");
+      diag_hint(audit->context,
+                "build both with rdclink, so that they share one image; put plugins in a group");
     }
   }
 }
 
 static bool has_state(const struct binary *binary) {
-  return binary->library->tables.count && (binary->library->tables.items[0].header.flags & RDCLINK_TABLE_STATEFUL);
+  return binary->library->tables.count &&
+         (binary->library->tables.items[0].header.flags & RDCLINK_TABLE_STATEFUL);
 }
 
 static void check_split_state(const struct audit *audit) {
-  FOR_EACH(holder, audit->binaries) {
-    FOR_EACH(binary, audit->binaries) {
+  FOR_EACH (holder, audit->binaries) {
+    FOR_EACH (binary, audit->binaries) {
       if (holder->home != holder || !has_state(binary) || !binary->home || binary->home == holder ||
           !binary_record(holder, binary->library))
         continue;
@@ -70,37 +77,45 @@ static const char *cudart_text(struct arena *arena, struct library *library) {
 }
 
 static bool joins_images(const struct library *library) {
-  return library->kind == LIBRARY_UNLINKED || (library->kind == LIBRARY_TABLED && !library->tables.items[0].has_image);
+  return library->kind == LIBRARY_UNLINKED ||
+         (library->kind == LIBRARY_TABLED && !library->tables.items[0].has_image);
 }
 
 static void check_cudart(const struct audit *audit) {
   struct arena *arena = audit->context->arena;
-  FOR_EACH(user, audit->binaries) {
+  FOR_EACH (user, audit->binaries) {
     const char *own = cudart_text(arena, user->library);
-    FOR_EACH(binary, audit->binaries) {
+    FOR_EACH (binary, audit->binaries) {
       const char *other = cudart_text(arena, binary->library);
-      const bool shares = binary->home == user || (binary_loads(user, binary->library) && joins_images(binary->library));
-      if (binary == user || !own || !other || !shares || (text_equal(own, other) && library_is_cudart(own))) continue;
-      diag_error(audit->context, "mixed cudart: %s has %s, and %s has %s", user->library->path, own, binary->library->path, other);
+      const bool shares = binary->home == user ||
+                          (binary_loads(user, binary->library) && joins_images(binary->library));
+      if (binary == user || !own || !other || !shares ||
+          (text_equal(own, other) && library_is_cudart(own)))
+        continue;
+      diag_error(audit->context, "mixed cudart: %s has %s, and %s has %s", user->library->path, own,
+                 binary->library->path, other);
       diag_hint(audit->context, "link both with the same libcudart.so, as rdclink wrap does");
       break;
     }
   }
 }
 
-static const struct elf_symbol *exported(struct arena *arena, const struct binary *binary, const char *name) {
+static const struct elf_symbol *exported(struct arena *arena, const struct binary *binary,
+                                         const char *name) {
   const struct elf_symbol *symbol = library_symbol(arena, binary->library, name);
   return symbol && symbol->section != SHN_UNDEF && symbol->bind != STB_LOCAL ? symbol : NULL;
 }
 
-static void note_shared_stubs(const struct audit *audit, const struct binary *first, const struct binary *second,
-                              symbol_list symbols, string_list *names) {
+static void note_shared_stubs(const struct audit *audit, const struct binary *first,
+                              const struct binary *second, symbol_list symbols,
+                              string_list *names) {
   struct arena *arena = audit->context->arena;
   const bool sees_first = first->global || are_loaded_together(audit, first, second);
-  FOR_EACH(symbol, symbols) {
+  FOR_EACH (symbol, symbols) {
     if (!symbol_is_visible(symbol) || symbol->kind == SYMBOL_FUNCTION) continue;
     const struct elf_symbol *theirs = exported(arena, first, symbol->name);
-    if (theirs && exported(arena, second, symbol->name) && (sees_first || theirs->bind == STB_GNU_UNIQUE) &&
+    if (theirs && exported(arena, second, symbol->name) &&
+        (sees_first || theirs->bind == STB_GNU_UNIQUE) &&
         library_asks_loader(arena, second->library, symbol->name))
       list_add_once(arena, names, symbol->name);
   }
@@ -109,20 +124,24 @@ static void note_shared_stubs(const struct audit *audit, const struct binary *fi
 static void check_stubs_of(const struct audit *audit, const struct binary *second) {
   struct context *context = audit->context;
   symbol_list symbols = {0};
-  FOR_EACH(module, second->subject->modules) {
+  FOR_EACH (module, second->subject->modules) {
     const symbol_list own = module_symbols(context->arena, *module);
-    FOR_EACH(symbol, own) PUSH(context->arena, symbols, *symbol);
+    FOR_EACH (symbol, own) PUSH(context->arena, symbols, *symbol);
   }
   for (const struct binary *first = audit->binaries.items; first < second; first++) {
-    if (!first->home || first->home == second->home || (!first->subject->modules.count && !first->subject->linked_code.count))
+    if (!first->home || first->home == second->home ||
+        (!first->subject->modules.count && !first->subject->linked_code.count))
       continue;
     string_list names = {0};
     note_shared_stubs(audit, first, second, symbols, &names);
     if (!names.count) continue;
-    diag_error(context, "the images of %s and %s share a kernel stub or host variable, so one runs the other's code",
+    diag_error(context,
+               "the images of %s and %s share a kernel stub or host variable, so one runs the "
+               "other's code",
                first->home->library->path, second->home->library->path);
-    FOR_EACH(name, names) diag_detail(context, "%s", symbol_demangle(context->arena, *name));
-    diag_hint(context, "give them one image, or hide these symbols (-device-entity-has-hidden-visibility=true, -Wl,-Bsymbolic)");
+    FOR_EACH (name, names) diag_detail(context, "%s", symbol_demangle(context->arena, *name));
+    diag_hint(context, "give them one image, or hide these symbols "
+                       "(-device-entity-has-hidden-visibility=true, -Wl,-Bsymbolic)");
   }
 }
 
@@ -130,6 +149,6 @@ void check_sharing(const struct audit *audit) {
   check_covered_twice(audit);
   check_split_state(audit);
   check_cudart(audit);
-  FOR_EACH(binary, audit->binaries)
+  FOR_EACH (binary, audit->binaries)
     if (binary->home) check_stubs_of(audit, binary);
 }

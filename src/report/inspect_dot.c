@@ -16,17 +16,19 @@ static void print_escaped(struct arena *arena, const char *text) {
 }
 
 static bool depends_on(const struct subject *user, const struct subject *other) {
-  if (user->library) FOR_EACH(need, user->library->needs)
+  if (user->library)
+    FOR_EACH (need, user->library->needs)
       if (*need == other->library) return true;
   return false;
 }
 
-static void print_edges(struct arena *arena, subject_list subjects, const struct map *defined, size_t user) {
+static void print_edges(struct arena *arena, subject_list subjects, const struct map *defined,
+                        size_t user) {
   enum { MOST_LABELS = 12 };
   const import_list imports = imports_missing(arena, subjects.items[user].modules, &defined[user]);
   for (size_t other = 0; other < subjects.count; other++) {
     string_list names = {0};
-    FOR_EACH(import, imports)
+    FOR_EACH (import, imports)
       if (map_get(&defined[other], (*import)->name)) PUSH(arena, names, (*import)->name);
     if (!names.count && depends_on(&subjects.items[user], &subjects.items[other]))
       printf("  n%zu -> n%zu [style=dashed];\n", user, other);

@@ -13,57 +13,70 @@ static json_t *text(struct arena *arena, const char *value) {
 
 static json_t *texts(struct arena *arena, string_list values) {
   json_t *array = json_array();
-  FOR_EACH(value, values) json_array_append_new(array, text(arena, *value));
+  FOR_EACH (value, values) json_array_append_new(array, text(arena, *value));
   return array;
 }
 
 static json_t *describe_code(struct arena *arena, struct module *module) {
   static const char *const linkages[] = {"undefined", "local", "weak", "global"};
   json_t *archs = json_array(), *symbols = json_array();
-  FOR_EACH(entry, module->fatbin.entries) json_array_append_new(archs, json_string(arch_text(arena, entry->kind, entry->arch)));
+  FOR_EACH (entry, module->fatbin.entries)
+    json_array_append_new(archs, json_string(arch_text(arena, entry->kind, entry->arch)));
   const symbol_list all = module_symbols(arena, module);
-  FOR_EACH(symbol, all)
-    json_array_append_new(symbols, json_pack("{sososssssI}", "name", text(arena, symbol->name), "demangled",
-                                             text(arena, symbol_demangle(arena, symbol->name)), "kind",
-                                             symbol_kind_name(symbol->kind), "linkage", linkages[symbol->linkage],
-                                             "size", (json_int_t)symbol->size));
-  return json_pack("{sosIssso}", "architectures", archs, "size", (json_int_t)module->fatbin.bytes.size, "hash",
+  FOR_EACH (symbol, all)
+    json_array_append_new(symbols,
+                          json_pack("{sososssssI}", "name", text(arena, symbol->name), "demangled",
+                                    text(arena, symbol_demangle(arena, symbol->name)), "kind",
+                                    symbol_kind_name(symbol->kind), "linkage",
+                                    linkages[symbol->linkage], "size", (json_int_t)symbol->size));
+  return json_pack("{sosIssso}", "architectures", archs, "size",
+                   (json_int_t)module->fatbin.bytes.size, "hash",
                    hash_text(arena, fatbin_hash(&module->fatbin)), "symbols", symbols);
 }
 
 static json_t *describe_module(struct arena *arena, struct module *module) {
   module_learn(arena, module);
-  json_t *result = json_pack("{sosososb}", "id", text(arena, module->id), "source", text(arena, module_source(arena, module->id)),
-                             "file", text(arena, module->file), "stateful", (module->flags & RDCLINK_MODULE_STATEFUL) != 0);
+  json_t *result =
+      json_pack("{sosososb}", "id", text(arena, module->id), "source",
+                text(arena, module_source(arena, module->id)), "file", text(arena, module->file),
+                "stateful", (module->flags & RDCLINK_MODULE_STATEFUL) != 0);
   json_object_update_new(result, describe_code(arena, module));
   return result;
 }
 
 static json_t *describe_table(struct arena *arena, const struct table *table) {
   json_t *libraries = json_array();
-  FOR_EACH(library, table->libraries) json_array_append_new(libraries, text(arena, library->name));
-  return json_pack("{sIsososbsbsoso}", "version", (json_int_t)table->header.version, "name", text(arena, table->name),
-                   "group", text(arena, table->group), "separate", (table->header.flags & RDCLINK_TABLE_SEPARATE) != 0,
-                   "has_image", table->has_image, "libraries", libraries, "dropped", texts(arena, table->dropped));
+  FOR_EACH (library, table->libraries) json_array_append_new(libraries, text(arena, library->name));
+  return json_pack("{sIsososbsbsoso}", "version", (json_int_t)table->header.version, "name",
+                   text(arena, table->name), "group", text(arena, table->group), "separate",
+                   (table->header.flags & RDCLINK_TABLE_SEPARATE) != 0, "has_image",
+                   table->has_image, "libraries", libraries, "dropped",
+                   texts(arena, table->dropped));
 }
 
 static json_t *describe_subject(struct arena *arena, const struct subject *subject) {
-  json_t *modules = json_array(), *linked = json_array(), *tables = json_array(), *needs = json_array();
-  FOR_EACH(module, subject->modules) json_array_append_new(modules, describe_module(arena, *module));
-  FOR_EACH(fatbin, subject->linked_code) json_array_append_new(linked, describe_code(arena, &(struct module){.fatbin = *fatbin}));
+  json_t *modules = json_array(), *linked = json_array(), *tables = json_array(),
+         *needs = json_array();
+  FOR_EACH (module, subject->modules)
+    json_array_append_new(modules, describe_module(arena, *module));
+  FOR_EACH (fatbin, subject->linked_code)
+    json_array_append_new(linked, describe_code(arena, &(struct module){.fatbin = *fatbin}));
   if (subject->library) {
-    FOR_EACH(table, subject->library->tables) json_array_append_new(tables, describe_table(arena, table));
-    FOR_EACH(need, subject->library->needs)
-      if ((*need)->reaches_code || (*need)->kind != LIBRARY_PLAIN) json_array_append_new(needs, text(arena, (*need)->path));
+    FOR_EACH (table, subject->library->tables)
+      json_array_append_new(tables, describe_table(arena, table));
+    FOR_EACH (need, subject->library->needs)
+      if ((*need)->reaches_code || (*need)->kind != LIBRARY_PLAIN)
+        json_array_append_new(needs, text(arena, (*need)->path));
   }
-  return json_pack("{sosssbsososososo}", "path", text(arena, subject->path), "kind", subject->kind, "named", subject->named,
-                   "modules", modules, "linked_code", linked, "covers", texts(arena, subject->covered), "tables", tables,
-                   "dependencies", needs);
+  return json_pack("{sosssbsososososo}", "path", text(arena, subject->path), "kind", subject->kind,
+                   "named", subject->named, "modules", modules, "linked_code", linked, "covers",
+                   texts(arena, subject->covered), "tables", tables, "dependencies", needs);
 }
 
 void inspect_json(struct arena *arena, const struct survey *survey) {
   json_t *files = json_array();
-  FOR_EACH(subject, survey->subjects) json_array_append_new(files, describe_subject(arena, subject));
+  FOR_EACH (subject, survey->subjects)
+    json_array_append_new(files, describe_subject(arena, subject));
   json_t *report = json_pack("{siso}", "version", 1, "files", files);
   json_dumpf(report, stdout, JSON_INDENT(2));
   putchar('\n');

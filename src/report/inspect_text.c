@@ -12,7 +12,7 @@ PRINTF_LIKE(2, 3) static void line(struct arena *arena, const char *format, ...)
 
 static void print_symbols(struct arena *arena, struct module *module) {
   const symbol_list symbols = module_symbols(arena, module);
-  FOR_EACH(symbol, symbols) {
+  FOR_EACH (symbol, symbols) {
     const char *name = symbol_demangle(arena, symbol->name), *kind = symbol_kind_name(symbol->kind);
     if (symbol->linkage == LINKAGE_UNDEFINED)
       line(arena, "    needs   %-8s %s", kind, name);
@@ -23,8 +23,9 @@ static void print_symbols(struct arena *arena, struct module *module) {
 
 static void print_module(struct arena *arena, struct module *module) {
   module_learn(arena, module);
-  line(arena, "  module %s: %s; %zu bytes%s", module_describe(arena, module), fatbin_describe(arena, &module->fatbin),
-       module->fatbin.bytes.size, module->flags & RDCLINK_MODULE_STATEFUL ? "; stateful" : "");
+  line(arena, "  module %s: %s; %zu bytes%s", module_describe(arena, module),
+       fatbin_describe(arena, &module->fatbin), module->fatbin.bytes.size,
+       module->flags & RDCLINK_MODULE_STATEFUL ? "; stateful" : "");
   line(arena, "    id %s, hash %s", module->id, hash_text(arena, fatbin_hash(&module->fatbin)));
   if (!(module->flags & RDCLINK_MODULE_DEVRT)) print_symbols(arena, module);
 }
@@ -33,28 +34,33 @@ static void print_table(struct arena *arena, const struct table *table) {
   line(arena, "  table version %u%s", table->header.version,
        table->header.flags & RDCLINK_TABLE_SEPARATE ? ", separate" : "");
   if (table->group) line(arena, "    member of %s", table->group);
-  FOR_EACH(module, table->modules)
+  FOR_EACH (module, table->modules)
     if (module->library)
-      line(arena, "    %s %s of %s", module->record.flags & RDCLINK_MODULE_ADOPTED ? "adopts" : "copies", module->id, module->library);
-  FOR_EACH(library, table->libraries) line(arena, "    its image covers %s", library->name);
-  FOR_EACH(kernel, table->dropped) line(arena, "    its image dropped %s", symbol_demangle(arena, *kernel));
+      line(arena, "    %s %s of %s",
+           module->record.flags & RDCLINK_MODULE_ADOPTED ? "adopts" : "copies", module->id,
+           module->library);
+  FOR_EACH (library, table->libraries) line(arena, "    its image covers %s", library->name);
+  FOR_EACH (kernel, table->dropped)
+    line(arena, "    its image dropped %s", symbol_demangle(arena, *kernel));
 }
 
 static void print_subject(struct arena *arena, const struct subject *subject) {
   line(arena, "%s: %s with %zu module%s", subject->path, subject->kind, subject->modules.count,
        subject->modules.count == 1 ? "" : "s");
-  FOR_EACH(module, subject->modules) print_module(arena, *module);
-  FOR_EACH(fatbin, subject->linked_code) {
+  FOR_EACH (module, subject->modules) print_module(arena, *module);
+  FOR_EACH (fatbin, subject->linked_code) {
     line(arena, "  linked code: %s; %zu bytes", fatbin_describe(arena, fatbin), fatbin->bytes.size);
     if (subject->named) print_symbols(arena, &(struct module){.fatbin = *fatbin});
   }
   if (!subject->library) return;
-  FOR_EACH(table, subject->library->tables) print_table(arena, table);
-  FOR_EACH(need, subject->library->needs)
-    if ((*need)->reaches_code || (*need)->kind != LIBRARY_PLAIN) line(arena, "  depends on %s", (*need)->path);
-  FOR_EACH(name, subject->library->not_found) line(arena, "  depends on %s, which was not found", *name);
+  FOR_EACH (table, subject->library->tables) print_table(arena, table);
+  FOR_EACH (need, subject->library->needs)
+    if ((*need)->reaches_code || (*need)->kind != LIBRARY_PLAIN)
+      line(arena, "  depends on %s", (*need)->path);
+  FOR_EACH (name, subject->library->not_found)
+    line(arena, "  depends on %s, which was not found", *name);
 }
 
 void inspect_text(struct arena *arena, const struct survey *survey) {
-  FOR_EACH(subject, survey->subjects) print_subject(arena, subject);
+  FOR_EACH (subject, survey->subjects) print_subject(arena, subject);
 }

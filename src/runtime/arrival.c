@@ -120,16 +120,15 @@ static int compare_id(const void *id, const void *module) {
 /* NULL, without a search, where no module needs more than the others. */
 static const struct rdclink_module *special_module(const char *id) {
   if (!(rdclink_own_table.flags & (RDCLINK_TABLE_FOREIGN | RDCLINK_TABLE_MANAGED))) return NULL;
-  return bsearch(id, own_modules(), rdclink_own_table.modules.count, sizeof(struct rdclink_module), compare_id);
+  return bsearch(id, own_modules(), rdclink_own_table.modules.count, sizeof(struct rdclink_module),
+                 compare_id);
 }
 
 static bool is_awaited(const struct rdclink_module *module) {
   return module && module->wrapper && (module->flags & RDCLINK_MODULE_MANAGED);
 }
 
-bool refusal_owns(void **handle) {
-  return refusal && handle == refusal->handle;
-}
+bool refusal_owns(void **handle) { return refusal && handle == refusal->handle; }
 
 /* Only a registration shows where the pointers to its managed variables are. */
 static void register_refused(register_symbols_function *register_symbols) {
@@ -146,7 +145,8 @@ void rdclink_arrive(register_symbols_function *register_symbols,
   const struct rdclink_module *module = special_module(id);
   const bool changed = module && (module->flags & RDCLINK_MODULE_ADOPTED) &&
                        note_sighting((uint32_t)(module - own_modules()), wrapper->fatbin);
-  if ((rdclink_own_state.status & RDCLINK_REFUSED) || ((changed || !rdclink_own_state.link) && !settle(changed))) {
+  if ((rdclink_own_state.status & RDCLINK_REFUSED) ||
+      ((changed || !rdclink_own_state.link) && !settle(changed))) {
     if (is_awaited(module) && managed_calls_are_seen()) register_refused(register_symbols);
     return;
   }
@@ -195,7 +195,9 @@ static void check_unseen_modules(void) {
 __attribute__((constructor(101))) static void start(void) {
   initializing = true;
   pin();
-  for (uint32_t i = 0; (rdclink_own_table.flags & RDCLINK_TABLE_MANAGED) && i < rdclink_own_table.modules.count; i++)
+  for (uint32_t i = 0;
+       (rdclink_own_table.flags & RDCLINK_TABLE_MANAGED) && i < rdclink_own_table.modules.count;
+       i++)
     managed_awaited += is_awaited(&own_modules()[i]);
   if (managed_awaited && managed_calls_are_seen()) managed_find_cudart();
   if (rdclink_own_table.flags & RDCLINK_TABLE_FOREIGN) check_unseen_modules();

@@ -29,7 +29,7 @@ static bool index_names(struct process *process) {
   process->name_capacity = 4 * process->node_count + 1;
   process->by_name = (struct node **)calloc(process->name_capacity, sizeof(struct node *));
   if (!process->by_name) return false;
-  FOR_NODES(node, process) {
+  FOR_NODES (node, process) {
     for (size_t i = 0; i < 2 && node->names[i]; i++) {
       struct node **slot = name_slot(process, node->names[i]);
       if (!*slot) *slot = node;
@@ -69,7 +69,7 @@ const struct rdclink_library *image_record(const struct node *holder, const stru
 struct node *group_of(const struct process *process, const struct node *member, bool fresh) {
   const char *name = name_of_file(table_part(member->table, member->table->group));
   struct node *found = NULL;
-  FOR_NODES(node, process) {
+  FOR_NODES (node, process) {
     if (!node->table || !(node->table->flags & RDCLINK_TABLE_GROUP) ||
         strcmp(name_of_file(node->path), name) != 0)
       continue;
@@ -132,7 +132,7 @@ bool process_read(struct process *process) {
   process_spread(process, MARK_PERMANENT, TO_DEPENDENCIES);
   for (size_t i = 0; i < process->edge_count; i++)
     if (edges[i].dependency && !edge_matters(&edges[i])) edges[i].dependency = NULL;
-  FOR_NODES(node, process)
+  FOR_NODES (node, process)
     if (node->table && !add_table_edges(process, node)) return false;
   return true;
 }
@@ -157,7 +157,7 @@ void process_spread(struct process *process, enum mark mark, enum direction dire
 }
 
 void process_unmark(struct process *process, unsigned marks) {
-  FOR_NODES(node, process) node->marks &= ~marks;
+  FOR_NODES (node, process) node->marks &= ~marks;
 }
 
 void process_reach(struct process *process, struct node *start, enum direction direction) {

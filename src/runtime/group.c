@@ -43,7 +43,8 @@ static struct request next_request(void) {
       continue;
     node->state->status |= RDCLINK_GROUP_SOUGHT;
     if (!group_of(&process, node, true))
-      request = (struct request){strdup(node->path), strdup(table_part(node->table, node->table->group))};
+      request =
+          (struct request){strdup(node->path), strdup(table_part(node->table, node->table->group))};
   }
   process_unlock(lock);
   process_free(&process);

@@ -27,13 +27,14 @@ static bool can_be_one_module(const struct rdclink_module *a, const struct rdcli
   if (a->flags & b->flags & RDCLINK_MODULE_FOREIGN) return true;
   if (memcmp(&a->hash, &b->hash, sizeof a->hash) != 0) return false;
   const uint32_t shareable = RDCLINK_MODULE_ARCHIVED | RDCLINK_MODULE_FOREIGN;
-  return !(a->flags & RDCLINK_MODULE_STATEFUL) || ((a->flags & shareable) && (b->flags & shareable));
+  return !(a->flags & RDCLINK_MODULE_STATEFUL) ||
+         ((a->flags & shareable) && (b->flags & shareable));
 }
 
 static size_t gather_sources(const struct process *process, struct source *sources) {
   size_t count = 0;
   bool has_devrt = false;
-  FOR_NODES(node, process) {
+  FOR_NODES (node, process) {
     if (!(node->marks & MARK_NEEDED) || !node->table) continue;
     const struct rdclink_module *modules = table_part(node->table, node->table->modules.first);
     for (uint32_t i = 0; i < node->table->modules.count; i++) {

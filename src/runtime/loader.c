@@ -97,10 +97,12 @@ static struct dynamic_section object_dynamic(const struct dl_phdr_info *object) 
     if (entry->d_tag != DT_STRTAB) continue;
     /* The loader adds the base in place, unless the section is read-only. */
     const uintptr_t address = entry->d_un.d_ptr;
-    dynamic.strings = (const char *)(address + (address < object->dlpi_addr ? object->dlpi_addr : 0));
+    dynamic.strings =
+        (const char *)(address + (address < object->dlpi_addr ? object->dlpi_addr : 0));
   }
   if (!dynamic.strings) dynamic.entries = &none;
-  dynamic.soname = soname && dynamic.strings ? dynamic.strings + soname->d_un.d_val : object->dlpi_name;
+  dynamic.soname =
+      soname && dynamic.strings ? dynamic.strings + soname->d_un.d_val : object->dlpi_name;
   return dynamic;
 }
 

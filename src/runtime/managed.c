@@ -6,8 +6,9 @@
 
 #include "runtime/runtime.h"
 
-typedef void register_managed_function(void **handle, void **pointer, char *address, const char *name,
-                                       int external, size_t size, int constant, int global);
+typedef void register_managed_function(void **handle, void **pointer, char *address,
+                                       const char *name, int external, size_t size, int constant,
+                                       int global);
 register_managed_function rdclink_register_managed;
 char rdclink_init_module(void **handle);
 
@@ -59,7 +60,8 @@ void rdclink_register_managed(void **handle, void **pointer, char *address, cons
 }
 
 void managed_fill_in(struct rdclink_link *link) {
-  for (struct rdclink_managed *each = link->managed; link->managed_in_use && each; each = each->next) {
+  for (struct rdclink_managed *each = link->managed; link->managed_in_use && each;
+       each = each->next) {
     if (*each->pointer) continue;
     atomic_uint *lock = process_lock();
     if (!each->registered_again) {

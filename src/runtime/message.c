@@ -12,7 +12,8 @@ static bool setting_is(const char *variable, const char *value) {
   return setting && !strcmp(setting, value);
 }
 
-__attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments) {
+__attribute__((format(printf, 1, 0))) static void print_line(const char *format,
+                                                             va_list arguments) {
   flockfile(stderr);
   fputs("rdclink: ", stderr);
   vfprintf(stderr, format, arguments);
@@ -63,7 +64,7 @@ void message_joined(const struct plan *plan, const struct node *member) {
 static const struct node *side_of(const struct plan *plan, const struct node *blocker) {
   const struct rdclink_link *link = blocker->state->link;
   const struct node *side = blocker;
-  FOR_NODES(node, plan->process) {
+  FOR_NODES (node, plan->process) {
     if (!node->table || node->state->link != link) continue;
     if (node->table == link->holder) return node;
     if (side == blocker) side = node;
@@ -83,7 +84,8 @@ void message_refused(const struct plan *plan, const struct node *refused) {
                   "another cudart. Link both with the same libcudart.so",
                   name, library);
   } else if (!blocker->state->link) {
-    message_print("the kernels of %s will fail: it depends on %s, which was refused", name, library);
+    message_print("the kernels of %s will fail: it depends on %s, which was refused", name,
+                  library);
   } else if (plan->stale_holder && plan->stale_holder->state->link) {
     const char *holder = node_name(plan->stale_holder);
     message_print("the kernels of %s will fail: %s has other device code than the image of %s, "

@@ -32,7 +32,7 @@ static bool absorb(struct plan *plan, struct node *node) {
     plan->blocker = node;
     return false;
   }
-  FOR_NODES(other, plan->process)
+  FOR_NODES (other, plan->process)
     if (other->table && other->state->link == link) other->marks |= MARK_MEMBER;
   return true;
 }
@@ -44,10 +44,10 @@ static bool is_left_alone(const struct plan *plan, const struct node *node) {
 }
 
 static bool add_dependencies(struct plan *plan) {
-  FOR_NODES(node, plan->process)
+  FOR_NODES (node, plan->process)
     if (node->marks & MARK_MEMBER) node->marks |= MARK_NEEDED;
   process_spread(plan->process, MARK_NEEDED, TO_DEPENDENCIES);
-  FOR_NODES(node, plan->process) {
+  FOR_NODES (node, plan->process) {
     if ((node->marks & (MARK_NEEDED | MARK_MEMBER)) != MARK_NEEDED) continue;
     if (node->marks & MARK_NEWER) return absorb(plan, node);
     if (!node->table || is_left_alone(plan, node)) continue;
@@ -62,13 +62,13 @@ static bool add_dependencies(struct plan *plan) {
 /* Users come in now, because an initializer may reach the GPU before they arrive. */
 static void add_users(struct plan *plan) {
   process_unmark(plan->process, MARK_SCRATCH);
-  FOR_NODES(node, plan->process) {
+  FOR_NODES (node, plan->process) {
     if (!(node->marks & MARK_MEMBER)) continue;
     const bool settled = node->state->link && node->state->link == kept_link(plan);
     if (!plan->holder || (is_stateful(node) && !settled)) node->marks |= MARK_SCRATCH;
   }
   process_spread(plan->process, MARK_SCRATCH, TO_USERS);
-  FOR_NODES(node, plan->process)
+  FOR_NODES (node, plan->process)
     if ((node->marks & MARK_SCRATCH) && node_is_free(node)) node->marks |= MARK_MEMBER;
 }
 
@@ -77,7 +77,7 @@ static bool grow(struct plan *plan) {
     if (!add_dependencies(plan)) return false;
     add_users(plan);
     bool complete = true;
-    FOR_NODES(node, plan->process)
+    FOR_NODES (node, plan->process)
       if ((node->marks & (MARK_NEEDED | MARK_MEMBER)) == MARK_MEMBER) complete = false;
     if (complete) return true;
   }
@@ -86,7 +86,7 @@ static bool grow(struct plan *plan) {
 /* The library that makes the holder's image out of date, or NULL. */
 static const char *find_change(struct process *process, struct node *holder) {
   process_reach(process, holder, TO_DEPENDENCIES);
-  FOR_NODES(node, process) {
+  FOR_NODES (node, process) {
     if (!(node->marks & MARK_SCRATCH) || !node->table) continue;
     if (node->state->changed_library) return node->state->changed_library;
     if (node == holder || image_record(holder, node, true)) continue;
@@ -106,7 +106,7 @@ static const char *find_change(struct process *process, struct node *holder) {
 }
 
 static bool image_covers_members(const struct plan *plan) {
-  FOR_NODES(node, plan->process) {
+  FOR_NODES (node, plan->process) {
     if (!(node->marks & MARK_MEMBER) || node == plan->holder) continue;
     /* The group of a library that a program has linked in has nothing to register. */
     if (!(node->table->flags & RDCLINK_TABLE_GROUP) && !image_record(plan->holder, node, true))
@@ -125,10 +125,11 @@ static uint64_t rank(const struct node *node) {
 static struct node *next_holder(const struct plan *plan) {
   process_reach(plan->process, plan->newcomer, TO_USERS);
   struct node *best = NULL;
-  FOR_NODES(node, plan->process) {
+  FOR_NODES (node, plan->process) {
     if ((node->marks & (MARK_SCRATCH | MARK_TRIED)) != MARK_SCRATCH || !node_image(node)) continue;
     const struct rdclink_link *link = node->state->link;
-    const bool available = link ? link->holder == node->table && shares_cudart(node) : node_is_free(node);
+    const bool available =
+        link ? link->holder == node->table && shares_cudart(node) : node_is_free(node);
     if (available && (!best || rank(node) > rank(best))) best = node;
   }
   if (best) best->marks |= MARK_TRIED;

@@ -2,26 +2,27 @@
 #include "runtime/runtime.h"
 
 static void leave_old_links(struct process *process, const struct rdclink_link *link) {
-  FOR_NODES(node, process) {
+  FOR_NODES (node, process) {
     struct rdclink_link *old = node->marks & MARK_MEMBER ? node->state->link : NULL;
     if (!old || old == link) continue;
-    FOR_NODES(other, process)
+    FOR_NODES (other, process)
       if (other->table && other->state->link == old) other->state->link = NULL;
     link_destroy(old);
   }
 }
 
 static void join(const struct plan *plan, struct rdclink_link *link) {
-  FOR_NODES(node, plan->process)
+  FOR_NODES (node, plan->process)
     if ((node->marks & MARK_MEMBER) &&
         (node != plan->newcomer || (node->table->flags & RDCLINK_TABLE_FOREIGN)))
       link->shared = true;
   if (!plan->holder && plan->stale_holder)
     message_stale("%s has other device code than the image of %s, so the driver links it at each "
                   "start: relink %s",
-                  plan->stale_library, node_name(plan->stale_holder), node_name(plan->stale_holder));
+                  plan->stale_library, node_name(plan->stale_holder),
+                  node_name(plan->stale_holder));
   leave_old_links(plan->process, link);
-  FOR_NODES(node, plan->process) {
+  FOR_NODES (node, plan->process) {
     if (!(node->marks & MARK_MEMBER) || node->state->link == link) continue;
     message_joined(plan, node);
     node->state->attach(link, node->marks & MARK_PERMANENT ? NULL : node->path);
@@ -52,7 +53,7 @@ static bool refuse_culprits(const struct plan *plan, const struct clash *clash) 
                 : clash->second;
   process_reach(plan->process, cause, TO_USERS);
   bool refused = false;
-  FOR_NODES(node, plan->process) {
+  FOR_NODES (node, plan->process) {
     if (!(node->marks & MARK_MEMBER) || !(node->marks & MARK_SCRATCH) || !node_is_free(node) ||
         (node->table->flags & RDCLINK_TABLE_GROUP))
       continue;
@@ -65,7 +66,7 @@ static bool refuse_culprits(const struct plan *plan, const struct clash *clash) 
 
 static void report_newer_users(struct process *process, struct node *newcomer) {
   process_reach(process, newcomer, TO_USERS);
-  FOR_NODES(node, process)
+  FOR_NODES (node, process)
     if ((node->marks & MARK_SCRATCH) && (node->marks & MARK_NEWER)) message_newer(node);
 }
 
@@ -100,7 +101,7 @@ bool settle(bool again) {
   struct plan plan = {.process = &process, .driver_started = !alone && driver_has_started()};
   atomic_uint *lock = process_lock();
   if (process_read(&process)) {
-    FOR_NODES(node, &process)
+    FOR_NODES (node, &process)
       if (node->table == table) plan.newcomer = node;
   }
   bool settled = false;

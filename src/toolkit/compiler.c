@@ -23,7 +23,7 @@ bool compiler_step(struct context *context, string_list command, const char *pur
   if (job.status)
     diag_error(context, "%s: %s %s", purpose, command.items[0], job_ending(context->arena, &job));
   const string_list lines = text_split(context->arena, buffer_text(&job.output), '\n');
-  FOR_EACH(line, lines)
+  FOR_EACH (line, lines)
     if (**line) diag_detail(context, "%s", *line);
   return !job.status;
 }
@@ -59,9 +59,10 @@ string_list loader_folders(struct arena *arena, const char *sysroot) {
   string_list folders = {0};
   for (size_t i = 0; i < files.gl_pathc; i++) {
     const string_list lines = text_split(arena, file_first_page(arena, files.gl_pathv[i]), '\n');
-    FOR_EACH(line, lines)
+    FOR_EACH (line, lines)
       if (**line == '/')
-        PUSH(arena, folders, text_format(arena, "%s%.*s", sysroot, (int)strcspn(*line, "#\r"), *line));
+        PUSH(arena, folders,
+             text_format(arena, "%s%.*s", sysroot, (int)strcspn(*line, "#\r"), *line));
   }
   globfree(&files);
   return folders;

@@ -82,7 +82,7 @@ string_list toolkit_library_folders(struct arena *arena, const struct toolkit *t
   else
     LIST_ADD(arena, names, "targets/x86_64-linux/lib", "lib/x86_64-linux-gnu");
   if (machine == machine_native()) LIST_ADD(arena, names, "lib64", "lib");
-  FOR_EACH(name, names) {
+  FOR_EACH (name, names) {
     const char *folder = path_real(arena, path_join(arena, toolkit->root, *name));
     if (folder) list_add_once(arena, &folders, folder);
   }
@@ -100,7 +100,8 @@ const char *toolkit_libnvvm(struct arena *arena, const struct toolkit *toolkit) 
 const char *toolkit_release(struct context *context, const struct toolkit *toolkit) {
   struct job job = {0};
   LIST_ADD(context->arena, job.command, toolkit->nvlink, "--version");
-  const char *release = job_run(context, &job) ? strstr(buffer_text(&job.output), "release ") : NULL;
+  const char *release =
+      job_run(context, &job) ? strstr(buffer_text(&job.output), "release ") : NULL;
   if (!release) return "of unknown version";
   release += strlen("release ");
   return text_copy(context->arena, release, strspn(release, "0123456789."));
@@ -109,10 +110,10 @@ const char *toolkit_release(struct context *context, const struct toolkit *toolk
 bool toolkit_expand_archs(struct context *context, const struct toolkit *toolkit,
                           const char *keyword, arch_list *archs) {
   struct arena *arena = context->arena;
-  const string_list words =
-      text_split(arena, plan_of(context, toolkit->nvcc, text_format(arena, "-arch=%s", keyword)), ' ');
+  const string_list words = text_split(
+      arena, plan_of(context, toolkit->nvcc, text_format(arena, "-arch=%s", keyword)), ' ');
   bool found = false;
-  FOR_EACH(word, words) {
+  FOR_EACH (word, words) {
     enum code_kind kind;
     struct arch arch;
     const char *name = text_after(*word, "--arch=");

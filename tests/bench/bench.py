@@ -80,9 +80,13 @@ def write_project(work: Workload) -> None:
         lines.append(f"target_link_libraries(l{number} PRIVATE {needs})")
     for number in range(PROGRAMS):
         lines.append(f"add_executable(p{number} main.cpp)")
-        lines.append(f"target_link_libraries(p{number} l{len(work.libraries) - 1} CUDA::cudart_static)")
+        lines.append(
+            f"target_link_libraries(p{number} l{len(work.libraries) - 1} CUDA::cudart_static)"
+        )
         # The sources are compiled already, so CMake must be told that they need a device link.
-        lines.append(f"set_target_properties(p{number} PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ON LINKER_LANGUAGE CUDA)")
+        lines.append(
+            f"set_target_properties(p{number} PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ON LINKER_LANGUAGE CUDA)"
+        )
     Path("project").mkdir(exist_ok=True)
     Path("project/CMakeLists.txt").write_text("\n".join(lines) + "\n")
     Path("project/main.cpp").write_text("int main() {}\n")
@@ -103,27 +107,44 @@ def host_edit() -> None:
         "stock": ["-DBUILD_SHARED_LIBS=OFF"],
         "shared": ["-DBUILD_SHARED_LIBS=ON", f"-DCMAKE_PROJECT_INCLUDE={include}"],
     }
+    sides["static"] = ["-DBUILD_SHARED_LIBS=OFF", sides["shared"][1]]
     for folder, options in sides.items():
         toolkit = [f"-DCMAKE_CUDA_COMPILER={NVCC}", "-DCMAKE_CUDA_ARCHITECTURES=90-real"]
         run("cmake", "-GNinja", "-S", "project", "-B", folder, *toolkit, *options)
     figures = in_turn({folder: partial(relink_after_edit, folder) for folder in sides}, 3)
-    print(f"links after a host-only edit of the lowest library, {PROGRAMS} programs over 400 modules")
-    print(f"  stock static: {figures['stock']}; rdclink shared: {figures['shared']}")
-    print(f"  {figures['stock'].wall / figures['shared'].wall:.1f}x as fast")
+    print(
+        f"links after a host-only edit of the lowest library, {PROGRAMS} programs over 400 modules"
+    )
+    print(f"  stock static: {figures['stock']}")
+    for folder in ("shared", "static"):
+        gain = figures["stock"].wall / figures[folder].wall
+        print(f"  rdclink {folder}: {figures[folder]}, {gain:.1f}x as fast")
 
 
 def passthrough() -> None:
     Path("main.cpp").write_text("int main() {}\n")
     run("g++", "-c", "main.cpp")
-    line = ["true", "main.o", "-o", "main", f"-L{CUDA_LIB}", "-lcudart", "-lcudadevrt", "-lm", "-lz"]
+    line = [
+        "true",
+        "main.o",
+        "-o",
+        "main",
+        f"-L{CUDA_LIB}",
+        "-lcudart",
+        "-lcudadevrt",
+        "-lm",
+        "-lz",
+    ]
     figures = commands_in_turn({"bare": line, "wrapped": ["rdclink", "wrap", *line]}, 51)
-    print(f"wrap on a link with no RDC adds {figures['wrapped'].wall - figures['bare'].wall:.1f} ms")
+    print(
+        f"wrap on a link with no RDC adds {figures['wrapped'].wall - figures['bare'].wall:.1f} ms"
+    )
 
 
 def scaling() -> None:
     for count in (400, 4000):
         work = workload.cloned(count)
-        cold = statistics.median(own_time(rdclink_link(work, "--no-cache")) for _ in range(3))
+        cold = own_time(rdclink_link(work))
         cached = commands_in_turn({"cached": rdclink_link(work)}, ROUNDS)["cached"]
         print(f"{count} modules: rdclink's own time when cold is {cold:.0f} ms; cached: {cached}")
 
@@ -139,7 +160,9 @@ def startup() -> None:
     run("g++", "startup.o", "theirs.o", *work.objects, *cudart, "-o", "by_nvcc")
     run("rdclink", "wrap", "g++", "startup.o", *work.libraries, *cudart, "-o", "by_rdclink")
     run("g++", "startup.o", "-Wl,--no-as-needed", *work.libraries, *cudart, "-o", "by_driver")
-    times: dict[str, list[list[float]]] = {name: [] for name in ("by_nvcc", "by_rdclink", "by_driver")}
+    times: dict[str, list[list[float]]] = {
+        name: [] for name in ("by_nvcc", "by_rdclink", "by_driver")
+    }
     for _ in range(21):
         for name, each in times.items():
             start = time.monotonic()

@@ -44,7 +44,10 @@ def in_turn(sides: dict[str, Callable[[], Figures]], rounds: int) -> dict[str, F
     """The first round warms the file cache, and does not count."""
     runs = [{name: side() for name, side in sides.items()} for _ in range(rounds + 1)][1:]
     return {
-        name: Figures(statistics.median(r[name].wall for r in runs), statistics.median(r[name].peak for r in runs))
+        name: Figures(
+            statistics.median(r[name].wall for r in runs),
+            statistics.median(r[name].peak for r in runs),
+        )
         for name in sides
     }
 

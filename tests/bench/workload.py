@@ -73,7 +73,9 @@ def thrust_source(index: int) -> str:
 """
 
 
-def compile_modules(folder: Path, count: int, flags: list[str], source: Callable[[int], str]) -> None:
+def compile_modules(
+    folder: Path, count: int, flags: list[str], source: Callable[[int], str]
+) -> None:
     def compile_one(index: int) -> None:
         path = folder / f"m{index:04}.cu"
         if not path.with_suffix(".o").exists():
@@ -115,7 +117,9 @@ def thrust(count: int) -> Workload:
 def cloned(count: int) -> Workload:
     """Too many to compile: ten uncompressed modules, repeated under other names."""
     models, folder = Path("models").resolve(), Path("clones").resolve()
-    compile_modules(models, PER_LIBRARY, [*gencodes(["90"]), "-Xfatbin=-compress=false"], plain_source)
+    compile_modules(
+        models, PER_LIBRARY, [*gencodes(["90"]), "-Xfatbin=-compress=false"], plain_source
+    )
     folder.mkdir(exist_ok=True)
     for index in range(count):
         model = (models / f"m{index % PER_LIBRARY:04}.o").read_bytes()

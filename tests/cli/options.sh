@@ -36,6 +36,9 @@ for mode in size none; do
 done
 (($(cat size) < $(cat none))) || fail "--compress-mode had no effect"
 
+NVCC_PREPEND_FLAGS="-arch=sm_100 -std=c++17" NVCC_APPEND_FLAGS="-Xnvlink -w" works rdclink link -v -o image.o counter.o
+says --arch=sm_100 " -w "
+
 works rdclink link --time -o image.o counter.o
 says "gather inputs" "link the image" emit
 works rdclink link --dry-run -o none.o counter.o

@@ -51,7 +51,7 @@ library early early.o
 library late late.o -learly -lstore
 program linked -llate
 for mode in LAZY EAGER; do
-  CUDA_MODULE_LOADING=$mode computes "206 7 7" ./static late left store
+  CUDA_MODULE_LOADING=$mode computes "6 207 7" ./static left late store
   CUDA_MODULE_LOADING=$mode computes "206 6" ./linked late store
 done
 

@@ -16,14 +16,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void use_module(struct arena *arena, struct module *module) {
   /* Larger sizes only try the allocator. */
-  FOR_EACH(entry, module->fatbin.entries)
+  FOR_EACH (entry, module->fatbin.entries)
     if (entry->plain_size > 1 << 20) return;
   module_learn(arena, module);
   module_describe(arena, module);
   fatbin_describe(arena, &module->fatbin);
   module_reference_hash(module);
   const symbol_list symbols = module_symbols(arena, module);
-  FOR_EACH(symbol, symbols) text_printable(arena, symbol_short_name(arena, symbol->name));
+  FOR_EACH (symbol, symbols) text_printable(arena, symbol_short_name(arena, symbol->name));
 }
 
 static void fuzz_elf(struct arena *arena, struct bytes input) {
@@ -36,15 +36,15 @@ static void fuzz_elf(struct arena *arena, struct bytes input) {
   tables_read(arena, &file, &tables);
   elf_file_dynamic(arena, &file, &dynamic);
   elf_file_symbols(arena, &file, SHT_DYNSYM, &symbols);
-  FOR_EACH(section, file.sections) elf_file_relocations(arena, &file, section);
+  FOR_EACH (section, file.sections) elf_file_relocations(arena, &file, section);
   modules_read(arena, &file, "input", &modules);
-  FOR_EACH(module, modules) use_module(arena, *module);
+  FOR_EACH (module, modules) use_module(arena, *module);
 }
 
 static void fuzz_fatbin(struct arena *arena, struct bytes input) {
   fatbin_list fatbins;
   fatbin_read_all(arena, input, &fatbins);
-  FOR_EACH(fatbin, fatbins) use_module(arena, module_of_fatbin(arena, *fatbin, "input"));
+  FOR_EACH (fatbin, fatbins) use_module(arena, module_of_fatbin(arena, *fatbin, "input"));
 }
 
 static void fuzz_companion(struct arena *arena, struct bytes input) {
@@ -55,7 +55,7 @@ static void fuzz_companion(struct arena *arena, struct bytes input) {
 static void fuzz_archive(struct arena *arena, struct bytes input) {
   struct ar_file archive;
   if (!ar_is(input) || ar_read(arena, input, NULL, &archive)) return;
-  FOR_EACH(member, archive.members) bytes_contain(member->contents, member->name);
+  FOR_EACH (member, archive.members) bytes_contain(member->contents, member->name);
 }
 
 static void fuzz_script(struct arena *arena, struct bytes input) {
@@ -68,7 +68,8 @@ static void fuzz_script(struct arena *arena, struct bytes input) {
 static void fuzz_response(struct arena *arena, struct bytes input) {
   string_list words = {0}, again = {0};
   if (response_split(arena, input, &words)) return;
-  if (response_split(arena, response_join(arena, words), &again) || again.count != words.count) abort();
+  if (response_split(arena, response_join(arena, words), &again) || again.count != words.count)
+    abort();
   for (size_t i = 0; i < words.count; i++)
     if (!text_equal(words.items[i], again.items[i])) abort();
 }
@@ -82,7 +83,7 @@ static void fuzz_line(struct arena *arena, struct bytes input) {
   struct device_options options = {0};
   arch_list archs = {0};
   link_line_read(arena, words, &line);
-  FOR_EACH(each, line.inputs)
+  FOR_EACH (each, line.inputs)
     if (each->words.first > each->words.last || each->words.last >= line.words.count) abort();
   if (!nvcc_command_read(arena, words, &options, &line)) nvcc_real_archs(arena, &options, &archs);
 }
@@ -92,7 +93,7 @@ static void fuzz_cache(struct arena *arena, struct bytes input) {
   if (!cache_entry_read(input, &entry)) return;
   size_t size = 0;
   const bytes_list pieces = cache_entry_write(arena, &entry);
-  FOR_EACH(piece, pieces) {
+  FOR_EACH (piece, pieces) {
     if (memcmp(input.data + size, piece->data, piece->size) != 0) abort();
     size += piece->size;
   }
@@ -102,8 +103,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   static const struct {
     const char *name;
     void (*parse)(struct arena *, struct bytes);
-  } parsers[] = {{"elf", fuzz_elf},       {"fatbin", fuzz_fatbin},     {"companion", fuzz_companion}, {"archive", fuzz_archive},
-                 {"script", fuzz_script}, {"response", fuzz_response}, {"line", fuzz_line},           {"cache", fuzz_cache}};
+  } parsers[] = {{"elf", fuzz_elf},         {"fatbin", fuzz_fatbin}, {"companion", fuzz_companion},
+                 {"archive", fuzz_archive}, {"script", fuzz_script}, {"response", fuzz_response},
+                 {"line", fuzz_line},       {"cache", fuzz_cache}};
   const char *name = getenv("PARSER");
   for (size_t i = 0; name && i < COUNT_OF(parsers); i++) {
     if (!text_equal(name, parsers[i].name)) continue;

@@ -10,11 +10,23 @@ import sys
 from pathlib import Path
 
 ARCHS = {
-    "plain": [["-arch=sm_80"], ["-arch", "sm_86"], ["-gencode=arch=compute_90,code=sm_90"], ["-arch=sm_100"]],
+    "plain": [
+        ["-arch=sm_80"],
+        ["-arch", "sm_86"],
+        ["-gencode=arch=compute_90,code=sm_90"],
+        ["-arch=sm_100"],
+    ],
     "debug": [["-arch=sm_90", "-G"], ["--gpu-architecture=sm_90", "--device-debug"]],
     "lto": [["-arch=sm_90", "-dlto"]],
 }
-EXTRAS = [["-lineinfo"], ["-O3"], ["-Xcompiler", "-fPIC"], ["-m64"], ["-Xnvlink", "-ignore-host-info"], ["-t2"]]
+EXTRAS = [
+    ["-lineinfo"],
+    ["-O3"],
+    ["-Xcompiler", "-fPIC"],
+    ["-m64"],
+    ["-Xnvlink", "-ignore-host-info"],
+    ["-t2"],
+]
 
 
 def sections(path: str) -> dict[str, bytes]:
@@ -60,7 +72,9 @@ def main(nvcc: str, rounds: int) -> None:
         subprocess.run([nvcc, "-dlink", "-cubin", "-o", "theirs.cubin", *words], check=True)
         subprocess.run(["rdclink", "link", "-cubin", "-o", "ours.cubin", *words], check=True)
         theirs, ours = sections("theirs.cubin"), sections("ours.cubin")
-        different = [name for name in theirs.keys() | ours.keys() if theirs.get(name) != ours.get(name)]
+        different = [
+            name for name in theirs.keys() | ours.keys() if theirs.get(name) != ours.get(name)
+        ]
         if different or not any(name.startswith(".text.") for name in ours):
             sys.exit(f"{' '.join(words)}: these differ: {different}")
 

@@ -33,7 +33,9 @@ class Node:
 
     def link_line(self) -> list[str]:
         """As CMake makes it: a static library passes its dependencies on."""
-        return [f for n in self.needs for f in [n.file, *(n.link_line() if n.kind == "static" else [])]]
+        return [
+            f for n in self.needs for f in [n.file, *(n.link_line() if n.kind == "static" else [])]
+        ]
 
 
 def make_graph(rng: random.Random) -> list[Node]:
@@ -48,7 +50,10 @@ def make_graph(rng: random.Random) -> list[Node]:
 
 def source_of(node: Node, rng: random.Random) -> str:
     name = node.name
-    declarations = "".join(f"__device__ int {n.name}_step(int); extern __device__ int {n.name}_count;\n" for n in node.needs)
+    declarations = "".join(
+        f"__device__ int {n.name}_step(int); extern __device__ int {n.name}_count;\n"
+        for n in node.needs
+    )
     calls = "".join(f"  x += {n.name}_step(x);\n  x += {n.name}_count;\n" for n in node.needs)
     return f"""{HEADER}{declarations}
 __device__ int {name}_count;
@@ -80,28 +85,66 @@ def check_graph(seed: int) -> None:
     include = f"-I{os.environ['TESTS']}/cases"
     for node in nodes:
         (folder / f"{node.name}.cu").write_text(source_of(node, rng))
-        visibility = rng.choice(["-Xcompiler=-fvisibility=hidden", "-device-entity-has-hidden-visibility=false", "-O1"])
+        visibility = rng.choice(
+            ["-Xcompiler=-fvisibility=hidden", "-device-entity-has-hidden-visibility=false", "-O1"]
+        )
         run(NVCC, "-dc", "-arch=sm_90", "-Xcompiler=-fPIC", visibility, include, f"{node.name}.cu")
         if node.kind == "static":
             run("ar", "rcs", node.file, f"{node.name}.o")
         else:
             role = ["--plugin", *group] if node.kind == "plugin" else []
             inputs = [f"{node.name}.o", *node.link_line()]
-            run("rdclink", "wrap", *role, "g++", "-shared", "-Wl,--as-needed", *inputs, "-o", node.file, *CUDART)
+            run(
+                "rdclink",
+                "wrap",
+                *role,
+                "g++",
+                "-shared",
+                "-Wl,--as-needed",
+                *inputs,
+                "-o",
+                node.file,
+                *CUDART,
+            )
 
     line = Node("run", "program", rng.sample(libraries, len(libraries))).link_line()
-    run("rdclink", "wrap", *group, "g++", "-rdynamic", "../host.o", *line, "-o", "run", *SHARED_CUDART)
+    run(
+        "rdclink",
+        "wrap",
+        *group,
+        "g++",
+        "-rdynamic",
+        "../host.o",
+        *line,
+        "-o",
+        "run",
+        *SHARED_CUDART,
+    )
     if plugins:
         run("rdclink", "group", "-o", "libg.rdcgroup.so", "run", *(node.file for node in plugins))
     run("rdclink", "check", "run", *(node.file for node in plugins))
 
     calls = rng.sample(nodes, len(nodes)) + rng.choices(nodes, k=4)
-    steps = [word for n in calls for word in ([f"+{n.name}", n.name] if n.kind == "plugin" else [n.name])]
+    steps = [
+        word for n in calls for word in ([f"+{n.name}", n.name] if n.kind == "plugin" else [n.name])
+    ]
     summary = run("bash", "-c", 'spy "$@"; cat out >&2', "-", "./run", *steps)
-    if ";" in summary or not summary.startswith("image:") or any(f"{n.name}_kernel" not in summary for n in nodes):
+    if (
+        ";" in summary
+        or not summary.startswith("image:")
+        or any(f"{n.name}_kernel" not in summary for n in nodes)
+    ):
         sys.exit(f"seed {seed}: not one image with every kernel: {summary}")
     if MODE == "values":
-        run(NVCC, "-arch=sm_90", "-Xcompiler=-rdynamic", "../host.o", *(f"{n.name}.o" for n in nodes), "-o", "static")
+        run(
+            NVCC,
+            "-arch=sm_90",
+            "-Xcompiler=-rdynamic",
+            "../host.o",
+            *(f"{n.name}.o" for n in nodes),
+            "-o",
+            "static",
+        )
         expected, got = run("./static", *(node.name for node in calls)), run("./run", *steps)
         if got != expected or "error" in got:
             sys.exit(f"seed {seed}: computed {got}, and the static build {expected}")

@@ -14,8 +14,12 @@ def defined_in(fatbin: Path) -> dict[str, str]:
     """Maps each symbol of the code to its plain name. Fails if the driver could not link it."""
     report = json.loads(subprocess.check_output(["rdclink", "inspect", "--json", fatbin]))
     symbols = [s for code in report["files"][0]["linked_code"] for s in code["symbols"]]
-    defined = {s["name"]: s["demangled"].split("(")[0] for s in symbols if s["linkage"] != "undefined"}
-    missing = [s["name"] for s in symbols if s["name"].startswith("_Z") and s["name"] not in defined]
+    defined = {
+        s["name"]: s["demangled"].split("(")[0] for s in symbols if s["linkage"] != "undefined"
+    }
+    missing = [
+        s["name"] for s in symbols if s["name"].startswith("_Z") and s["name"] not in defined
+    ]
     if missing:
         sys.exit(f"{fatbin} leaves {missing} undefined")
     return defined

@@ -32,7 +32,9 @@ static void record(const char *event, const struct handle *handle, const char *d
 
 static uint64_t payload_size(const void *fatbin) { return ((const uint64_t *)fatbin)[1]; }
 
-static void save(FILE *file, const void *fatbin) { fwrite(fatbin, 1, 16 + payload_size(fatbin), file); }
+static void save(FILE *file, const void *fatbin) {
+  fwrite(fatbin, 1, 16 + payload_size(fatbin), file);
+}
 
 /* As the driver does, this reads the list of sources only when the GPU is used. */
 static void save_code(const struct handle *handle) {
@@ -41,7 +43,8 @@ static void save_code(const struct handle *handle) {
   FILE *file = open_file(name, "w");
   const struct fatbin_wrapper *wrapper = handle->wrapper;
   save(file, wrapper->fatbin);
-  for (size_t i = 0; !payload_size(wrapper->fatbin) && wrapper->sources[i]; i++) save(file, wrapper->sources[i]);
+  for (size_t i = 0; !payload_size(wrapper->fatbin) && wrapper->sources[i]; i++)
+    save(file, wrapper->sources[i]);
   fclose(file);
 }
 
@@ -69,10 +72,10 @@ void __cudaUnregisterFatBinary(struct handle *handle) {
 
 void __cudaRegisterFatBinaryEnd(struct handle *handle) { handle->queued = true; }
 
-#define REGISTERS_SYMBOL(function) \
-  void function(struct handle *handle, void *host, void *device, const char *name) { \
-    (void)host, (void)device; \
-    record("symbol", handle, name); \
+#define REGISTERS_SYMBOL(function)                                                                 \
+  void function(struct handle *handle, void *host, void *device, const char *name) {               \
+    (void)host, (void)device;                                                                      \
+    record("symbol", handle, name);                                                                \
   }
 REGISTERS_SYMBOL(__cudaRegisterFunction)
 REGISTERS_SYMBOL(__cudaRegisterVar)

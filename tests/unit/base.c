@@ -25,7 +25,8 @@ TEST(relative_paths_climb_as_far_as_needed) {
 
 /* Users' binaries hold these hashes. The value is XXH3's published one for no input. */
 TEST(the_hash_is_xxh3) {
-  assert_string_equal(hash_text(arena, hash_bytes(bytes_of_text(""))), "99aa06d3014798d86001c324468d497f");
+  assert_string_equal(hash_text(arena, hash_bytes(bytes_of_text(""))),
+                      "99aa06d3014798d86001c324468d497f");
 }
 
 TEST(jobs_stay_within_memory_except_the_first) {
@@ -38,6 +39,7 @@ TEST(jobs_stay_within_memory_except_the_first) {
   assert_true(slots_take(&slots, 40));
 }
 
-RUN(CASE(printable_text_keeps_accents_and_escapes_the_rest), CASE(distance_counts_edits_up_to_a_limit),
-    CASE(slices_never_overflow), CASE(relative_paths_climb_as_far_as_needed), CASE(the_hash_is_xxh3),
+RUN(CASE(printable_text_keeps_accents_and_escapes_the_rest),
+    CASE(distance_counts_edits_up_to_a_limit), CASE(slices_never_overflow),
+    CASE(relative_paths_climb_as_far_as_needed), CASE(the_hash_is_xxh3),
     CASE(jobs_stay_within_memory_except_the_first))

@@ -40,15 +40,18 @@ TEST(suffixes_narrow_what_code_serves) {
 TEST(every_truncated_fatbin_is_refused) {
   const struct bytes whole = only_module(sample("pure_cuda12.o"))->fatbin.bytes;
   struct fatbin fatbin;
-  for (size_t size = 0; size < whole.size; size++) assert_non_null(fatbin_read(arena, (struct bytes){whole.data, size}, &fatbin));
+  for (size_t size = 0; size < whole.size; size++)
+    assert_non_null(fatbin_read(arena, (struct bytes){whole.data, size}, &fatbin));
 }
 
 TEST(ptx_declarations_give_symbols_and_state) {
   symbol_list symbols = {0};
-  symbols_of_ptx(arena,
-                 bytes_of_text(".extern .func (.param .b32 r) f(.param .b32 p);\n.visible .const .align 4 .b8 table[16];\n"
-                               ".global .align 1 .b8 $str[3] = {1, 2, 0};\n.visible .entry k()\n{\n}\n"),
-                 &symbols);
+  symbols_of_ptx(
+      arena,
+      bytes_of_text(".extern .func (.param .b32 r) f(.param .b32 p);\n.visible .const .align 4 .b8 "
+                    "table[16];\n"
+                    ".global .align 1 .b8 $str[3] = {1, 2, 0};\n.visible .entry k()\n{\n}\n"),
+      &symbols);
   assert_int_equal(symbols.count, 4);
   assert_true(symbol_is_import(&symbols.items[0]));
   assert_true(symbol_is_state(&symbols.items[1]) && symbols.items[1].size == 16);
@@ -63,13 +66,16 @@ TEST(a_companion_gives_its_modules_back) {
   assert_null(companion_write(arena, modules, EM_X86_64, &archive));
   assert_null(companion_read(arena, joined(archive), "libpure.so", &read));
   assert_string_equal(read.items[0]->id, modules.items[0]->id);
-  assert_true(hash_equal(fatbin_hash(&read.items[0]->fatbin), fatbin_hash(&modules.items[0]->fatbin)));
-  assert_true(hash_equal(module_reference_hash(read.items[0]), module_reference_hash(modules.items[0])));
+  assert_true(
+      hash_equal(fatbin_hash(&read.items[0]->fatbin), fatbin_hash(&modules.items[0]->fatbin)));
+  assert_true(
+      hash_equal(module_reference_hash(read.items[0]), module_reference_hash(modules.items[0])));
   assert_string_equal(companion_path(arena, "dir/libfoo.so.2.1"), "dir/libfoo.rdc.a");
 }
 
 TEST(thin_archives_name_their_members) {
-  const char *text = text_format(arena, "!<thin>\n%-48s%-10d`\nsub/a.o/\n\n%-48s%-10d`\n", "//", 10, "/0", 999);
+  const char *text =
+      text_format(arena, "!<thin>\n%-48s%-10d`\nsub/a.o/\n\n%-48s%-10d`\n", "//", 10, "/0", 999);
   struct ar_file archive;
   assert_null(ar_read(arena, bytes_of_text(text), NULL, &archive));
   assert_true(archive.thin && archive.members.count == 1);
@@ -84,12 +90,14 @@ TEST(a_version_1_table_records_its_libraries) {
   assert_null(tables_read(arena, &program, &image));
   assert_null(tables_read(arena, &library, &own));
   assert_string_equal(image.items[0].libraries.items[0].name, "libcounter.so");
-  assert_true(hash_equal(image.items[0].libraries.items[0].record.code_hash, own.items[0].header.code_hash));
+  assert_true(hash_equal(image.items[0].libraries.items[0].record.code_hash,
+                         own.items[0].header.code_hash));
   assert_true(own.items[0].header.flags & RDCLINK_TABLE_STATEFUL);
 }
 
 TEST(any_changed_bit_spoils_a_cache_entry) {
-  struct cache_entry entry = {bytes_of_text("key"), bytes_of_text("said"), bytes_of_text("code"), false};
+  struct cache_entry entry = {bytes_of_text("key"), bytes_of_text("said"), bytes_of_text("code"),
+                              false};
   const struct bytes whole = joined(cache_entry_write(arena, &entry));
   assert_true(cache_entry_read(whole, &entry));
   assert_memory_equal(entry.code.data, "code", 4);
@@ -100,7 +108,8 @@ TEST(any_changed_bit_spoils_a_cache_entry) {
   }
 }
 
-RUN(CASE(lz4_code_from_cuda_12_is_read), CASE(machine_code_comes_before_ptx), CASE(suffixes_narrow_what_code_serves),
-    CASE(every_truncated_fatbin_is_refused), CASE(ptx_declarations_give_symbols_and_state),
-    CASE(a_companion_gives_its_modules_back), CASE(thin_archives_name_their_members),
-    CASE(a_version_1_table_records_its_libraries), CASE(any_changed_bit_spoils_a_cache_entry))
+RUN(CASE(lz4_code_from_cuda_12_is_read), CASE(machine_code_comes_before_ptx),
+    CASE(suffixes_narrow_what_code_serves), CASE(every_truncated_fatbin_is_refused),
+    CASE(ptx_declarations_give_symbols_and_state), CASE(a_companion_gives_its_modules_back),
+    CASE(thin_archives_name_their_members), CASE(a_version_1_table_records_its_libraries),
+    CASE(any_changed_bit_spoils_a_cache_entry))

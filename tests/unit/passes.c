@@ -14,28 +14,33 @@ static struct run *select_samples(const char *names) {
   struct run *run = NEW(arena, struct run);
   run->context = context_create(arena);
   const string_list files = words_of(names);
-  FOR_EACH(name, files) link_line_add_input(arena, &run->request.line, sample_path(*name), false, (struct word_range){0});
+  FOR_EACH (name, files)
+    link_line_add_input(arena, &run->request.line, sample_path(*name), false,
+                        (struct word_range){0});
   struct inputs *inputs = inputs_gather(&run->context, &run->request);
-  run->scene = (struct scene){&run->context, &run->request, inputs, modules_select(&run->context, &run->request, inputs, NULL), NULL};
+  run->scene = (struct scene){&run->context, &run->request, inputs,
+                              modules_select(&run->context, &run->request, inputs, NULL), NULL};
   assert_int_equal(run->context.errors + inputs->problems.count, 0);
   return run;
 }
 
 static string_list sources_of(module_list modules) {
   string_list sources = {0};
-  FOR_EACH(module, modules) PUSH(arena, sources, module_source(arena, (*module)->id));
+  FOR_EACH (module, modules) PUSH(arena, sources, module_source(arena, (*module)->id));
   return sources;
 }
 
 TEST(private_dependencies_are_linked_but_not_listed) {
-  const struct selection *selection = select_samples("version1/libleft.so pure_cuda12.o")->scene.selection;
+  const struct selection *selection =
+      select_samples("version1/libleft.so pure_cuda12.o")->scene.selection;
   assert_list(sources_of(selection->linked), "pure.cu|counter.cu|user.cu");
   assert_list(sources_of(selection->listed), "pure.cu");
   assert_true(selection->shares && !selection->devrt);
 }
 
 TEST(a_companion_beside_its_library_adds_nothing) {
-  const struct selection *selection = select_samples("version1/libcounter.rdc.a version1/libcounter.so")->scene.selection;
+  const struct selection *selection =
+      select_samples("version1/libcounter.rdc.a version1/libcounter.so")->scene.selection;
   assert_list(sources_of(selection->linked), "counter.cu");
   assert_int_equal(selection->listed.count, 0);
 }
@@ -56,13 +61,16 @@ TEST(the_object_defines_only_hidden_registration_functions) {
   assert_null(elf_file_open(arena, joined(object_emit(&run->scene, NULL)), &object));
   assert_null(elf_file_symbols(arena, &object, SHT_SYMTAB, &symbols));
   string_list defined = {0};
-  FOR_EACH(symbol, symbols) {
+  FOR_EACH (symbol, symbols) {
     if (symbol->bind == STB_LOCAL || symbol->section == SHN_UNDEF) continue;
     assert_int_equal(symbol->other, STV_HIDDEN);
     if (symbol->bind == STB_GLOBAL) PUSH(arena, defined, symbol->name);
   }
-  assert_list(defined, text_format(arena, REGISTER_PREFIX "%s", run->scene.selection->listed.items[0]->id));
+  assert_list(defined,
+              text_format(arena, REGISTER_PREFIX "%s", run->scene.selection->listed.items[0]->id));
 }
 
-RUN(CASE(private_dependencies_are_linked_but_not_listed), CASE(a_companion_beside_its_library_adds_nothing),
-    CASE(the_inputs_give_the_architectures_that_all_serve), CASE(the_object_defines_only_hidden_registration_functions))
+RUN(CASE(private_dependencies_are_linked_but_not_listed),
+    CASE(a_companion_beside_its_library_adds_nothing),
+    CASE(the_inputs_give_the_architectures_that_all_serve),
+    CASE(the_object_defines_only_hidden_registration_functions))

@@ -44,24 +44,31 @@ static struct link_line line_of(const char *command) {
 static const char *inputs_of(const char *command) {
   const struct link_line line = line_of(command);
   string_list names = {0};
-  FOR_EACH(input, line.inputs)
-    PUSH(arena, names, text_format(arena, "%s%s%s%s", input->is_library_name ? "-l" : "", input->name,
-                                   input->static_only ? ":static" : "", input->whole_archive ? ":whole" : ""));
+  FOR_EACH (input, line.inputs)
+    PUSH(arena, names,
+         text_format(arena, "%s%s%s%s", input->is_library_name ? "-l" : "", input->name,
+                     input->static_only ? ":static" : "", input->whole_archive ? ":whole" : ""));
   return text_join(arena, names, " ");
 }
 
 TEST(values_of_options_are_not_inputs) {
-  assert_string_equal(inputs_of("gcc a.o -o out -T x.ld -Wl,-soname,s.so,-Map,m.a -Xlinker -rpath -Xlinker r -u f -l m"), "a.o -lm");
+  assert_string_equal(
+      inputs_of(
+          "gcc a.o -o out -T x.ld -Wl,-soname,s.so,-Map,m.a -Xlinker -rpath -Xlinker r -u f -l m"),
+      "a.o -lm");
   assert_string_equal(inputs_of("gcc -Wl,-rpath /folder -Wl,b.a"), "b.a");
 }
 
 TEST(modes_follow_the_line) {
-  assert_string_equal(inputs_of("gcc -Wl,--push-state,-Bstatic,--whole-archive -la -Wl,--pop-state -lb"), "-la:static:whole -lb");
+  assert_string_equal(
+      inputs_of("gcc -Wl,--push-state,-Bstatic,--whole-archive -la -Wl,--pop-state -lb"),
+      "-la:static:whole -lb");
   assert_string_equal(inputs_of("gcc -la -static"), "-la:static");
 }
 
 TEST(the_line_says_what_is_made) {
-  const struct link_line line = line_of("env A=b gcc -shared -Wl,-z,defs,-h,libx.so.1 -Wl,-rpath,a::b -olibx.so x.o");
+  const struct link_line line =
+      line_of("env A=b gcc -shared -Wl,-z,defs,-h,libx.so.1 -Wl,-rpath,a::b -olibx.so x.o");
   assert_int_equal(line.driver_end, 3);
   assert_true(line.shared && line.no_undefined && !line.not_a_link);
   assert_string_equal(line.soname, "libx.so.1");
@@ -75,19 +82,22 @@ static const char *archs_of(const char *options) {
   struct link_line line;
   arch_list archs = {0};
   string_list names = {0};
-  assert_null(nvcc_command_read(arena, words_of(text_format(arena, "nvcc %s", options)), &device, &line));
+  assert_null(
+      nvcc_command_read(arena, words_of(text_format(arena, "nvcc %s", options)), &device, &line));
   problem failure = nvcc_real_archs(arena, &device, &archs);
-  FOR_EACH(arch, archs) PUSH(arena, names, arch_text(arena, CODE_SASS, *arch));
+  FOR_EACH (arch, archs) PUSH(arena, names, arch_text(arena, CODE_SASS, *arch));
   return failure ? failure : text_join(arena, names, " ");
 }
 
 TEST(only_real_architectures_are_linked) {
-  assert_string_equal(archs_of("-gencode arch=compute_90a,code=[sm_90a,compute_90a] -arch=sm_80"), "sm_80 sm_90a");
+  assert_string_equal(archs_of("-gencode arch=compute_90a,code=[sm_90a,compute_90a] -arch=sm_80"),
+                      "sm_80 sm_90a");
   assert_string_equal(archs_of("-arch compute_80"), "");
   assert_string_equal(archs_of("-dlto -gencode=arch=compute_80,code=lto_80"), "sm_80");
   assert_says(archs_of("-code=sm_80"), "needs -arch");
 }
 
 RUN(CASE(response_files_take_quotes_and_any_line_ending), CASE(written_response_files_read_back),
-    CASE(linker_scripts_list_their_inputs), CASE(depfiles_escape_what_make_reads), CASE(values_of_options_are_not_inputs),
-    CASE(modes_follow_the_line), CASE(the_line_says_what_is_made), CASE(only_real_architectures_are_linked))
+    CASE(linker_scripts_list_their_inputs), CASE(depfiles_escape_what_make_reads),
+    CASE(values_of_options_are_not_inputs), CASE(modes_follow_the_line),
+    CASE(the_line_says_what_is_made), CASE(only_real_architectures_are_linked))

@@ -19,7 +19,8 @@ static PyObject *next(PyObject *, PyObject *) {
   }
   if (!error) error = cudaMemcpy(&value, slot, sizeof value, cudaMemcpyDeviceToHost);
   cudaFree(slot);
-  return error ? PyErr_Format(PyExc_RuntimeError, "%s", cudaGetErrorString(error)) : PyLong_FromLong(value);
+  return error ? PyErr_Format(PyExc_RuntimeError, "%s", cudaGetErrorString(error))
+               : PyLong_FromLong(value);
 }
 
 static PyMethodDef methods[] = {{"next", next, METH_NOARGS, "Counts on the GPU."}, {}};
