@@ -1,6 +1,6 @@
 VERSION := 1.0.0
 PREFIX ?= /usr/local
-BUILD ?= build
+BUILD := build
 CFLAGS ?= -O2 -g
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
@@ -49,6 +49,9 @@ $(BUILD)/registration.o: $(BUILD)/registration.c Makefile
 $(BUILD)/share/cmake/RdcLink/%: cmake/% Makefile
 	@mkdir -p $(@D)
 	sed 's/@VERSION@/$(VERSION)/' $< >$@
+
+# So that `make -j deps demo` installs before it compiles.
+$(OBJECTS) $(BUILD)/src/cli/main.o $(BUILD)/registration.c: | $(filter deps,$(MAKECMDGOALS))
 
 deps:
 	@tests/tools/deps.sh

@@ -46,6 +46,8 @@ struct library_search {
   string_list first, last;
 };
 
+/* What follows $ORIGIN in an entry of a run path; NULL if it starts otherwise. */
+const char *after_origin(const char *entry);
 /* Adds the file, unless it is there. A problem names the file. */
 problem library_add(struct arena *arena, struct library_set *set, const char *path,
                     const struct elf_file *elf, struct library **library);

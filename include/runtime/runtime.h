@@ -29,6 +29,19 @@ void rdclink_arrive(register_symbols_function *register_symbols,
 /* Whether this handle only stands in for the link that this binary was refused. */
 bool refusal_owns(void **handle);
 
+static inline const struct rdclink_module *own_modules(void) {
+  return table_part(&rdclink_own_table, rdclink_own_table.modules.first);
+}
+
+/* sighting.c */
+/* The code of a module as it is now; NULL if this binary has none for it. */
+const void *module_fatbin(uint32_t index);
+/* Records what a library without a table has now. Returns whether that is news. */
+bool sighting_note(uint32_t index, const void *fatbin);
+/* Looks for the foreign modules that have not arrived. */
+void sightings_complete(void);
+void sightings_forget(void);
+
 /* managed.c */
 bool managed_calls_are_seen(void);
 /* Call these without the lock. */

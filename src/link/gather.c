@@ -1,13 +1,11 @@
 #include "link/gather.h"
 
-#include <string.h>
-
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/path.h"
 #include "format/ar.h"
 #include "format/linker_script.h"
-#include "toolkit/compiler.h"
+#include "link/search.h"
 
 struct gathering {
   struct context *context;
@@ -112,32 +110,16 @@ static void add_binary(struct gathering *gathering, const char *path, struct byt
   }
 }
 
-static bool is_for_another_machine(const struct gathering *gathering, const char *path) {
-  struct arena brief = {0};
-  struct bytes contents;
-  Elf64_Ehdr header;
-  const bool other = !file_map(&brief, path, &contents) && elf_file_is(contents) &&
-                     bytes_read(contents, 0, &header, sizeof header) && gathering->first_file &&
-                     header.e_machine != gathering->inputs->machine;
-  arena_free(&brief);
-  return other;
-}
-
-static const char *search_library(struct gathering *gathering, const char *name) {
+static const char *find_library(struct gathering *gathering, const char *name) {
   struct arena *arena = gathering->context->arena;
-  string_list files = {0};
-  if (*name == ':') PUSH(arena, files, name + 1);
-  if (*name != ':' && !gathering->current->input->static_only)
-    PUSH(arena, files, text_format(arena, "lib%s.so", name));
-  if (*name != ':') PUSH(arena, files, text_format(arena, "lib%s.a", name));
-  FOR_EACH (folder, gathering->inputs->folders) {
-    FOR_EACH (file, files) {
-      const char *path = path_join(arena, *folder, *file);
-      if (path_is_file(path) && !is_for_another_machine(gathering, path)) return path;
-    }
-  }
+  struct inputs *inputs = gathering->inputs;
+  const char *path =
+      search_library(arena, inputs->folders, name, gathering->current->input->static_only,
+                     gathering->first_file ? inputs->machine : EM_NONE);
+  if (path) return path;
+  /* nvcc supplies these from its own folders. */
   if (!text_starts(name, "cudart") && !text_equal(name, "cudadevrt"))
-    list_add_once(arena, &gathering->inputs->not_found, name);
+    list_add_once(arena, &inputs->not_found, name);
   if (text_equal(name, "cudart_static")) gathering->current->static_cudart = "";
   return NULL;
 }
@@ -149,7 +131,7 @@ static void add_script_input(struct gathering *gathering, const char *script, co
   struct arena *arena = gathering->context->arena;
   const char *sysroot = gathering->request->line.sysroot;
   const char *const places[] = {
-      text_starts(name, "-l") ? search_library(gathering, name + 2) : NULL,
+      text_starts(name, "-l") ? find_library(gathering, name + 2) : NULL,
       sysroot && *name == '/' ? text_format(arena, "%s%s", sysroot, name) : NULL,
       path_join(arena, path_folder(arena, script), name),
       name,
@@ -213,40 +195,6 @@ static void add_file(struct gathering *gathering, const char *path, int depth) {
   }
 }
 
-/* "=folder" is under the sysroot. */
-static string_list search_folders(struct arena *arena, const struct link_line *line,
-                                  uint16_t machine) {
-  string_list folders = {0};
-  FOR_EACH (folder, line->library_folders)
-    PUSH(arena, folders,
-         **folder == '='
-             ? text_format(arena, "%s%s", line->sysroot ? line->sysroot : "", *folder + 1)
-             : *folder);
-  list_append(arena, &folders, environment_folders(arena, "LIBRARY_PATH"));
-  list_append(arena, &folders, system_library_folders(arena, machine, line->sysroot));
-  return folders;
-}
-
-static void follow_dependencies(struct context *context, const struct request *request,
-                                struct inputs *inputs) {
-  struct arena *arena = context->arena;
-  const struct link_line *line = &request->line;
-  struct library_search search = {0};
-  list_append(arena, &search.first, line->rpath_links);
-  FOR_EACH (rpath, line->rpaths) {
-    const char *rest = request->binary ? text_after(*rpath, "$ORIGIN") : NULL;
-    if (**rpath)
-      PUSH(arena, search.first,
-           rest ? text_format(arena, "%s%s", path_folder(arena, request->binary), rest) : *rpath);
-  }
-  list_append(arena, &search.first, environment_folders(arena, "LD_LIBRARY_PATH"));
-  list_append(arena, &search.last, inputs->folders);
-  list_append(arena, &search.last, loader_folders(arena, line->sysroot));
-  FOR_EACH (library, inputs->named)
-    list_add_once(arena, &search.last, path_folder(arena, (*library)->path));
-  libraries_follow(context, &inputs->libraries, search);
-}
-
 struct inputs *inputs_gather(struct context *context, const struct request *request) {
   struct arena *arena = context->arena;
   struct inputs *inputs = NEW(arena, struct inputs);
@@ -261,11 +209,12 @@ struct inputs *inputs_gather(struct context *context, const struct request *requ
     }
     PUSH(arena, inputs->gathered, (struct gathered){.input = input});
     gathering.current = &inputs->gathered.items[inputs->gathered.count - 1];
-    const char *path =
-        input->is_library_name ? search_library(&gathering, input->name) : input->name;
+    const char *path = input->is_library_name ? find_library(&gathering, input->name) : input->name;
     if (path && !text_equal(path, "-")) add_file(&gathering, path, 0);
   }
-  if (inputs->named.count) follow_dependencies(context, request, inputs);
+  if (inputs->named.count)
+    libraries_follow(context, &inputs->libraries,
+                     search_for_dependencies(arena, request, inputs->folders, inputs->named));
   return inputs;
 }
 

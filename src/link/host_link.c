@@ -124,6 +124,11 @@ static void add_run_path(struct editor *editor, const char *library) {
   if (editor->request->no_rpath || lists_folder(arena, line->rpaths, folder) ||
       lists_folder(arena, standard, folder))
     return;
+  /* The linker reads LD_RUN_PATH only if the line has no -rpath. */
+  string_list inherited =
+      line->rpaths.count ? (string_list){0} : environment_folders(arena, "LD_RUN_PATH");
+  FOR_EACH (each, inherited)
+    if (**each) add_for_linker(arena, &editor->last, text_format(arena, "-rpath=%s", *each));
   string_list *place = &editor->last;
   if (list_has(line->rpaths, ""))
     place = line->is_nvcc ? &editor->first : &editor->edits[line->first_rpath].before;

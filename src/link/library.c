@@ -49,13 +49,17 @@ problem library_add(struct arena *arena, struct library_set *set, const char *pa
   return NULL;
 }
 
+const char *after_origin(const char *entry) {
+  const char *rest = text_after(entry, "$ORIGIN");
+  return rest ? rest : text_after(entry, "${ORIGIN}");
+}
+
 static void add_run_path(struct arena *arena, const struct library *library, string_list *folders) {
   if (!library->dynamic.run_path) return;
   const string_list entries = text_split(arena, library->dynamic.run_path, ':');
   const char *real = path_real(arena, library->path);
   FOR_EACH (entry, entries) {
-    const char *rest = text_after(*entry, "$ORIGIN");
-    if (!rest) rest = text_after(*entry, "${ORIGIN}");
+    const char *rest = after_origin(*entry);
     if (!rest && **entry) PUSH(arena, *folders, *entry);
     if (rest)
       PUSH(arena, *folders, text_format(arena, "%s%s", path_folder(arena, library->path), rest));

@@ -1,7 +1,6 @@
 /* This binary's own modules. nvcc gives each a constructor that calls
  * __cudaRegisterLinkedBinary_<id> with a function that registers the module's kernels and variables
  * under a cudart handle. All those symbols are aliases of rdclink_arrive. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,22 +11,11 @@ struct arrival {
   struct arrival *next;
 };
 
-/* What is known at run time about a foreign module. */
-struct sighting {
-  bool seen, changed;
-  const void *fatbin; /* the new one; NULL if the module is gone */
-};
-
 static struct arrival *arrivals, **arrivals_end = &arrivals, **unregistered = &arrivals;
 static uint32_t managed_awaited;
 static struct rdclink_link *refusal;
-static struct sighting *sightings;
 static const char *own_path;
 static atomic_bool initializing, pinned;
-
-static const struct rdclink_module *own_modules(void) {
-  return table_part(&rdclink_own_table, rdclink_own_table.modules.first);
-}
 
 /* Where managed.c cannot mend a late managed variable, none may be late. */
 static bool must_wait(void) { return managed_awaited && !managed_calls_are_seen(); }
@@ -57,12 +45,6 @@ static void pin(void) {
     dlopen(own_path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
-static const void *module_fatbin(uint32_t index) {
-  if (sightings && sightings[index].changed) return sightings[index].fatbin;
-  const struct fatbin_wrapper *wrapper = distance_follow(&own_modules()[index].wrapper);
-  return wrapper ? wrapper->fatbin : distance_follow(&own_modules()[index].copy);
-}
-
 struct rdclink_state rdclink_own_state = {
     .self = &rdclink_own_state,
     .cudart = __cudaRegisterFatBinary,
@@ -87,30 +69,9 @@ static void depart(void) {
     arrivals_end = unregistered = &arrivals;
     if (refusal) link_destroy(refusal);
     refusal = NULL;
-    free(sightings);
-    sightings = NULL;
+    sightings_forget();
   }
   process_unlock(lock);
-}
-
-static size_t fatbin_size(const void *fatbin) {
-  const uint64_t *header = fatbin;
-  return (header[0] >> 48) + header[1];
-}
-
-/* Records what a library without a table has now. Returns whether that is news. */
-static bool note_sighting(uint32_t index, const void *fatbin) {
-  const struct rdclink_module *module = &own_modules()[index];
-  atomic_uint *lock = process_lock();
-  const void *known = module_fatbin(index);
-  const bool changed = !fatbin || !known || fatbin_size(fatbin) != fatbin_size(known) ||
-                       memcmp(fatbin, known, fatbin_size(known)) != 0;
-  if (!sightings) sightings = calloc(rdclink_own_table.modules.count, sizeof *sightings);
-  if (sightings && changed) sightings[index] = (struct sighting){true, true, fatbin};
-  if (sightings) sightings[index].seen = true;
-  if (changed) rdclink_own_state.changed_library = table_part(&rdclink_own_table, module->library);
-  process_unlock(lock);
-  return changed;
 }
 
 static int compare_id(const void *id, const void *module) {
@@ -144,7 +105,7 @@ void rdclink_arrive(register_symbols_function *register_symbols,
                     const struct fatbin_wrapper *wrapper, const char *id) {
   const struct rdclink_module *module = special_module(id);
   const bool changed = module && (module->flags & RDCLINK_MODULE_ADOPTED) &&
-                       note_sighting((uint32_t)(module - own_modules()), wrapper->fatbin);
+                       sighting_note((uint32_t)(module - own_modules()), wrapper->fatbin);
   if ((rdclink_own_state.status & RDCLINK_REFUSED) ||
       ((changed || !rdclink_own_state.link) && !settle(changed))) {
     if (is_awaited(module) && managed_calls_are_seen()) register_refused(register_symbols);
@@ -168,30 +129,6 @@ void rdclink_arrive(register_symbols_function *register_symbols,
   if (first && own_path) atexit(depart);
 }
 
-static const void *exported_fatbin(const char *id) {
-  char *symbol;
-  if (asprintf(&symbol, "__fatbinwrap%s", id) < 0) return NULL;
-  const struct fatbin_wrapper *wrapper = dlsym(RTLD_DEFAULT, symbol);
-  dlerror();
-  free(symbol);
-  return wrapper ? wrapper->fatbin : NULL;
-}
-
-/* The libraries have started, so a foreign module that has not arrived never will. */
-static void check_unseen_modules(void) {
-  const struct rdclink_table *table = &rdclink_own_table;
-  bool changed = false;
-  for (uint32_t i = 0; i < table->modules.count; i++) {
-    const struct rdclink_module *module = &own_modules()[i];
-    const void *copy = distance_follow(&module->copy);
-    if (module->library && !(sightings && sightings[i].seen) &&
-        process_find_bytes(table_part(table, module->library), module->address, copy,
-                           fatbin_size(copy)) == LIBRARY_DIFFERS)
-      changed |= note_sighting(i, exported_fatbin(table_part(table, module->id)));
-  }
-  if (changed && rdclink_own_state.link) settle(true);
-}
-
 __attribute__((constructor(101))) static void start(void) {
   initializing = true;
   pin();
@@ -200,5 +137,5 @@ __attribute__((constructor(101))) static void start(void) {
        i++)
     managed_awaited += is_awaited(&own_modules()[i]);
   if (managed_awaited && managed_calls_are_seen()) managed_find_cudart();
-  if (rdclink_own_table.flags & RDCLINK_TABLE_FOREIGN) check_unseen_modules();
+  if (rdclink_own_table.flags & RDCLINK_TABLE_FOREIGN) sightings_complete();
 }

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import workload
-from measure import Figures, commands_in_turn, in_turn, once, own_time
+from measure import Figures, commands_in_turn, in_turn, once
 from workload import CORES, CUDA, CUDA_LIB, NVCC, PER_LIBRARY, Workload, gencodes, run
 
 ROUNDS = 5
@@ -142,11 +142,18 @@ def passthrough() -> None:
 
 
 def scaling() -> None:
+    """A toolkit whose nvlink fails at once leaves only rdclink's work before a cold link."""
+    Path("idle").mkdir(exist_ok=True)
+    for name in ("nvcc", "nvlink", "fatbinary"):
+        shutil.copy("/bin/false", f"idle/{name}")
     for count in (400, 4000):
         work = workload.cloned(count)
-        cold = own_time(rdclink_link(work))
-        cached = commands_in_turn({"cached": rdclink_link(work)}, ROUNDS)["cached"]
-        print(f"{count} modules: rdclink's own time when cold is {cold:.0f} ms; cached: {cached}")
+        sides = {
+            "until nvlink starts": partial(once, rdclink_link(work, "--nvcc=idle/nvcc"), 1),
+            "cached": partial(once, rdclink_link(work)),
+        }
+        figures = in_turn(sides, ROUNDS)
+        print(f"{count} modules: " + "; ".join(f"{name}: {each}" for name, each in figures.items()))
 
 
 def startup() -> None:

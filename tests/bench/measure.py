@@ -1,11 +1,10 @@
 """Times commands in turn, and gives medians."""
 
-import os
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -20,27 +19,21 @@ class Figures:
         return f"{self.wall:.0f} ms, {self.peak:.0f} MiB"
 
 
-def once(command: list[str]) -> Figures:
+def once(command: list[str], status: int = 0) -> Figures:
     """The peak comes from GNU time, since a child of Python starts with Python's."""
     start = time.perf_counter()
-    process = subprocess.Popen(["time", "-f%M", "-opeak", *command], stdout=subprocess.DEVNULL)
-    if process.wait():
+    process = subprocess.Popen(
+        ["time", "-qf%M", "-opeak", *command],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL if status else None,
+    )
+    if process.wait() != status:
         sys.exit(f"failed: {' '.join(command[:12])}")
     wall = (time.perf_counter() - start) * 1e3
     return Figures(wall, int(Path("peak").read_text()) / 1024)
 
 
-def own_time(command: list[str]) -> float:
-    """Milliseconds that the process itself spent on a processor."""
-    process = subprocess.Popen(command)
-    os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
-    nanoseconds = int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[0])
-    if process.wait():
-        sys.exit(f"failed: {' '.join(command[:12])}")
-    return nanoseconds / 1e6
-
-
-def in_turn(sides: dict[str, Callable[[], Figures]], rounds: int) -> dict[str, Figures]:
+def in_turn(sides: Mapping[str, Callable[[], Figures]], rounds: int) -> dict[str, Figures]:
     """The first round warms the file cache, and does not count."""
     runs = [{name: side() for name, side in sides.items()} for _ in range(rounds + 1)][1:]
     return {

@@ -17,10 +17,14 @@ registers "image: count counter_kernel left_kernel" ./by_path left
 program static -rdynamic counter.o
 [[ $(dynamic NEEDED static) != *cudart* ]] || fail "a static program got the shared cudart"
 computes 1 ./static counter
+program whole -static counter.o 2>/dev/null
+works ./whole
 
 # CMake pads the run path, and cuts its own part out when it installs.
 rdclink wrap g++ host.o -o padded -L. -lleft "-Wl,-rpath,$PWD::::"
 [[ $(dynamic RUNPATH padded) == /*":$PWD:"* ]] || fail "cudart's folder is behind the padding"
+LD_RUN_PATH=$PWD rdclink wrap g++ host.o -o inherited -L. -lleft
+[[ $(dynamic RUNPATH inherited) == "$PWD:"/* ]] || fail "LD_RUN_PATH was lost"
 rdclink wrap --no-rpath g++ host.o -o bare -L. -lleft
 same "" "$(dynamic RUNPATH bare)"
 

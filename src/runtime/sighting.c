@@ -1,0 +1,69 @@
+/* A library without a table cannot say that it has changed. So the table keeps a copy of each
+ * module that it took from one, to compare with what that library has now. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/runtime.h"
+
+/* What is known at run time about a foreign module. */
+struct sighting {
+  bool seen, changed;
+  const void *fatbin; /* the new one; NULL if the module is gone */
+};
+
+static struct sighting *sightings;
+
+const void *module_fatbin(uint32_t index) {
+  if (sightings && sightings[index].changed) return sightings[index].fatbin;
+  const struct fatbin_wrapper *wrapper = distance_follow(&own_modules()[index].wrapper);
+  return wrapper ? wrapper->fatbin : distance_follow(&own_modules()[index].copy);
+}
+
+static size_t fatbin_size(const void *fatbin) {
+  const uint64_t *header = fatbin;
+  return (header[0] >> 48) + header[1];
+}
+
+bool sighting_note(uint32_t index, const void *fatbin) {
+  const struct rdclink_module *module = &own_modules()[index];
+  atomic_uint *lock = process_lock();
+  const void *known = module_fatbin(index);
+  const bool changed = !fatbin || !known || fatbin_size(fatbin) != fatbin_size(known) ||
+                       memcmp(fatbin, known, fatbin_size(known)) != 0;
+  if (!sightings) sightings = calloc(rdclink_own_table.modules.count, sizeof *sightings);
+  if (sightings && changed) sightings[index] = (struct sighting){true, true, fatbin};
+  if (sightings) sightings[index].seen = true;
+  if (changed) rdclink_own_state.changed_library = table_part(&rdclink_own_table, module->library);
+  process_unlock(lock);
+  return changed;
+}
+
+static const void *exported_fatbin(const char *id) {
+  char *symbol;
+  if (asprintf(&symbol, "__fatbinwrap%s", id) < 0) return NULL;
+  const struct fatbin_wrapper *wrapper = dlsym(RTLD_DEFAULT, symbol);
+  dlerror();
+  free(symbol);
+  return wrapper ? wrapper->fatbin : NULL;
+}
+
+/* The libraries have started, so a foreign module that has not arrived never will. */
+void sightings_complete(void) {
+  const struct rdclink_table *table = &rdclink_own_table;
+  bool changed = false;
+  for (uint32_t i = 0; i < table->modules.count; i++) {
+    const struct rdclink_module *module = &own_modules()[i];
+    const void *copy = distance_follow(&module->copy);
+    if (module->library && !(sightings && sightings[i].seen) &&
+        process_find_bytes(table_part(table, module->library), module->address, copy,
+                           fatbin_size(copy)) == LIBRARY_DIFFERS)
+      changed |= sighting_note(i, exported_fatbin(table_part(table, module->id)));
+  }
+  if (changed && rdclink_own_state.link) settle(true);
+}
+
+void sightings_forget(void) {
+  free(sightings);
+  sightings = NULL;
+}
