@@ -53,7 +53,7 @@ stored() {
   local folder
   folder=$STORE/$(sha1sum <<<"$NVCC $1" | cut -c1-16)
   mkdir -p "$folder"
-  (cd "$folder" && flock 9 && { [[ -e done ]] || { "$2" >&2 && touch "done"; }; }) 9>"$folder/lock" || return
+  (cd "$folder" && flock 9 && { [[ -e "done" ]] || { "$2" >&2 && touch "done"; }; }) 9>"$folder/lock" || return
   echo "$folder"
 }
 
@@ -74,6 +74,7 @@ cu() {
 }
 
 # The usual modules. counter.o has a variable behind next_count(), and the host function counter().
+# shellcheck disable=SC2120
 counter() { cu counter "$@" <"$TESTS/fixtures/counter.cu"; }
 # pure.o has only answer(), which gives VALUE.
 pure() { cu pure -DVALUE="${1:-42}" "${@:2}" <"$TESTS/fixtures/pure.cu"; }
@@ -170,7 +171,10 @@ nvlink_runs() {
 }
 # Waits for a condition that another process brings about.
 eventually() {
-  for _ in {1..600}; do "$@" && return || sleep 0.05; done
+  for _ in {1..600}; do
+    ! "$@" || return 0
+    sleep 0.05
+  done
   fail "never true: $*"
 }
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Runs tests side by side, each in an empty folder, and counts them.
 #   tests/run.sh [TEST...]   scripts or unit test programs; by default every script in tests/cli
-# BUILD names the build folder. With STRICT=1, a skip is a failure.
+# BUILD names the build folder. With STRICT=1, a skip is a failure. KEEP=1 keeps the folders.
 set -euo pipefail
 TESTS=$(cd "$(dirname "$0")" && pwd)
 BUILD=$(cd "${BUILD:-$TESTS/../build}" && pwd)
@@ -24,7 +24,7 @@ run_one() {
 }
 
 WORK=$(mktemp -d)
-[[ -n ${KEEP:-} ]] && echo "kept in $WORK" || trap 'chmod -R u+rwx "$WORK"; rm -rf "$WORK"' EXIT
+if [[ -n ${KEEP:-} ]]; then echo "kept in $WORK"; else trap 'rm -rf "$WORK"' EXIT; fi
 chmod 755 "$WORK"
 SKIP_WORD=SKIP
 [[ ${STRICT:-} != 1 ]] || SKIP_WORD='FAIL (skipped)'

@@ -39,8 +39,10 @@ FORMATTED = $(C_FILES) $(call files,*.h) $(call files,*.cu) $(call files,*.cpp)
 LINTED = $(C_FILES:%=$(BUILD)/lint/%.done)
 
 $(BUILD)/lint/%.done: % .clang-tidy $(call files,*.h)
-	clang-tidy --quiet $< -- $(BASE_FLAGS) $(TEST_FLAGS) -Itests/cases -DLEFT='""' -DRIGHT='""' 2>/dev/null
-	@mkdir -p $(@D) && touch $@
+	@mkdir -p $(@D)
+	clang-tidy --quiet --config-file=.clang-tidy $< -- $(BASE_FLAGS) $(TEST_FLAGS) -Itests/cases -DLEFT='""' -DRIGHT='""' >$@.log 2>&1 || \
+	  { cat $@.log; false; }
+	@touch $@
 
 lint: $(LINTED)
 	clang-format --dry-run --Werror $(FORMATTED)

@@ -74,7 +74,7 @@ static void tell_error(struct telling *telling, const struct slice *slice, const
     return;
   if (sizes && strstr(text, "global")) {
     diag_error(context, "the constant bank is full: the image needs %llu bytes, and it has 65536",
-               strtoull(strchr(sizes, '(') + 1, NULL, 0));
+               strtoull(sizes + strlen("constant data ("), NULL, 0));
     explain_constant_bank(telling->scene);
   } else if (strstr(text, "newer than toolkit") || strstr(text, "ABI version") ||
              strstr(text, "Unsupported .version")) {
@@ -97,7 +97,7 @@ static void tell_line(struct telling *telling, const struct slice *slice, const 
   const char *label = colon ? text_copy(arena, line, (size_t)(colon - line)) : "";
   const bool is_error = strstr(label, "error") || strstr(label, "fatal"),
              is_warning = strstr(label, "warning");
-  if (!is_error && !is_warning) {
+  if (!colon || (!is_error && !is_warning)) {
     diag_detail(telling->context, "%s: %s", slice->name, in_users_terms(telling, line));
     return;
   }

@@ -29,11 +29,13 @@ static void add_user_flags(struct arena *arena, string_list flags, string_list *
     const char *flag = flags.items[i], *equals = strchr(flag, '=');
     if (text_among(flag, "-use-host-info --use-host-info -ignore-host-info --ignore-host-info"))
       continue;
-    if (!takes_file(flag) || (!equals && i + 1 == flags.count))
+    if (!takes_file(flag) || (!equals && i + 1 == flags.count)) {
       PUSH(arena, *command, flag);
-    else
-      LIST_ADD(arena, *command, text_copy(arena, flag, strcspn(flag, "=")),
-               path_absolute(arena, equals ? equals + 1 : flags.items[++i]));
+      continue;
+    }
+    const char *file = equals ? equals + 1 : flags.items[++i];
+    LIST_ADD(arena, *command, text_copy(arena, flag, strcspn(flag, "=")),
+             path_absolute(arena, file));
   }
 }
 

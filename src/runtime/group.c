@@ -37,14 +37,15 @@ static struct request next_request(void) {
   struct process process;
   atomic_uint *lock = process_lock();
   const bool scanned = process_scan(&process);
-  for (size_t i = 0; scanned && !request.member && i < process.node_count; i++) {
+  for (size_t i = 0; scanned && i < process.node_count; i++) {
     const struct node *node = &process.nodes[i];
     if (!node->table || !node->table->group || (node->state->status & RDCLINK_GROUP_SOUGHT))
       continue;
     node->state->status |= RDCLINK_GROUP_SOUGHT;
-    if (!group_of(&process, node, true))
-      request =
-          (struct request){strdup(node->path), strdup(table_part(node->table, node->table->group))};
+    if (group_of(&process, node, true)) continue;
+    request.member = strdup(node->path);
+    request.group = strdup(table_part(node->table, node->table->group));
+    break;
   }
   process_unlock(lock);
   process_free(&process);

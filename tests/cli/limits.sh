@@ -34,10 +34,10 @@ refused "many.o: over 100000 modules" many.o
 
 echo @self.rsp >self.rsp
 refused "response files nest deeper than 32" @self.rsp
-for i in {0..29}; do echo "@$((i + 1)).rsp @$((i + 1)).rsp" >$i.rsp; done
+for i in {0..29}; do echo "@$((i + 1)).rsp @$((i + 1)).rsp" >"$i.rsp"; done
 echo counter.o >30.rsp
 refused "over 4000000 words" @0.rsp
-for i in {0..40}; do echo "INPUT($((i + 1)).so)" >$i.so; done
+for i in {0..40}; do echo "INPUT($((i + 1)).so)" >"$i.so"; done
 refused "linker scripts nest deeper than 32" 0.so
 printf '!<thin>\n%-16s%-32s%-10s`\n' self.a/ 0 8 >self.a
 refused "archives nest deeper than 32" self.a

@@ -15,7 +15,7 @@ nvcc_agrees --gpu-architecture=sm_100f
 nvcc_agrees -arch=compute_80
 nvcc_agrees -arch=compute_80 -code=sm_80,sm_86
 nvcc_agrees --gpu-architecture compute_80 --gpu-code sm_89
-nvcc_agrees -gencode arch=compute_80,code=sm_80 --generate-code=arch=compute_90,code=[compute_90,sm_90]
+nvcc_agrees -gencode arch=compute_80,code=sm_80 "--generate-code=arch=compute_90,code=[compute_90,sm_90]"
 nvcc_agrees -gencode 'arch=compute_80,code="sm_80,compute_80"'
 nvcc_agrees -gencode=arch=compute_100f,code=sm_103
 nvcc_agrees -arch=all-major

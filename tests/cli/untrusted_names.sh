@@ -35,6 +35,7 @@ fails make -q image.o
 ar rc climbing.a counter.o
 sed -i 's|counter.o/      |../../escaped/  |' climbing.a
 rdclink link -o image.o climbing.a
+# shellcheck disable=SC2016
 python3 -c '
 data = open("counter.o", "rb").read()
 open("strange.o", "wb").write(data.replace(b"_10_counter_cu_", b"\";\n$(touch r)\x1b\\"))'

@@ -81,7 +81,7 @@ REGISTERS_SYMBOL(__cudaRegisterFunction)
 REGISTERS_SYMBOL(__cudaRegisterVar)
 REGISTERS_SYMBOL(__cudaRegisterManagedVar)
 
-char __cudaInitModule(struct handle *handle) { return handle != NULL; }
+char __cudaInitModule(struct handle *handle) { return (char)(handle != NULL); }
 
 int cudaRuntimeGetVersion(int *version) {
   *version = 13000;
