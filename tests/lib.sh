@@ -13,6 +13,8 @@ PATH=$PATH:${NVCC%/*}
 CUDA_ROOT=$(dirname "$(dirname "$(realpath "$NVCC")")")
 CUDA_LIB=$CUDA_ROOT/lib64
 [[ -e $CUDA_LIB/libcudadevrt.a ]] || CUDA_LIB=$CUDA_ROOT/targets/$(uname -m)-linux/lib
+# For FindCUDA.
+export CUDA_NVCC_EXECUTABLE=$NVCC
 # As CMake names it.
 STATIC_CUDART=(-L"$CUDA_LIB" -lcudadevrt -lcudart_static -lrt -lpthread -ldl)
 # shellcheck disable=SC2034

@@ -18,7 +18,7 @@ struct request {
   const char *binary; /* that the object will be linked into; NULL if not known */
   bool is_library;
   bool wrapping; /* rdclink runs the host link, so what it cannot read is the linker's to judge */
-  bool resolve, plugin, separate, no_rpath, no_cache, explain_cache;
+  bool resolve, plugin, separate, no_rpath, no_cache, explain_cache, empty_rules;
   const char *nvcc, *depfile, *group, *keep_object; /* NULL for none */
   string_list companions;                           /* "library=archive" */
   string_list host_compiler;                        /* with its flags; empty if not known */

@@ -36,7 +36,7 @@ static bool read_flag(struct context *context, const char *word, struct request 
       {"--resolve", &request->resolve},   {"--plugin", &request->plugin},
       {"--separate", &request->separate}, {"--no-rpath", &request->no_rpath},
       {"--no-cache", &request->no_cache}, {"--explain-cache", &request->explain_cache},
-      {"--time", &context->timed},
+      {"--time", &context->timed},        {"-MP", &request->empty_rules},
   };
   for (size_t i = 0; i < COUNT_OF(flags); i++) {
     if (!text_equal(word, flags[i].name)) continue;

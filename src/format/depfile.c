@@ -29,16 +29,17 @@ static problem add_inputs(struct buffer *rule, struct buffer *empty_rules, strin
     add_name(empty_rules, *input);
     buffer_format(empty_rules, ":\n");
   }
-  buffer_format(rule, "\n%s", buffer_text(empty_rules));
+  buffer_format(rule, "\n");
   return NULL;
 }
 
 problem depfile_write(struct arena *arena, const char *target, string_list inputs,
-                      struct bytes *text) {
+                      bool with_empty_rules, struct bytes *text) {
   struct buffer rule = {.arena = arena}, empty_rules = {.arena = arena};
   problem failure = add_name(&rule, target);
   buffer_format(&rule, ":");
   if (!failure) failure = add_inputs(&rule, &empty_rules, inputs);
+  if (with_empty_rules) buffer_format(&rule, "%s", buffer_text(&empty_rules));
   *text = buffer_bytes(&rule);
   return failure;
 }
@@ -71,6 +72,7 @@ problem depfile_amend(struct arena *arena, struct bytes old, const char *folder,
     in_rule = in_rule && continues;
   }
   problem failure = add_inputs(&rule, &empty_rules, inputs);
+  buffer_format(&rule, "%s", buffer_text(&empty_rules));
   *text = buffer_bytes(&rule);
   return failure;
 }

@@ -103,7 +103,7 @@ bool depfile_emit(struct context *context, const struct request *request, const 
     if (!context->scratch || !text_starts(*file, context->scratch))
       PUSH(context->arena, lasting, *file);
   struct bytes text;
-  problem failure = depfile_write(context->arena, target, lasting, &text);
+  problem failure = depfile_write(context->arena, target, lasting, request->empty_rules, &text);
   if (failure) return diag_error(context, "cannot write %s: %s", request->depfile, failure);
   return file_write(context, request->depfile, one_piece(context->arena, text));
 }

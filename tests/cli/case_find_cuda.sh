@@ -3,4 +3,4 @@
 # shellcheck source=tests/lib.sh
 . "$TESTS/lib.sh"
 
-check_case find_cuda "image: consume factor" -DCUDA_TOOLKIT_ROOT_DIR="$CUDA_ROOT" -DCUDA_NVCC_EXECUTABLE="$NVCC"
+check_case find_cuda "image: consume factor"

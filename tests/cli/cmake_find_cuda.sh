@@ -37,7 +37,7 @@ cat >project/launcher.cu <<'EOF'
 __global__ void counter_kernel(int *out);
 extern "C" int launcher() { return result_of(counter_kernel); }
 EOF
-GENERATOR="Unix Makefiles" configure project b -DCUDA_TOOLKIT_ROOT_DIR="$CUDA_ROOT" -DCUDA_NVCC_EXECUTABLE="$NVCC"
+GENERATOR="Unix Makefiles" configure project b
 build b
 same "sm_80, sm_90" "$(image_archs b/first)"
 registers "image: count counter_kernel first_kernel" b/first first

@@ -10,7 +10,7 @@ set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
 string(APPEND CMAKE_CUDA_FLAGS_DEBUG " -G")
 add_compile_definitions(_GNU_SOURCE)
 add_library(counter SHARED counter.cu)
-set_target_properties(counter PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+set_target_properties(counter PROPERTIES CUDA_ARCHITECTURES ${OLDEST}-virtual)
 target_link_options(counter INTERFACE "$<DEVICE_LINK:SHELL:-Xnvlink --suppress-arch-warning>")
 target_compile_options(counter PRIVATE -device-entity-has-hidden-visibility=true)
 function(program name architectures)
@@ -25,7 +25,8 @@ program(native native)
 target_link_options(mixed PRIVATE "$<HOST_LINK:LINKER:--no-undefined>"
   "$<$<CONFIG:Release>:$<DEVICE_LINK:-Xnvlink=--suppress-stack-size-warning;-Xfatbin=-compress-all>>")
 EOF
-GENERATOR="Ninja Multi-Config" configure project b
+oldest=$("$NVCC" --list-gpu-arch | sort -V | sed -n '1s/compute_//p')
+GENERATOR="Ninja Multi-Config" configure project b -DOLDEST="$oldest" -DCMAKE_CUDA_FLAGS=-Wno-deprecated-gpu-targets
 build b --config Release -v
 never_says visibility=false " -g -ignore-host-info"
 grep 'nvlink -m64 --arch=sm_90a' out | grep -e --suppress-stack-size-warning | grep -q -e --suppress-arch-warning

@@ -65,7 +65,7 @@ for GENERATOR in Ninja "Unix Makefiles"; do
   configure "prój ect" "$folder"
   build "$folder" -v
   never_says warning -dlink
-  same 2 "$(grep -c 'nvcc.* -c ' out)"
+  same 2 "$(grep -c 'nvcc.* -d\?c ' out)"
   same 0 "$(grep -c 'wrap.*-o unrelated' out || true)"
   registers "image: count counter_kernel left_kernel" "$folder/bin dir/program" left
   registers "image: count counter_kernel" "$folder/late" counter

@@ -31,7 +31,7 @@ TEST(depfiles_escape_what_make_reads) {
   string_list inputs = {0};
   LIST_ADD(arena, inputs, "a b$#", "a b$#");
   struct bytes text;
-  assert_null(depfile_write(arena, "out", inputs, &text));
+  assert_null(depfile_write(arena, "out", inputs, true, &text));
   assert_string_equal((const char *)text.data, "out: \\\n  a\\ b$$\\#\n\na\\ b$$\\#:\n");
 }
 
