@@ -110,13 +110,14 @@ usual_chain() {
 
 # spy COMMAND...: runs it over a stand-in for cudart, and prints what was registered at the last
 # use of the GPU, as "image: a b; driver: c". Fails if a link lacks the code of a symbol.
+# The command's own output goes to .spy/printed.
 spy() {
   local folder
   # shellcheck disable=SC2317
   compile_spy() { gcc -shared -fPIC -I"$TESTS/../include" -Wl,-soname,libcuda.so.1 "$TESTS/tools/spy.c" -o spy.so; }
   folder=$(stored "$(cat "$TESTS/tools/spy.c")" compile_spy)
   rm -rf .spy && mkdir .spy
-  SPY_FOLDER=$PWD/.spy LD_PRELOAD=$folder/spy.so "$@" >/dev/null 2>out || (($? == 1)) || fail "crashed: $*"
+  SPY_FOLDER=$PWD/.spy LD_PRELOAD=$folder/spy.so "$@" >.spy/printed 2>out || (($? == 1)) || fail "crashed: $*"
   python3 "$TESTS/tools/registered.py" .spy
 }
 registers() { same "$1" "$(spy "${@:2}" || echo "(failed)")"; }

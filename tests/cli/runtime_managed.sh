@@ -51,7 +51,8 @@ library early early.o
 library late late.o -learly -lstore
 program linked -llate
 for mode in LAZY EAGER; do
-  CUDA_MODULE_LOADING=$mode computes "6 207 7" ./static left late store
+  # Under a static cudart 12 this crashes, as it does when nvcc links it.
+  [[ -e $CUDA_LIB/libcudart.so.12 ]] || CUDA_MODULE_LOADING=$mode computes "6 207 7" ./static left late store
   CUDA_MODULE_LOADING=$mode computes "206 6" ./linked late store
 done
 
