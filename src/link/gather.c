@@ -58,6 +58,17 @@ static bool note_earlier_link(struct gathering *gathering, const struct unit *un
   return true;
 }
 
+/* Host LTO keeps a module inside the compiler's IR, where only its registration call shows. */
+static void refuse_host_ir(struct context *context, const char *name, struct bytes ir, bool taken) {
+  if (!bytes_contain(ir, REGISTER_PREFIX)) return;
+  const char *cause = "its device code cannot be read, since the host compiler's -flto hides it";
+  if (taken)
+    diag_error(context, "%s: %s", name, cause);
+  else
+    diag_warning(context, "%s: %s", name, cause);
+  diag_hint(context, "compile it with -Xcompiler=-fno-lto");
+}
+
 static void add_object(struct gathering *gathering, const struct unit *unit, bool archived) {
   struct context *context = gathering->context;
   struct inputs *inputs = gathering->inputs;
@@ -70,6 +81,10 @@ static void add_object(struct gathering *gathering, const struct unit *unit, boo
     add_problem(
         gathering, unit->name,
         "clang's new offload format is not supported: compile with --no-offload-new-driver");
+  if (!elf_file_section(&unit->elf, "__nv_relfatbin"))
+    FOR_EACH (section, unit->elf.sections)
+      if (text_starts(section->name, ".gnu.lto_.symtab"))
+        refuse_host_ir(context, unit->name, section->contents, taken);
   const size_t first = inputs->modules.count;
   problem failure = modules_read(context->arena, &unit->elf, unit->name, &inputs->modules);
   if (failure) diag_error(context, "%s: %s", unit->name, failure);
@@ -159,8 +174,10 @@ static void add_other(struct gathering *gathering, const char *path, struct byte
     else
       PUSH(arena, gathering->inputs->modules,
            module_of_fatbin(arena, fatbin, source ? source : path));
+  } else if (bytes_start(contents, "BC\xC0\xDE")) {
+    refuse_host_ir(gathering->context, path, contents, true);
   } else if (!linker_script_read(arena, contents, &names)) {
-    /* A compiler takes sources and bitcode too. */
+    /* A compiler takes sources too. */
     if (!gathering->request->wrapping)
       add_problem(gathering, path,
                   contents.size ? "not an object, an archive or a library" : "empty file");
