@@ -13,9 +13,6 @@ bool option_value(string_list words, size_t *index, const char *name, const char
 /* Reads one of rdclink's options, or else one of nvcc's or an input, into the request. */
 problem option_read(struct context *context, string_list words, size_t *index,
                     struct request *request);
-/* Reads NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS. */
-problem options_take_environment(struct context *context, const char *variable,
-                                 struct request *request);
 /* Reads the file of each --rdclink-options=FILE, and removes that word. Build systems that have one
  * launcher for all targets put it on each link line. */
 problem options_take_files(struct context *context, string_list *command, struct request *request);

@@ -42,5 +42,7 @@ problem fatbin_entry_plain(struct arena *arena, const struct fatbin_entry *entry
                            struct bytes *plain);
 /* A fatbin of these whole entries. */
 bytes_list fatbin_build(struct arena *arena, bytes_list entries);
+/* The same, copied into one piece and read. */
+problem fatbin_join(struct arena *arena, bytes_list entries, struct fatbin *fatbin);
 
 #endif

@@ -11,9 +11,8 @@ struct device_options {
   const char *arch;     /* of -arch */
   string_list codes;    /* of -code */
   string_list gencodes; /* of -gencode */
-  bool lto, debug, line_info, no_devrt, no_warnings, verbose, dry_run;
+  bool lto, debug, no_devrt, no_warnings, verbose, dry_run;
   bool device_link;      /* -dlink */
-  bool no_device_link;   /* -nodlink */
   bool relocatable_code; /* -rdc=true */
   bool forward_unknown;
   enum output_kind output_kind;

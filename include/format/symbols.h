@@ -16,7 +16,6 @@ struct device_symbol {
 typedef VECTOR(struct device_symbol) symbol_list;
 
 /* Appends to `symbols`. The names may point into the code. */
-problem symbols_of_cubin(struct arena *arena, struct bytes cubin, symbol_list *symbols);
 void symbols_of_ptx(struct arena *arena, struct bytes ptx, symbol_list *symbols);
 /* None for LTO IR. Keeps no decompressed code. */
 problem symbols_of_entry(struct arena *arena, const struct fatbin_entry *entry,

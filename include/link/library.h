@@ -56,6 +56,8 @@ void libraries_follow(struct context *context, struct library_set *set,
                       struct library_search search);
 /* These and what they depend on. With `for_image`, none behind a separate library. */
 library_list libraries_reach(struct arena *arena, library_list roots, bool for_image);
+/* It reaches code, or nvcc has linked its own. */
+bool library_involves_rdc(const struct library *library);
 bool library_is_separate(const struct library *library);
 bool library_is_cudart(const char *file);
 enum cudart_kind library_cudart(struct arena *arena, struct library *library);

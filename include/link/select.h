@@ -12,9 +12,10 @@ struct selection {
   library_list left_out;  /* that keep their device code to themselves */
   struct module *devrt;   /* NULL if nothing needs it */
   const char *devrt_path;
-  bool shares;      /* a shared library's code is linked */
-  bool lto, debug;  /* asked for, or shown by the code */
-  struct map by_id; /* of `linked` */
+  bool shares;       /* a shared library's code is linked */
+  bool lto, debug;   /* asked for, or shown by the code */
+  bool has_lto_only; /* a module is only LTO IR, so its symbols are unknown */
+  struct map by_id;  /* of `linked` */
 };
 
 /* `toolkit` may be NULL. Files that it reads are added to those of `inputs`. */

@@ -9,8 +9,8 @@ int compiler_run(struct context *context, string_list command);
 /* Runs a step on the way to a link. If it fails, its output is shown under an error that starts
  * with `purpose`. */
 bool compiler_step(struct context *context, string_list command, const char *purpose);
-/* The usual C compiler for a machine. */
-const char *compiler_default(struct arena *arena, uint16_t machine);
+/* The start of a command: a copy of `given`, or if that is empty the usual C compiler. */
+string_list compiler_command(struct arena *arena, string_list given, uint16_t machine);
 /* The folders that a host linker searches without being told. `sysroot` may be NULL. */
 string_list system_library_folders(struct arena *arena, uint16_t machine, const char *sysroot);
 /* Those of LD_LIBRARY_PATH or LIBRARY_PATH. */

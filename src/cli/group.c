@@ -28,9 +28,7 @@ static bool link_library(struct context *context, const struct request *request,
   /* The linker writes over this empty file, which then takes the place of the old library. */
   struct output *output = object ? file_prepare(context, request->binary, (bytes_list){0}) : NULL;
   if (!output) return false;
-  string_list command = {0};
-  list_append(arena, &command, request->host_compiler);
-  if (!command.count) PUSH(arena, command, compiler_default(arena, inputs->machine));
+  string_list command = compiler_command(arena, request->host_compiler, inputs->machine);
   LIST_ADD(arena, command, "-shared", object, cudart, "-Xlinker",
            text_format(arena, "-soname=%s", path_name(request->binary)), "-o",
            output->temporary ? output->temporary : request->binary);

@@ -88,8 +88,8 @@ static problem read_nvcc_flags(struct context *context, string_list given,
   return failure;
 }
 
-problem options_take_environment(struct context *context, const char *variable,
-                                 struct request *request) {
+static problem take_environment(struct context *context, const char *variable,
+                                struct request *request) {
   const char *value = getenv(variable);
   string_list words = {0};
   problem failure = response_split(context->arena, bytes_of_text(value ? value : ""), &words);
@@ -115,7 +115,7 @@ problem options_take_files(struct context *context, string_list *command, struct
 
 int options_read_all(struct context *context, string_list arguments, struct request *request) {
   struct link_line *line = &request->line;
-  problem failure = options_take_environment(context, "NVCC_PREPEND_FLAGS", request);
+  problem failure = take_environment(context, "NVCC_PREPEND_FLAGS", request);
   if (!failure) failure = options_take_files(context, &arguments, request);
   if (!failure)
     failure = response_expand(context->arena, arguments, true, &line->words, &line->response_files);
@@ -129,7 +129,7 @@ int options_read_all(struct context *context, string_list arguments, struct requ
         !option_value(line->words, &i, "--library", &request->binary))
       failure = option_read(context, line->words, &i, request);
   }
-  if (!failure) failure = options_take_environment(context, "NVCC_APPEND_FLAGS", request);
+  if (!failure) failure = take_environment(context, "NVCC_APPEND_FLAGS", request);
   if (failure) return usage_error(context, "%s", failure);
   if (!line->inputs.count) return usage_error(context, "no inputs");
   return options_finish(context, request);

@@ -171,3 +171,10 @@ bytes_list fatbin_build(struct arena *arena, bytes_list entries) {
   }
   return pieces;
 }
+
+problem fatbin_join(struct arena *arena, bytes_list entries, struct fatbin *fatbin) {
+  const bytes_list pieces = fatbin_build(arena, entries);
+  struct buffer whole = {.arena = arena};
+  FOR_EACH (piece, pieces) buffer_add(&whole, piece->data, piece->size);
+  return fatbin_read(arena, buffer_bytes(&whole), fatbin);
+}

@@ -35,7 +35,7 @@ static const char ignored_flags[] =
     "-jobserver -MD -MMD -MP --generate-dependencies-with-compile "
     "--generate-nonsystem-dependencies-with-compile --generate-dependency-targets -pthread "
     "-pthreads -rdynamic -pie -no-pie -pipe -s -pedantic -pedantic-errors --coverage -coverage "
-    "-nostdlib -nodefaultlibs";
+    "-nostdlib -nodefaultlibs --no-device-link -nodlink --generate-line-info -lineinfo";
 static const char stops[] =
     "--compile -c --device-c -dc --device-w -dw --preprocess -E --generate-dependencies -M "
     "--generate-nonsystem-dependencies -MM --cuda -cuda --ptx -ptx --optix-ir -optix-ir --ltoir "
@@ -151,10 +151,8 @@ static bool apply_flag(const struct reading *reading, const char *name) {
     bool *flag;
   } flags[] = {
       {"--device-link -dlink", &options->device_link},
-      {"--no-device-link -nodlink", &options->no_device_link},
       {"--dlink-time-opt -dlto --lto -lto", &options->lto},
       {"--device-debug -G", &options->debug},
-      {"--generate-line-info -lineinfo", &options->line_info},
       {"--disable-warnings -w", &options->no_warnings},
       {"--verbose -v", &options->verbose},
       {"--dry-run --dryrun -dryrun", &options->dry_run},

@@ -35,7 +35,7 @@ static bool classify(const struct elf_file *cubin, const struct elf_symbol *symb
   return *kind == SYMBOL_CONSTANT || text_starts(section, ".nv.global");
 }
 
-problem symbols_of_cubin(struct arena *arena, struct bytes cubin, symbol_list *symbols) {
+static problem symbols_of_cubin(struct arena *arena, struct bytes cubin, symbol_list *symbols) {
   struct elf_file file;
   elf_symbol_list all;
   problem failure = elf_file_open(arena, cubin, &file);

@@ -157,22 +157,16 @@ void explain_undefined(const struct scene *scene, import_list imports, const str
   }
 }
 
-static bool symbols_are_known(const struct selection *selection) {
-  FOR_EACH (module, selection->linked)
-    if ((*module)->flags & RDCLINK_MODULE_LTO_ONLY) return false;
-  return true;
-}
-
 void explain_all_undefined(const struct scene *scene) {
   struct arena *arena = scene->context->arena;
-  if (!symbols_are_known(scene->selection)) return;
+  if (scene->selection->has_lto_only) return;
   const struct map defined = definitions_index(arena, scene->selection->linked);
   explain_undefined(scene, imports_missing(arena, scene->selection->linked, &defined), NULL);
 }
 
 void explain_missing_arch(const struct scene *scene, struct arch arch) {
   struct arena *arena = scene->context->arena;
-  if (!symbols_are_known(scene->selection)) return;
+  if (scene->selection->has_lto_only) return;
   module_list served = {0};
   FOR_EACH (module, scene->selection->linked)
     if (fatbin_choose(&(*module)->fatbin, arch, scene->selection->lto))

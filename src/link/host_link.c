@@ -81,7 +81,8 @@ static const char *named_shared_cudart(const struct inputs *inputs) {
 const char *shared_cudart_find(struct context *context, const struct request *request,
                                const struct inputs *inputs, const struct toolkit *toolkit) {
   struct arena *arena = context->arena;
-  if (named_shared_cudart(inputs)) return named_shared_cudart(inputs);
+  const char *named = named_shared_cudart(inputs);
+  if (named) return named;
   FOR_EACH (library, inputs->libraries.all)
     if (library_is_cudart((*library)->file) && (*library)->needed_by->reaches_code)
       return (*library)->path;

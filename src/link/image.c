@@ -77,11 +77,8 @@ static bool link_slices(const struct scene *scene, struct recipe *recipe, arch_l
 static string_list dropped_kernels(const struct scene *scene, const struct image *image) {
   struct arena *arena = scene->context->arena;
   struct map kept = {0};
-  const bytes_list pieces = fatbin_build(arena, (bytes_list){image->entries.items, 1, 0});
-  struct buffer first = {.arena = arena};
-  FOR_EACH (piece, pieces) buffer_add(&first, piece->data, piece->size);
   struct module linked = {0};
-  fatbin_read(arena, buffer_bytes(&first), &linked.fatbin);
+  fatbin_join(arena, (bytes_list){image->entries.items, 1, 0}, &linked.fatbin);
   const symbol_list symbols = module_symbols(arena, &linked);
   FOR_EACH (symbol, symbols) map_add(arena, &kept, symbol->name, NULL);
   string_list dropped = {0};

@@ -7,6 +7,10 @@
 
 bool library_is_cudart(const char *file) { return text_starts(path_name(file), "libcudart.so"); }
 
+bool library_involves_rdc(const struct library *library) {
+  return library->reaches_code || library->kind != LIBRARY_PLAIN;
+}
+
 bool library_is_separate(const struct library *library) {
   return library->tables.count && (library->tables.items[0].header.flags & RDCLINK_TABLE_SEPARATE);
 }

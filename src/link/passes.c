@@ -5,17 +5,11 @@
 #include "link/archs.h"
 #include "link/validate.h"
 
-static bool has_lto_only_code(const struct selection *selection) {
-  FOR_EACH (module, selection->linked)
-    if ((*module)->flags & RDCLINK_MODULE_LTO_ONLY) return true;
-  return false;
-}
-
 /* The driver cannot link LTO IR, so such a library needs an image for programs that have none. */
 static bool wants_image(const struct scene *scene) {
   return scene->request->product != PRODUCT_PACKED ||
          (!scene->request->group && scene->selection->listed.count &&
-          has_lto_only_code(scene->selection));
+          scene->selection->has_lto_only);
 }
 
 static bool make_image(struct scene *scene, const struct image **image) {
@@ -38,12 +32,10 @@ static bool make_image(struct scene *scene, const struct image **image) {
   return pass_end(context, "link the image");
 }
 
-static bytes_list cubin_of(struct context *context, bytes_list fatbin) {
-  struct buffer whole = {.arena = context->arena};
-  FOR_EACH (piece, fatbin) buffer_add(&whole, piece->data, piece->size);
+static bytes_list cubin_of(struct context *context, bytes_list entries) {
   struct fatbin read;
   struct bytes cubin = {0};
-  problem failure = fatbin_read(context->arena, buffer_bytes(&whole), &read);
+  problem failure = fatbin_join(context->arena, entries, &read);
   if (!failure && read.entries.count != 1) failure = "it needs exactly one real architecture";
   if (!failure) failure = fatbin_entry_plain(context->arena, read.entries.items, &cubin);
   if (failure && !context->dry_run) diag_error(context, "cannot write a cubin: %s", failure);
@@ -54,9 +46,9 @@ static void emit(const struct scene *scene, const struct image *image, struct ou
   struct context *context = scene->context;
   const struct request *request = scene->request;
   if (image && request->device.output_kind != OUTPUT_OBJECT) {
-    outcome->output = fatbin_build(context->arena, image->entries);
-    if (request->device.output_kind == OUTPUT_CUBIN)
-      outcome->output = cubin_of(context, outcome->output);
+    outcome->output = request->device.output_kind == OUTPUT_CUBIN
+                          ? cubin_of(context, image->entries)
+                          : fatbin_build(context->arena, image->entries);
     return;
   }
   outcome->output = object_emit(scene, image);

@@ -22,9 +22,7 @@ static bool cross_compile(struct context *context, uint16_t machine, string_list
       scratch_write(context, "registration.c", one_piece(arena, EMBEDDED(runtime_source)));
   if (!source) return false;
   const char *output = scratch_path(context, "registration.o");
-  string_list command = {0};
-  list_append(arena, &command, compiler);
-  if (!command.count) PUSH(arena, command, compiler_default(arena, machine));
+  string_list command = compiler_command(arena, compiler, machine);
   list_append(arena, &command, text_split(arena, RUNTIME_FLAGS, ' '));
   LIST_ADD(arena, command, "-x", "c", "-c", source, "-o", output);
   const char *purpose =

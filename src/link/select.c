@@ -157,12 +157,12 @@ static void add_own_modules(struct selecting *selecting) {
 }
 
 static void note_code_kinds(const struct request *request, struct selection *selection) {
-  selection->lto = request->device.lto;
   selection->debug = request->device.debug;
   FOR_EACH (module, selection->linked) {
-    if ((*module)->flags & RDCLINK_MODULE_LTO_ONLY) selection->lto = true;
+    if ((*module)->flags & RDCLINK_MODULE_LTO_ONLY) selection->has_lto_only = true;
     FOR_EACH (entry, (*module)->fatbin.entries) selection->debug |= fatbin_entry_is_debug(entry);
   }
+  selection->lto = request->device.lto || selection->has_lto_only;
 }
 
 static const struct module *devrt_user(const struct selection *selection) {

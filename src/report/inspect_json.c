@@ -65,8 +65,7 @@ static json_t *describe_subject(struct arena *arena, const struct subject *subje
     FOR_EACH (table, subject->library->tables)
       json_array_append_new(tables, describe_table(arena, table));
     FOR_EACH (need, subject->library->needs)
-      if ((*need)->reaches_code || (*need)->kind != LIBRARY_PLAIN)
-        json_array_append_new(needs, text(arena, (*need)->path));
+      if (library_involves_rdc(*need)) json_array_append_new(needs, text(arena, (*need)->path));
   }
   return json_pack("{sosssbsososososo}", "path", text(arena, subject->path), "kind", subject->kind,
                    "named", subject->named, "modules", modules, "linked_code", linked, "covers",

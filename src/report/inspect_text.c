@@ -55,8 +55,7 @@ static void print_subject(struct arena *arena, const struct subject *subject) {
   if (!subject->library) return;
   FOR_EACH (table, subject->library->tables) print_table(arena, table);
   FOR_EACH (need, subject->library->needs)
-    if ((*need)->reaches_code || (*need)->kind != LIBRARY_PLAIN)
-      line(arena, "  depends on %s", (*need)->path);
+    if (library_involves_rdc(*need)) line(arena, "  depends on %s", (*need)->path);
   FOR_EACH (name, subject->library->not_found)
     line(arena, "  depends on %s, which was not found", *name);
 }

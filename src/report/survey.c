@@ -115,8 +115,7 @@ struct survey *survey_read(struct context *context, string_list paths) {
     open_group(context, survey, library);
     const bool has_code = library->elf.bytes.size < LARGEST_UNRELATED &&
                           elf_file_section(&library->elf, ".nv_fatbin");
-    if (library->reaches_code || library->kind != LIBRARY_PLAIN || has_code)
-      add_linked_file(context, survey, library, false);
+    if (library_involves_rdc(library) || has_code) add_linked_file(context, survey, library, false);
   }
   return context->errors ? NULL : survey;
 }

@@ -28,9 +28,15 @@ bool compiler_step(struct context *context, string_list command, const char *pur
   return !job.status;
 }
 
-const char *compiler_default(struct arena *arena, uint16_t machine) {
-  if (machine == machine_native()) return "gcc";
-  return text_format(arena, "%s-linux-gnu-gcc", machine_name(machine));
+string_list compiler_command(struct arena *arena, string_list given, uint16_t machine) {
+  string_list command = {0};
+  list_append(arena, &command, given);
+  if (!command.count)
+    PUSH(arena, command,
+         machine == machine_native()
+             ? "gcc"
+             : text_format(arena, "%s-linux-gnu-gcc", machine_name(machine)));
+  return command;
 }
 
 string_list system_library_folders(struct arena *arena, uint16_t machine, const char *sysroot) {
