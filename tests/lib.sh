@@ -10,7 +10,8 @@ export PATH=$BUILD:$PATH RDCLINK_CACHE_DIR=$PWD/.cache LC_ALL=C.UTF-8
 STORE=${STORE:-$BUILD/test-store}
 NVCC=$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)
 PATH=$PATH:${NVCC%/*}
-CUDA_ROOT=$(dirname "$(dirname "$(realpath "$NVCC")")")
+# NVCC may be a script that forwards to the toolkit.
+CUDA_ROOT=$(realpath "$("$NVCC" --dryrun -dlink input.o 2>&1 | sed -n 's/^#\$ _HERE_=//p')/..")
 CUDA_LIB=$CUDA_ROOT/lib64
 [[ -e $CUDA_LIB/libcudadevrt.a ]] || CUDA_LIB=$CUDA_ROOT/targets/$(uname -m)-linux/lib
 # For FindCUDA.
@@ -158,6 +159,7 @@ check_case() {
 # A toolkit whose nvlink first runs the given shell code, and counts its runs in nvlink.runs.
 fake_toolkit() {
   mkdir -p toolkit/bin
+  touch toolkit/bin/nvcc.profile
   ln -sf "$CUDA_ROOT/bin/fatbinary" toolkit/bin
   ln -sfn "$CUDA_LIB" toolkit/lib64
   ln -sfn "$CUDA_ROOT/nvvm" toolkit/nvvm

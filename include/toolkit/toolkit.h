@@ -6,7 +6,8 @@
 #include "format/arch.h"
 
 struct toolkit {
-  const char *nvcc, *nvlink, *fatbinary;
+  const char *nvcc, *nvlink, *fatbinary; /* to run; they may be scripts that forward to `home` */
+  const char *home;                      /* the folder of the real programs */
   const char *root;
 };
 

@@ -4,12 +4,22 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/path.h"
+
+/* A forwarding script stays the same when the program behind it is upgraded. */
+static void add_program(struct buffer *key, const struct recipe *recipe, const char *path) {
+  const char *name = path_name(path), *real = path_join(key->arena, recipe->toolkit->home, name);
+  const char *hash = cache_program_hash(recipe->cache, path);
+  const char *behind = text_equal(real, path) ? hash : cache_program_hash(recipe->cache, real);
+  buffer_format(key, "%s %s\n", name, hash);
+  if (!text_equal(behind, hash)) buffer_format(key, "real-%s %s\n", name, behind);
+}
 
 const char *cache_key_common(struct arena *arena, const struct recipe *recipe) {
   struct buffer key = {.arena = arena};
-  buffer_format(&key, "key-version 1\nnvlink %s\nfatbinary %s\n",
-                cache_program_hash(recipe->cache, recipe->toolkit->nvlink),
-                cache_program_hash(recipe->cache, recipe->toolkit->fatbinary));
+  buffer_format(&key, "key-version 1\n");
+  add_program(&key, recipe, recipe->toolkit->nvlink);
+  add_program(&key, recipe, recipe->toolkit->fatbinary);
   if (recipe->libnvvm)
     buffer_format(&key, "libnvvm %s\n", cache_program_hash(recipe->cache, recipe->libnvvm));
   struct module *devrt = recipe->selection->devrt;

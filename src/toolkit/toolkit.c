@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/job.h"
 #include "base/path.h"
 #include "format/elf_file.h"
@@ -35,15 +36,28 @@ static const char *plan_of(struct context *context, const char *nvcc, const char
   return job_run(context, &job) && !job.status ? buffer_text(&job.output) : "";
 }
 
-/* nvcc may be a script or a compiler cache that stands in for the real one. */
-static const char *program_folder(struct context *context, const char *nvcc) {
+static bool has_nvlink(struct arena *arena, const char *folder) {
+  return path_is_program(path_join(arena, folder, "nvlink"));
+}
+
+/* Debian keeps the real nvlink in /usr/bin, away from nvcc's profile. */
+static bool is_home(struct arena *arena, const char *folder) {
+  struct bytes nvlink;
+  return has_nvlink(arena, folder) &&
+         (path_is_file(path_join(arena, folder, "nvcc.profile")) ||
+          (!file_map(arena, path_join(arena, folder, "nvlink"), &nvlink) && elf_file_is(nvlink)));
+}
+
+/* The toolkit's own folder of programs. nvcc may be a compiler cache, or one of a set of scripts
+ * that forward to them, and then only nvcc can tell. */
+static const char *home_folder(struct context *context, const char *nvcc) {
   struct arena *arena = context->arena;
-  const char *const folders[] = {path_folder(arena, path_absolute(arena, nvcc)),
-                                 path_folder(arena, path_real(arena, nvcc))};
-  for (size_t i = 0; i < COUNT_OF(folders); i++)
-    if (path_is_program(path_join(arena, folders[i], "nvlink"))) return folders[i];
+  const char *folder = path_folder(arena, path_real(arena, nvcc));
+  if (is_home(arena, folder)) return folder;
   const char *here = strstr(plan_of(context, nvcc, "-m64"), "_HERE_=");
-  return here ? text_split(arena, strchr(here, '=') + 1, '\n').items[0] : folders[0];
+  const char *told = here ? text_split(arena, strchr(here, '=') + 1, '\n').items[0] : NULL;
+  if (told && has_nvlink(arena, told)) return path_real(arena, told);
+  return has_nvlink(arena, folder) ? folder : path_folder(arena, path_absolute(arena, nvcc));
 }
 
 const struct toolkit *toolkit_find(struct context *context, const char *nvcc, bool required) {
@@ -56,19 +70,21 @@ const struct toolkit *toolkit_find(struct context *context, const char *nvcc, bo
     diag_hint(context, "put nvcc on PATH, or name it with --nvcc or RDCLINK_NVCC");
     return NULL;
   }
-  const char *folder = program_folder(context, nvcc);
+  const char *home = home_folder(context, nvcc);
+  /* Scripts beside nvcc may set up what the programs need. */
+  const char *beside = path_folder(arena, path_absolute(arena, nvcc));
+  const char *folder = has_nvlink(arena, beside) ? beside : home;
   struct toolkit *toolkit = NEW(arena, struct toolkit);
   *toolkit = (struct toolkit){.nvcc = nvcc,
                               .nvlink = path_join(arena, folder, "nvlink"),
-                              .fatbinary = path_join(arena, folder, "fatbinary")};
+                              .fatbinary = path_join(arena, folder, "fatbinary"),
+                              .home = home,
+                              .root = path_folder(arena, home)};
   const char *missing = path_is_program(toolkit->nvlink) ? toolkit->fatbinary : toolkit->nvlink;
   if (!path_is_program(missing)) {
     diag_error(context, "the CUDA toolkit of %s is incomplete: cannot find %s", nvcc, missing);
     return NULL;
   }
-  const char *real = path_real(arena, nvcc);
-  const bool beside = path_is_file(path_join(arena, path_folder(arena, real), "nvlink"));
-  toolkit->root = path_folder(arena, beside ? path_folder(arena, real) : folder);
   return toolkit;
 }
 
