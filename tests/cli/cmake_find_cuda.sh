@@ -37,7 +37,12 @@ cat >project/launcher.cu <<'EOF'
 __global__ void counter_kernel(int *out);
 extern "C" int launcher() { return result_of(counter_kernel); }
 EOF
-GENERATOR="Unix Makefiles" configure project b
+# The path of a script that stands in for nvcc says nothing about the toolkit's libraries.
+mkdir -p scripts/bin
+printf '#!/bin/bash\nexec %q "$@"\n' "$NVCC" >scripts/bin/nvcc
+chmod +x scripts/bin/nvcc
+export CUDA_NVCC_EXECUTABLE=$PWD/scripts/bin/nvcc
+GENERATOR="Unix Makefiles" configure project b -UCMAKE_CUDA_COMPILER
 build b
 same "sm_80, sm_90" "$(image_archs b/first)"
 registers "image: count counter_kernel first_kernel" b/first first
@@ -59,3 +64,4 @@ says "T __cudaRegisterLinkedBinary"
 works cmake --install b --prefix prefix
 [[ -e prefix/lib/libcounter.rdc.a ]] || fail "the companion was not installed"
 grep -q libcounter.rdc.a b/install_manifest.txt
+same "" "$(dynamic RUNPATH prefix/lib/libcounter.so)"
