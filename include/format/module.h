@@ -23,6 +23,7 @@ struct module {
   bool flags_known;
   uint64_t address;        /* of the fatbin, in a linked file */
   const char *file;        /* where users know it from: "libfoo.a(a.o)" */
+  const char *archive;     /* "libfoo.a" for a member on the link line, or NULL */
   struct library *library; /* the shared library that holds it, or NULL */
   symbol_list symbols;     /* see module_symbols */
   bool symbols_known;
@@ -48,6 +49,8 @@ problem module_learn(struct arena *arena, struct module *module);
 symbol_list module_symbols(struct arena *arena, struct module *module);
 /* "provider.cu", from the id; NULL if the id does not tell. */
 const char *module_source(struct arena *arena, const char *id);
+/* The object, archive or shared library that holds it. */
+const char *module_container(const struct module *module);
 /* "provider.cu in libprovider.so". */
 const char *module_describe(struct arena *arena, const struct module *module);
 

@@ -166,6 +166,10 @@ const char *module_source(struct arena *arena, const char *id) {
   return source;
 }
 
+const char *module_container(const struct module *module) {
+  return module->archive ? module->archive : module->file;
+}
+
 const char *module_describe(struct arena *arena, const struct module *module) {
   const char *source = module_source(arena, module->id);
   return source ? text_format(arena, "%s in %s", source, module->file) : module->file;

@@ -25,8 +25,7 @@ static void print_who_has_what(const struct scene *scene, arch_list missing) {
                       false};
     FOR_EACH (arch, missing)
       row.lacks |= !fatbin_choose(&(*module)->fatbin, *arch, scene->selection->lto);
-    const char *kind = text_format(arena, "%.*s\n%s", (int)strcspn((*module)->file, "("),
-                                   (*module)->file, row.has);
+    const char *kind = text_format(arena, "%s\n%s", module_container(*module), row.has);
     if (!map_add(arena, &seen, kind, NULL) || (!row.lacks && rows.count >= MOST_ROWS)) continue;
     if (strlen(row.name) > width) width = strlen(row.name);
     PUSH(arena, rows, row);

@@ -25,7 +25,7 @@ void explain_constant_bank(const struct scene *scene) {
   VECTOR(struct tenant *) tenants = {0};
   struct map by_file = {0}, counted = {0};
   FOR_EACH (module, scene->selection->linked) {
-    const char *file = text_copy(arena, (*module)->file, strcspn((*module)->file, "("));
+    const char *file = module_container(*module);
     const symbol_list symbols = module_symbols(arena, *module);
     FOR_EACH (symbol, symbols) {
       if (symbol->kind != SYMBOL_CONSTANT || symbol->linkage == LINKAGE_UNDEFINED ||

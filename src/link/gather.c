@@ -69,10 +69,11 @@ static void refuse_host_ir(struct context *context, const char *name, struct byt
   diag_hint(context, "compile it with -Xcompiler=-fno-lto");
 }
 
-static void add_object(struct gathering *gathering, const struct unit *unit, bool archived) {
+/* `archive` is NULL unless the object is a member of one. */
+static void add_object(struct gathering *gathering, const struct unit *unit, const char *archive) {
   struct context *context = gathering->context;
   struct inputs *inputs = gathering->inputs;
-  const bool taken = !archived || gathering->current->input->whole_archive;
+  const bool taken = !archive || gathering->current->input->whole_archive;
   if (!fits_machine(gathering, unit) || note_earlier_link(gathering, unit, taken)) return;
   if (taken) PUSH(context->arena, gathering->current->other_units, *unit);
   PUSH(context->arena, inputs->objects, *unit);
@@ -88,8 +89,10 @@ static void add_object(struct gathering *gathering, const struct unit *unit, boo
   const size_t first = inputs->modules.count;
   problem failure = modules_read(context->arena, &unit->elf, unit->name, &inputs->modules);
   if (failure) diag_error(context, "%s: %s", unit->name, failure);
-  for (size_t i = first; archived && i < inputs->modules.count; i++)
+  for (size_t i = first; archive && i < inputs->modules.count; i++) {
     inputs->modules.items[i]->flags |= RDCLINK_MODULE_ARCHIVED;
+    inputs->modules.items[i]->archive = archive;
+  }
 }
 
 static void add_library(struct gathering *gathering, const struct unit *unit) {
@@ -119,7 +122,7 @@ static void add_binary(struct gathering *gathering, const char *path, struct byt
     if (gathering->current->input->source) unit->name = gathering->current->input->source;
     if (unit->elf.header.e_machine == EM_CUDA && archive) continue;
     if (unit->elf.header.e_type == ET_REL)
-      add_object(gathering, unit, archive);
+      add_object(gathering, unit, archive ? path : NULL);
     else if (!archive)
       add_library(gathering, unit);
   }

@@ -25,3 +25,10 @@ same sm_86 "$(image_archs image.o)"
 user left next_count "-gencode=arch=compute_90,code=sm_90"
 fails rdclink link -o image.o counter.o left.o
 says "missing architecture"
+
+# One row for each file, whatever its path holds.
+mkdir "lib (1)" && cp left.o "lib (1)"
+for name in second third; do user $name next_count "-gencode=arch=compute_90,code=sm_90"; done
+ar rc "lib (1)/libmore.a" second.o third.o
+fails rdclink link -arch=sm_80 -o image.o counter.o "lib (1)"/*
+same "1 1" "$(grep -c 'lib (1)/left.o .*lacks it$' out) $(grep -c 'lib (1)/libmore.a.*lacks it$' out)"

@@ -17,6 +17,9 @@ done
 fails rdclink link -o image.o libfirst.so libsecond.so
 says "the constant bank is full" "36040 bytes in libfirst.so: first::large (36000), first::small (40)" \
   "36040 bytes in libsecond.so" --separate
+mkdir "lib (1)" && cp first.o "lib (1)" && ar rc "lib (1)/libsecond.a" second.o
+fails rdclink link -o image.o "lib (1)"/*
+says "36040 bytes in lib (1)/first.o: first" "36040 bytes in lib (1)/libsecond.a: second"
 library second --separate -- second.o
 program run -lfirst -lsecond
 
