@@ -12,6 +12,7 @@ export TMPDIR=$PWD/tmp
 cat >stall <<EOF
 #!/bin/bash
 [[ -e $PWD/at_\$1 ]] || exit 0
+echo \$PPID >$PWD/tool
 sleep 60 &
 echo \$! >$PWD/sleeper
 wait
@@ -36,6 +37,7 @@ for signal in INT TERM KILL; do
     exits $((128 + $(kill -l $signal))) wait $job
     rm at_$stage
     if [[ $signal == KILL ]]; then
+      eventually is_gone "$(cat tool)"
       kill -KILL -- -$job 2>/dev/null || true
       rm -rf tmp/* .rdclink-*
     else
