@@ -11,7 +11,9 @@ from pathlib import Path
 
 NVCC = shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc"
 # NVCC may be a script that forwards to the toolkit.
-PLAN = subprocess.run([NVCC, "--dryrun", "-dlink", "input.o"], capture_output=True, text=True)
+PLAN = subprocess.run(
+    [NVCC, "--dryrun", "-dlink", "input.o"], capture_output=True, text=True, check=True
+)
 CUDA = Path(re.findall(r"_HERE_=(.*)", PLAN.stderr)[0]).resolve().parent
 CUDA_LIB = next(CUDA.glob("lib*/libcudadevrt.a")).parent
 CORES = len(os.sched_getaffinity(0))
