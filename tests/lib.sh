@@ -156,6 +156,20 @@ check_case() {
   silent
 }
 
+# forwarder FILE PROGRAM [CODE]: writes a script that runs the shell code, and then becomes PROGRAM.
+forwarder() {
+  mkdir -p "$(dirname "$1")"
+  # FILE may be a link into the real toolkit.
+  rm -f "$1"
+  printf '#!/bin/bash\n%s\nexec %q "$@"\n' "${3:-}" "$2" >"$1"
+  chmod +x "$1"
+}
+# toolkit_view FOLDER: the toolkit without nvvm, as links. Its programs can be replaced one by one.
+toolkit_view() {
+  mkdir -p "$1"
+  cp -rs "$CUDA_ROOT/bin" "$1"
+  ln -s "$CUDA_ROOT"/{targets,include} "$CUDA_ROOT"/lib* "$1"
+}
 # A toolkit whose nvlink first runs the given shell code, and counts its runs in nvlink.runs.
 fake_toolkit() {
   mkdir -p toolkit/bin
@@ -163,9 +177,8 @@ fake_toolkit() {
   ln -sf "$CUDA_ROOT/bin/fatbinary" toolkit/bin
   ln -sfn "$CUDA_LIB" toolkit/lib64
   ln -sfn "$CUDA_ROOT/nvvm" toolkit/nvvm
-  printf '#!/bin/bash\nexec %q "$@"\n' "$NVCC" >toolkit/bin/nvcc
-  printf '#!/bin/bash\nHERE=%q\necho >>%q\n%s\nexec %q "$@"\n' "$PWD" "$PWD/nvlink.runs" "${1:-}" "$CUDA_ROOT/bin/nvlink" >toolkit/bin/nvlink
-  chmod +x toolkit/bin/nvcc toolkit/bin/nvlink
+  forwarder toolkit/bin/nvcc "$NVCC"
+  forwarder toolkit/bin/nvlink "$CUDA_ROOT/bin/nvlink" "$(printf 'HERE=%q\necho >>%q\n%s' "$PWD" "$PWD/nvlink.runs" "${1:-}")"
   export RDCLINK_NVCC=$PWD/toolkit/bin/nvcc
 }
 # nvlink_runs COUNT COMMAND...

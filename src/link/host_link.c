@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "format/response_file.h"
+#include "link/search.h"
 #include "toolkit/compiler.h"
 
 /* What happens to one word of the line. */
@@ -125,9 +126,8 @@ static void add_run_path(struct editor *editor, const char *library) {
   if (editor->request->no_rpath || lists_folder(arena, line->rpaths, folder) ||
       lists_folder(arena, standard, folder))
     return;
-  /* The linker reads LD_RUN_PATH only if the line has no -rpath. */
-  string_list inherited =
-      line->rpaths.count ? (string_list){0} : environment_folders(arena, "LD_RUN_PATH");
+  /* The -rpath below would make the linker ignore these. */
+  const string_list inherited = search_inherited_run_path(arena, line);
   FOR_EACH (each, inherited)
     if (**each) add_for_linker(arena, &editor->last, text_format(arena, "-rpath=%s", *each));
   string_list *place = &editor->last;

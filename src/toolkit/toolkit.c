@@ -50,14 +50,14 @@ static bool is_home(struct arena *arena, const char *folder) {
 
 /* The toolkit's own folder of programs. nvcc may be a compiler cache, or one of a set of scripts
  * that forward to them, and then only nvcc can tell. */
-static const char *home_folder(struct context *context, const char *nvcc) {
+static const char *home_folder(struct context *context, const char *nvcc, const char *beside) {
   struct arena *arena = context->arena;
   const char *folder = path_folder(arena, path_real(arena, nvcc));
   if (is_home(arena, folder)) return folder;
   const char *here = strstr(plan_of(context, nvcc, "-m64"), "_HERE_=");
   const char *told = here ? text_split(arena, strchr(here, '=') + 1, '\n').items[0] : NULL;
   if (told && has_nvlink(arena, told)) return path_real(arena, told);
-  return has_nvlink(arena, folder) ? folder : path_folder(arena, path_absolute(arena, nvcc));
+  return has_nvlink(arena, folder) ? folder : beside;
 }
 
 const struct toolkit *toolkit_find(struct context *context, const char *nvcc, bool required) {
@@ -70,9 +70,9 @@ const struct toolkit *toolkit_find(struct context *context, const char *nvcc, bo
     diag_hint(context, "put nvcc on PATH, or name it with --nvcc or RDCLINK_NVCC");
     return NULL;
   }
-  const char *home = home_folder(context, nvcc);
-  /* Scripts beside nvcc may set up what the programs need. */
   const char *beside = path_folder(arena, path_absolute(arena, nvcc));
+  const char *home = home_folder(context, nvcc, beside);
+  /* Scripts beside nvcc may set up what the programs need. */
   const char *folder = has_nvlink(arena, beside) ? beside : home;
   struct toolkit *toolkit = NEW(arena, struct toolkit);
   *toolkit = (struct toolkit){.nvcc = nvcc,

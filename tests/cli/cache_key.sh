@@ -54,9 +54,7 @@ grep -q '^\* module .* counter.cu in libcounter.so$' out
 same 1 "$(grep -c '^\*' out)"
 fake_toolkit "# another release"
 nvlink_runs 1 "${link[@]}" libcounter.so
-rm toolkit/bin/fatbinary
-printf '#!/bin/bash\nexec %q "$@"\n' "$CUDA_ROOT/bin/fatbinary" >toolkit/bin/fatbinary
-chmod +x toolkit/bin/fatbinary
+forwarder toolkit/bin/fatbinary "$CUDA_ROOT/bin/fatbinary"
 nvlink_runs 1 "${link[@]}" libcounter.so
 
 # The same toolkit somewhere else.

@@ -38,9 +38,7 @@ __global__ void counter_kernel(int *out);
 extern "C" int launcher() { return result_of(counter_kernel); }
 EOF
 # The path of a script that stands in for nvcc says nothing about the toolkit's libraries.
-mkdir -p scripts/bin
-printf '#!/bin/bash\nexec %q "$@"\n' "$NVCC" >scripts/bin/nvcc
-chmod +x scripts/bin/nvcc
+forwarder scripts/bin/nvcc "$NVCC"
 export CUDA_NVCC_EXECUTABLE=$PWD/scripts/bin/nvcc
 GENERATOR="Unix Makefiles" configure project b -UCMAKE_CUDA_COMPILER
 build b

@@ -18,8 +18,7 @@ for kind in plain debug lto; do
 done
 # On a split toolkit nvcc cannot find libnvvm, so it gets a view of the toolkit in which it can.
 mkdir -p view/nvvm/lib64
-cp -rs "$CUDA_ROOT/bin" view
-ln -s "$CUDA_ROOT"/{targets,include} "$CUDA_ROOT"/lib* view
+toolkit_view view
 ln -s "$CUDA_ROOT"/nvvm/{bin,libdevice} view/nvvm
 ln -s "$(find -L "$CUDA_ROOT/nvvm" "$CUDA_LIB" -name libnvvm.so | head -n 1)" view/nvvm/lib64
 python3 "$TESTS/tools/differential.py" "$PWD/view/bin/nvcc" "${ROUNDS:-40}"

@@ -18,10 +18,9 @@ echo \$! >$PWD/sleeper
 wait
 EOF
 fake_toolkit "$PWD/stall nvlink"
-rm toolkit/bin/fatbinary
-printf '#!/bin/bash\n%q fatbinary\nexec %q "$@"\n' "$PWD/stall" "$CUDA_ROOT/bin/fatbinary" >toolkit/bin/fatbinary
+forwarder toolkit/bin/fatbinary "$CUDA_ROOT/bin/fatbinary" "$PWD/stall fatbinary"
 printf '#!/bin/bash\n[[ ! -e at_linker ]] || echo half >libleft.so\n./stall linker\nexec g++ "$@"\n' >linker
-chmod +x stall linker toolkit/bin/fatbinary
+chmod +x stall linker
 link=(rdclink wrap --resolve ./linker -shared left.o -o libleft.so -L. -lcounter "-Wl,-rpath,$PWD")
 is_gone() { [[ ! -e /proc/$1 || $(cat "/proc/$1/stat") == *") Z "* ]]; }
 

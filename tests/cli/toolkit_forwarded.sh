@@ -3,19 +3,12 @@
 # shellcheck source=tests/lib.sh
 . "$TESTS/lib.sh"
 
-# forward FOLDER PROGRAM...
-forward() {
-  mkdir -p "$1/bin"
-  for program in "${@:2}"; do
-    printf '#!/bin/bash\nexec %q "$@"\n' "$PWD/réal kit/bin/$program" >"$1/bin/$program"
-    chmod +x "$1/bin/$program"
-  done
-}
-mkdir -p "réal kit" links/bin
-cp -rs "$CUDA_ROOT/bin" "réal kit"
-ln -s "$CUDA_ROOT"/{targets,include,nvvm} "$CUDA_ROOT"/lib* "réal kit"
-forward all nvcc nvlink fatbinary
-forward alone nvcc
+toolkit_view "réal kit"
+ln -s "$CUDA_ROOT/nvvm" "réal kit"
+for script in all/bin/{nvcc,nvlink,fatbinary} alone/bin/nvcc; do
+  forwarder "$script" "$PWD/réal kit/bin/${script##*/}"
+done
+mkdir -p links/bin
 ln -s "$CUDA_ROOT"/bin/{nvcc,nvlink,fatbinary} links/bin
 
 counter "-gencode=arch=compute_90,code=lto_90" && mv counter.o lto.o
