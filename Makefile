@@ -15,7 +15,8 @@ LDLIBS ?= -l:libarchive.a -l:libelf.a -l:libz.a -l:libzstd.a -l:liblz4.a -l:libx
 COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 RUNTIME_SOURCES := $(sort $(wildcard src/runtime/*.c))
-RUNTIME_HEADERS := $(addprefix include/runtime/,layout.h state.h process.h runtime.h)
+RUNTIME_HEADERS := $(addprefix include/,abi/common.h abi/table_v1.h abi/state_v1.h \
+  runtime/process.h runtime/runtime.h)
 SOURCES := $(filter-out $(RUNTIME_SOURCES) src/cli/main.c,$(sort $(wildcard src/*/*.c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PACKAGE := $(patsubst cmake/%,$(BUILD)/share/cmake/RdcLink/%,$(wildcard cmake/RdcLink*.cmake))

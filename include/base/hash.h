@@ -3,7 +3,7 @@
 #define RDCLINK_BASE_HASH_H
 
 #include "base/arena.h"
-#include "runtime/layout.h"
+#include "abi/common.h"
 
 struct rdclink_hash hash_bytes(struct bytes bytes);
 /* The hash of the 32 bytes of `first` and `next`. */

@@ -5,7 +5,7 @@
 #define RDCLINK_FORMAT_FATBIN_H
 
 #include "format/arch.h"
-#include "runtime/layout.h"
+#include "abi/common.h"
 
 enum { FATBIN_HEADER_SIZE = 16 };
 

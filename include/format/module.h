@@ -4,6 +4,7 @@
 #ifndef RDCLINK_FORMAT_MODULE_H
 #define RDCLINK_FORMAT_MODULE_H
 
+#include "abi/table_v1.h"
 #include "format/elf_file.h"
 #include "format/symbols.h"
 

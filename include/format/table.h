@@ -2,6 +2,7 @@
 #ifndef RDCLINK_FORMAT_TABLE_H
 #define RDCLINK_FORMAT_TABLE_H
 
+#include "abi/table_v1.h"
 #include "format/elf_file.h"
 #include "format/fatbin.h"
 

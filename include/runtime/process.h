@@ -4,7 +4,7 @@
 
 #include <link.h>
 
-#include "runtime/state.h"
+#include "abi/state_v1.h"
 
 enum mark {
   MARK_PROGRAM = 1 << 0,   /* the executable */

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "runtime/state.h"
+#include "abi/state_v1.h"
 
 struct handle {
   const struct fatbin_wrapper *wrapper;

@@ -1,9 +1,9 @@
 /* The tables and images inside users' binaries, as docs/formats.md specifies them. Released
  * versions never change: a new layout takes a new number, and readers keep the old ones. */
-#ifndef RDCLINK_RUNTIME_LAYOUT_H
-#define RDCLINK_RUNTIME_LAYOUT_H
+#ifndef RDCLINK_ABI_TABLE_V1_H
+#define RDCLINK_ABI_TABLE_V1_H
 
-#include <stdint.h>
+#include "abi/common.h"
 
 enum { RDCLINK_TABLE_VERSION = 1, RDCLINK_IMAGE_VERSION = 1 };
 
@@ -15,24 +15,6 @@ static const struct rdclink_note {
   uint8_t distance[8];
 } rdclink_note = {8, 8, 1, "rdclink", {0}};
 enum { RDCLINK_NOTE_HEAD = sizeof rdclink_note - sizeof rdclink_note.distance };
-
-#define FATBIN_MAGIC 0xBA55ED50U
-#define FATBIN_WRAPPER_MAGIC 0x466243B1U
-
-/* Bytes from the start of the table to a part of it. 0 is none. */
-typedef uint32_t rdclink_position;
-/* Bytes from this field to something else in the binary, so that it needs no relocation at load
- * time. 0 is none. */
-typedef int64_t rdclink_distance;
-
-struct rdclink_array {
-  rdclink_position first;
-  uint32_t count;
-};
-
-struct rdclink_hash {
-  uint64_t low, high;
-};
 
 enum rdclink_module_flag {
   RDCLINK_MODULE_STATEFUL = 1 << 0,    /* has device variables, or cannot be shown not to */

@@ -1,13 +1,13 @@
 /* What the copies of the registration code in one process share. They may come from different
  * releases, so these layouts are part of table version 1. */
-#ifndef RDCLINK_RUNTIME_STATE_H
-#define RDCLINK_RUNTIME_STATE_H
+#ifndef RDCLINK_ABI_STATE_V1_H
+#define RDCLINK_ABI_STATE_V1_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "runtime/layout.h"
+#include "abi/table_v1.h"
 
 /* What cudart is given. In version 2, the driver links `sources` if `fatbin` has no code for the
  * GPU. */
