@@ -2,8 +2,8 @@
 #ifndef RDCLINK_BASE_HASH_H
 #define RDCLINK_BASE_HASH_H
 
-#include "base/arena.h"
 #include "abi/common.h"
+#include "base/arena.h"
 
 struct rdclink_hash hash_bytes(struct bytes bytes);
 /* The hash of the 32 bytes of `first` and `next`. */

@@ -3,7 +3,7 @@
 #define RDCLINK_CLI_OPTIONS_H
 
 #include "base/context.h"
-#include "link/request.h"
+#include "inputs/request.h"
 
 /* Prints the message with a pointer to --help. Returns EXIT_USAGE. */
 int usage_error(struct context *context, const char *format, ...) PRINTF_LIKE(2, 3);

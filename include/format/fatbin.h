@@ -4,8 +4,8 @@
 #ifndef RDCLINK_FORMAT_FATBIN_H
 #define RDCLINK_FORMAT_FATBIN_H
 
-#include "format/arch.h"
 #include "abi/common.h"
+#include "format/arch.h"
 
 enum { FATBIN_HEADER_SIZE = 16 };
 

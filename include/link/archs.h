@@ -2,7 +2,7 @@
 #ifndef RDCLINK_LINK_ARCHS_H
 #define RDCLINK_LINK_ARCHS_H
 
-#include "link/explain.h"
+#include "explain/explain.h"
 
 /* Those asked for, or else those of the inputs. None means that the driver compiles the PTX.
  * Reports each one that a module lacks. */

@@ -3,8 +3,8 @@
 #ifndef RDCLINK_LINK_HOST_SYMBOLS_H
 #define RDCLINK_LINK_HOST_SYMBOLS_H
 
+#include "explain/explain.h"
 #include "format/elf_writer.h"
-#include "link/explain.h"
 
 /* Adds hidden references to the object, which make the host linker hide the definitions. Others may
  * launch the kernels of a separate library, so there only those from headers are hidden. */

@@ -2,7 +2,7 @@
 #ifndef RDCLINK_LINK_IMAGE_H
 #define RDCLINK_LINK_IMAGE_H
 
-#include "link/explain.h"
+#include "explain/explain.h"
 
 struct image {
   bytes_list entries;  /* of its fatbin */

@@ -2,7 +2,7 @@
 #ifndef RDCLINK_LINK_SELECT_H
 #define RDCLINK_LINK_SELECT_H
 
-#include "link/gather.h"
+#include "inputs/gather.h"
 #include "toolkit/toolkit.h"
 
 struct selection {

@@ -2,7 +2,7 @@
 #ifndef RDCLINK_LINK_VALIDATE_H
 #define RDCLINK_LINK_VALIDATE_H
 
-#include "link/gather.h"
+#include "inputs/gather.h"
 
 void inputs_validate(struct context *context, const struct request *request,
                      const struct inputs *inputs);

@@ -3,7 +3,7 @@
 #ifndef RDCLINK_REPORT_SURVEY_H
 #define RDCLINK_REPORT_SURVEY_H
 
-#include "link/library.h"
+#include "inputs/library.h"
 
 /* An object, an archive, a library or a program. */
 struct subject {

@@ -5,7 +5,7 @@
 
 #include "base/path.h"
 #include "format/response_file.h"
-#include "link/sources.h"
+#include "inputs/sources.h"
 #include "toolkit/toolkit.h"
 
 int usage_error(struct context *context, const char *format, ...) {

@@ -8,8 +8,8 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "inputs/library_code.h"
 #include "link/host_symbols.h"
-#include "link/library_code.h"
 #include "link/runtime_object.h"
 
 struct emitter {

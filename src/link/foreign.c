@@ -3,7 +3,7 @@
  * library's registration functions, and the loader prefers those. */
 #include "link/foreign.h"
 
-#include "link/definitions.h"
+#include "inputs/definitions.h"
 
 static problem obstacle_to_taking_over(struct arena *arena, const struct request *request,
                                        struct library *library) {

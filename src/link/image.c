@@ -2,7 +2,7 @@
 
 #include "base/job.h"
 #include "base/limits.h"
-#include "link/schedule.h"
+#include "nvlink/schedule.h"
 
 static slice_list make_slices(struct arena *arena, arch_list archs) {
   slice_list slices = {0};

@@ -4,8 +4,8 @@
 
 #include "base/hash.h"
 #include "base/path.h"
+#include "inputs/library_code.h"
 #include "link/foreign.h"
-#include "link/library_code.h"
 
 struct selecting {
   struct context *context;

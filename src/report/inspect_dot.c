@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/path.h"
-#include "link/definitions.h"
+#include "inputs/definitions.h"
 #include "report/inspect.h"
 
 static void print_escaped(struct arena *arena, const char *text) {

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "link/library_code.h"
-#include "link/units.h"
+#include "inputs/library_code.h"
+#include "inputs/units.h"
 #include "toolkit/compiler.h"
 
 const struct table *subject_image(const struct subject *subject) {

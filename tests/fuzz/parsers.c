@@ -8,9 +8,9 @@
 #include "format/companion.h"
 #include "format/depfile.h"
 #include "format/linker_script.h"
-#include "format/nvcc_options.h"
 #include "format/response_file.h"
 #include "format/table.h"
+#include "host/nvcc_line.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -2,8 +2,8 @@
 
 #include "format/depfile.h"
 #include "format/linker_script.h"
-#include "format/nvcc_options.h"
 #include "format/response_file.h"
+#include "host/nvcc_line.h"
 
 TEST(response_files_take_quotes_and_any_line_ending) {
   string_list words = {0};

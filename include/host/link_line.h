@@ -1,0 +1,50 @@
+/* What a link command says about its inputs. A compiler driver passes most of it on to the linker,
+ * so driver words and linker words feed one description. */
+#ifndef RDCLINK_HOST_LINK_LINE_H
+#define RDCLINK_HOST_LINK_LINE_H
+
+#include "base/text.h"
+
+/* The words of the command that say something: from `first` to `last`. */
+struct word_range {
+  size_t first, last;
+};
+
+struct line_input {
+  const char *name;
+  const char *source;   /* that it was just compiled from, or NULL */
+  bool is_library_name; /* -lname, or -l:file */
+  bool static_only;     /* under -Bstatic */
+  bool whole_archive;
+  struct word_range words;
+};
+
+struct link_line {
+  string_list words; /* with response files expanded and -Wl lists split */
+  size_t driver_end; /* the words before it name the launchers and the compiler */
+  bool is_nvcc;
+  bool not_a_link; /* compiles only, links partly, or prints something */
+  const char *output, *soname, *sysroot, *depfile; /* NULL for none */
+  bool shared, no_undefined;
+  VECTOR(struct line_input) inputs;
+  string_list library_folders, rpaths, rpath_links;
+  size_t first_rpath; /* the word that starts it */
+  string_list response_files;
+  string_list target_flags; /* that choose the machine to compile for */
+  /* While reading. */
+  const char *pending; /* a linker option that waits for its value */
+  size_t pending_word;
+  bool static_only, whole_archive;
+  VECTOR(unsigned) saved_modes;
+};
+
+void link_line_add_input(struct arena *arena, struct link_line *line, const char *name,
+                         bool is_library_name, struct word_range words);
+void link_line_add_linker_word(struct arena *arena, struct link_line *line, const char *word,
+                               struct word_range words);
+/* The number of words that name launchers and the compiler. */
+size_t link_line_driver_end(struct arena *arena, string_list command);
+/* Reads the command of GCC, Clang, gfortran, or a wrapper around one. */
+problem link_line_read(struct arena *arena, string_list command, struct link_line *line);
+
+#endif

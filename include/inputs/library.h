@@ -1,0 +1,70 @@
+/* Linked files, which are shared libraries and programs, and what they depend on. */
+#ifndef RDCLINK_INPUTS_LIBRARY_H
+#define RDCLINK_INPUTS_LIBRARY_H
+
+#include "base/context.h"
+#include "base/map.h"
+#include "format/module.h"
+#include "format/table.h"
+#include "host/link_line.h"
+
+enum library_kind {
+  LIBRARY_PLAIN,       /* has no relocatable device code */
+  LIBRARY_TABLED,      /* built with rdclink */
+  LIBRARY_UNLINKED,    /* built without it, and with no device link */
+  LIBRARY_NVCC_LINKED, /* holds a device link by nvcc */
+};
+enum cudart_kind { CUDART_NONE, CUDART_STATIC, CUDART_SHARED };
+
+typedef VECTOR(struct library *) library_list;
+
+struct library {
+  const char *path; /* as found */
+  const char *file; /* the loader's name for it */
+  struct elf_file elf;
+  struct elf_dynamic dynamic;
+  enum library_kind kind;
+  table_list tables;
+  string_list covered;             /* ids that a device link in it covers */
+  module_list modules;             /* once library_read_code has run */
+  library_list needs;              /* once libraries_follow has run */
+  string_list not_found;           /* the rest of what it needs */
+  const struct library *needed_by; /* NULL if it was named */
+  const char *cudart;              /* the name of the shared cudart that it needs, or NULL */
+  bool reaches_code;               /* it or a dependency has relocatable device code */
+  struct map exports, asked;       /* see library_symbol and library_asks_loader */
+};
+
+/* The libraries of one link or process, each once. Starts zeroed. */
+struct library_set {
+  library_list all;
+  struct map by_identity, by_file;
+};
+
+/* Where dependencies are sought. A library's own run path comes between the two. */
+struct library_search {
+  string_list first, last;
+};
+
+/* What follows $ORIGIN in an entry of a run path; NULL if it starts otherwise. */
+const char *after_origin(const char *entry);
+/* Adds the file, unless it is there. A problem names the file. */
+problem library_add(struct arena *arena, struct library_set *set, const char *path,
+                    const struct elf_file *elf, struct library **library);
+/* Adds the dependencies of all, and theirs. Reports damaged ones. */
+void libraries_follow(struct context *context, struct library_set *set,
+                      struct library_search search);
+/* These and what they depend on. With `for_image`, none behind a separate library. */
+library_list libraries_reach(struct arena *arena, library_list roots, bool for_image);
+/* It reaches code, or nvcc has linked its own. */
+bool library_involves_rdc(const struct library *library);
+bool library_is_separate(const struct library *library);
+bool library_is_cudart(const char *file);
+enum cudart_kind library_cudart(struct arena *arena, struct library *library);
+/* An entry of its dynamic symbol table, defined or not; or NULL. */
+const struct elf_symbol *library_symbol(struct arena *arena, struct library *library,
+                                        const char *name);
+/* Whether it takes the symbol's address from the loader, so that another binary can supply it. */
+bool library_asks_loader(struct arena *arena, struct library *library, const char *name);
+
+#endif

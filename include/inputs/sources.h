@@ -1,0 +1,15 @@
+/* Inputs that nvcc must compile before they can be linked. */
+#ifndef RDCLINK_INPUTS_SOURCES_H
+#define RDCLINK_INPUTS_SOURCES_H
+
+#include "base/context.h"
+#include "inputs/request.h"
+
+/* Replaces each .cu, .ptx and .cubin input by an object in the scratch folder, in the inputs and in
+ * the words of the line. `compile` is nvcc with its options. Without `for_host_link`, only the
+ * device code is kept. */
+bool sources_compile(struct context *context, struct link_line *line, string_list compile,
+                     bool for_host_link);
+bool line_has_sources(const struct link_line *line);
+
+#endif

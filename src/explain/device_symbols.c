@@ -1,0 +1,202 @@
+/* Undefined and duplicate device symbols. */
+#include <string.h>
+
+#include "base/path.h"
+#include "explain/explain.h"
+#include "inputs/library_code.h"
+
+enum { MOST_USERS = 5, MOST_CAUSES = 50 };
+
+struct inquiry {
+  const struct scene *scene;
+  struct context *context;
+  struct map linked, left_out; /* definitions */
+  struct map without_rdc;      /* from symbol to file */
+};
+
+static void note_file_without_rdc(struct inquiry *inquiry, const char *name,
+                                  const struct elf_file *file) {
+  struct arena *arena = inquiry->context->arena;
+  if (elf_file_section(file, "__nv_relfatbin") || !elf_file_section(file, ".nvFatBinSegment"))
+    return;
+  const symbol_list device = linked_code_symbols(arena, file);
+  FOR_EACH (symbol, device)
+    if (symbol->linkage != LINKAGE_UNDEFINED)
+      map_add(arena, &inquiry->without_rdc, symbol->name, name);
+  /* A device function that nothing calls is dropped, but its host stub stays. */
+  elf_symbol_list host;
+  if (elf_file_symbols(arena, file, elf_file_section(file, ".symtab") ? SHT_SYMTAB : SHT_DYNSYM,
+                       &host))
+    return;
+  FOR_EACH (symbol, host)
+    if (symbol->section != SHN_UNDEF) map_add(arena, &inquiry->without_rdc, symbol->name, name);
+}
+
+static struct inquiry inquiry_open(const struct scene *scene) {
+  enum { LARGEST_SEARCHED = 64 << 20 }; /* vendors' libraries hold gigabytes of device code */
+  struct arena *arena = scene->context->arena;
+  struct inquiry inquiry = {.scene = scene,
+                            .context = scene->context,
+                            .linked = definitions_index(arena, scene->selection->linked)};
+  module_list left_out = {0};
+  FOR_EACH (library, scene->selection->left_out) {
+    library_read_code(scene->context, *library, NULL);
+    FOR_EACH (module, (*library)->modules) PUSH(arena, left_out, *module);
+  }
+  FOR_EACH (module, scene->inputs->modules)
+    if (!map_get(&scene->selection->by_id, (*module)->id)) PUSH(arena, left_out, *module);
+  inquiry.left_out = definitions_index(arena, left_out);
+  FOR_EACH (file, scene->inputs->files) {
+    unit_list units = {0};
+    if (!units_of_file(arena, *file, &units))
+      FOR_EACH (unit, units)
+        if (unit->elf.bytes.size < LARGEST_SEARCHED)
+          note_file_without_rdc(&inquiry, unit->name, &unit->elf);
+  }
+  return inquiry;
+}
+
+static bool blame_architecture(const struct inquiry *inquiry, const char *name,
+                               const struct arch *arch) {
+  struct arena *arena = inquiry->context->arena;
+  const struct definition *found = map_get(&inquiry->linked, name);
+  if (!found || !arch) return false;
+  const struct module *module = found->module;
+  const char *target = arch_text(arena, CODE_SASS, *arch);
+  if (fatbin_choose(&module->fatbin, *arch, inquiry->scene->selection->lto)) {
+    diag_detail(inquiry->context, "defined by %s, but not in its code for %s",
+                module_describe(arena, module), target);
+    diag_hint(inquiry->context, "look for a test of __CUDA_ARCH__ around the definition");
+  } else {
+    diag_detail(inquiry->context, "defined by %s, which has no code for %s (it has %s)",
+                module_describe(arena, module), target, fatbin_describe(arena, &module->fatbin));
+    diag_hint(inquiry->context, "build %s for %s too", module->file, target);
+  }
+  return true;
+}
+
+static bool blame_definition(const struct inquiry *inquiry, const char *name) {
+  struct context *context = inquiry->context;
+  const struct definition *found = map_get(&inquiry->left_out, name);
+  const char *file = map_get(&inquiry->without_rdc, name);
+  if (found && found->module->library) {
+    diag_detail(context, "defined by %s, which keeps a separate image",
+                module_describe(context->arena, found->module));
+    diag_hint(context, "link %s without --separate (RDCLINK_SEPARATE)",
+              found->module->library->file);
+  } else if (found) {
+    diag_detail(context, "defined by %s, which an earlier device link among the inputs covers",
+                module_describe(context->arena, found->module));
+    diag_hint(context, "leave the earlier device-link object out");
+  } else if (file) {
+    diag_detail(context, "defined by %s, which was compiled without RDC", file);
+    diag_hint(context, "compile it with -rdc=true; in CMake, set CUDA_SEPARABLE_COMPILATION");
+  }
+  return found || file;
+}
+
+static bool blame_spelling(const struct inquiry *inquiry, const char *name) {
+  struct arena *arena = inquiry->context->arena, brief = {0};
+  const char *wanted = symbol_short_name(arena, name);
+  const size_t limit = strlen(wanted) < 6 ? 1 : 2;
+  struct definition nearest = {0};
+  size_t least = limit + 1;
+  FOR_EACH (module, inquiry->scene->selection->linked) {
+    FOR_EACH (symbol, (*module)->symbols) {
+      if (symbol->linkage == LINKAGE_UNDEFINED) continue;
+      const char *other = symbol_short_name(&brief, symbol->name);
+      const bool other_scope = text_ends(other, text_format(&brief, "::%s", wanted)) ||
+                               text_ends(wanted, text_format(&brief, "::%s", other));
+      const size_t distance = other_scope ? 1 : text_distance(&brief, wanted, other, limit);
+      if (distance >= least) continue;
+      least = distance;
+      nearest = (struct definition){*module, symbol};
+    }
+    arena_free(&brief);
+  }
+  if (!nearest.module) return false;
+  const char *origin = module_describe(arena, nearest.module), *other = nearest.symbol->name;
+  if (!least && nearest.symbol->linkage == LINKAGE_LOCAL)
+    diag_hint(inquiry->context, "%s defines %s, but as static or in an unnamed namespace", origin,
+              symbol_demangle(arena, other));
+  else
+    diag_hint(inquiry->context, "did you mean %s%s, defined by %s?",
+              !least && !text_starts(other, "_Z") ? "extern \"C\" " : "",
+              symbol_demangle(arena, other), origin);
+  return true;
+}
+
+static void blame_link_line(const struct inquiry *inquiry) {
+  struct context *context = inquiry->context;
+  FOR_EACH (library, inquiry->scene->inputs->libraries.all)
+    FOR_EACH (name, (*library)->not_found)
+      if (!library_is_cudart(*name))
+        diag_detail(context, "%s, which %s needs, was not found", *name, (*library)->path);
+  if (!inquiry->scene->request->wrapping)
+    FOR_EACH (name, inquiry->scene->inputs->not_found)
+      diag_detail(context, "-l%s was not found", *name);
+  diag_hint(context, "no input defines it: add the library that does to the link");
+}
+
+void explain_undefined(const struct scene *scene, import_list imports, const struct arch *arch) {
+  if (!imports.count) return;
+  struct context *context = scene->context;
+  const struct inquiry inquiry = inquiry_open(scene);
+  FOR_EACH (each, imports) {
+    const struct import *import = *each;
+    diag_error(context, "undefined device symbol: %s",
+               symbol_demangle(context->arena, import->name));
+    for (size_t i = 0; i < import->users.count && i < MOST_USERS; i++)
+      diag_detail(context, "used by %s", module_describe(context->arena, import->users.items[i]));
+    if (import->users.count > MOST_USERS)
+      diag_detail(context, "and by %zu more", import->users.count - MOST_USERS);
+    if (!blame_architecture(&inquiry, import->name, arch) &&
+        !blame_definition(&inquiry, import->name) && each - imports.items < MOST_CAUSES &&
+        !blame_spelling(&inquiry, import->name))
+      blame_link_line(&inquiry);
+  }
+}
+
+void explain_all_undefined(const struct scene *scene) {
+  struct arena *arena = scene->context->arena;
+  if (scene->selection->has_lto_only) return;
+  const struct map defined = definitions_index(arena, scene->selection->linked);
+  explain_undefined(scene, imports_missing(arena, scene->selection->linked, &defined), NULL);
+}
+
+void explain_missing_arch(const struct scene *scene, struct arch arch) {
+  struct arena *arena = scene->context->arena;
+  if (scene->selection->has_lto_only) return;
+  module_list served = {0};
+  FOR_EACH (module, scene->selection->linked)
+    if (fatbin_choose(&(*module)->fatbin, arch, scene->selection->lto))
+      PUSH(arena, served, *module);
+  const struct map defined = definitions_index(arena, served);
+  explain_undefined(scene, imports_missing(arena, served, &defined), &arch);
+  explain_duplicates(scene);
+}
+
+bool explain_duplicates(const struct scene *scene) {
+  struct context *context = scene->context;
+  struct arena *arena = context->arena;
+  struct map first = {0};
+  bool found = false, across = false;
+  FOR_EACH (module, scene->selection->linked) {
+    const symbol_list symbols = module_symbols(arena, *module);
+    FOR_EACH (symbol, symbols) {
+      if (symbol->linkage != LINKAGE_GLOBAL || map_add(arena, &first, symbol->name, *module))
+        continue;
+      const struct module *other = map_get(&first, symbol->name);
+      diag_error(context, "duplicate device symbol: %s", symbol_demangle(arena, symbol->name));
+      diag_detail(context, "defined by %s", module_describe(arena, other));
+      diag_detail(context, "and by %s", module_describe(arena, *module));
+      found = true;
+      across |= other->library != (*module)->library;
+    }
+  }
+  if (found)
+    diag_hint(context, "keep one definition, or make each static or inline%s",
+              across ? "; a library can also keep its own image, with --separate (RDCLINK_SEPARATE)"
+                     : "");
+  return found;
+}

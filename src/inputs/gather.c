@@ -1,0 +1,248 @@
+#include "inputs/gather.h"
+
+#include "base/file.h"
+#include "base/limits.h"
+#include "base/path.h"
+#include "format/ar.h"
+#include "format/linker_script.h"
+#include "inputs/search.h"
+
+struct gathering {
+  struct context *context;
+  const struct request *request;
+  struct inputs *inputs;
+  struct gathered *current;
+  struct map seen;
+  const char *first_file; /* which set the machine */
+};
+
+static void add_problem(struct gathering *gathering, const char *path, problem failure) {
+  struct arena *arena = gathering->context->arena;
+  PUSH(arena, gathering->inputs->problems,
+       path ? text_format(arena, "%s: %s", path, failure) : failure);
+}
+
+static bool fits_machine(struct gathering *gathering, const struct unit *unit) {
+  struct arena *arena = gathering->context->arena;
+  struct inputs *inputs = gathering->inputs;
+  const uint16_t machine = unit->elf.header.e_machine;
+  if (!machine_name(machine)) {
+    add_problem(gathering, unit->name, "it is for a processor that CUDA does not run on");
+    return false;
+  }
+  if (!gathering->first_file) {
+    gathering->first_file = unit->name;
+    inputs->machine = machine;
+  }
+  if (machine != inputs->machine)
+    add_problem(gathering, unit->name,
+                text_format(arena, "it is for %s, and %s is for %s", machine_name(machine),
+                            gathering->first_file, machine_name(inputs->machine)));
+  return machine == inputs->machine;
+}
+
+/* Returns whether the object is an earlier device link. */
+static bool note_earlier_link(struct gathering *gathering, const struct unit *unit, bool taken) {
+  struct arena *arena = gathering->context->arena;
+  string_list own = {0}, covered = {0};
+  module_ids(arena, &unit->elf, &own, &covered);
+  const bool by_rdclink = elf_file_section(&unit->elf, TABLE_NOTE_SECTION);
+  if (!covered.count && !by_rdclink) return false;
+  if (!taken) return !own.count;
+  FOR_EACH (id, covered)
+    map_add(arena, &gathering->inputs->covered, *id, own.count ? unit->name : "");
+  /* After `ld -r`, the link cannot be parted from the code beside it. */
+  if (own.count) return false;
+  gathering->inputs->has_own_link |= by_rdclink;
+  gathering->current->has_earlier_link = true;
+  return true;
+}
+
+/* Host LTO keeps a module inside the compiler's IR, where only its registration call shows. */
+static void refuse_host_ir(struct context *context, const char *name, struct bytes ir, bool taken) {
+  if (!bytes_contain(ir, REGISTER_PREFIX)) return;
+  const char *cause = "its device code cannot be read, since the host compiler's -flto hides it";
+  if (taken)
+    diag_error(context, "%s: %s", name, cause);
+  else
+    diag_warning(context, "%s: %s", name, cause);
+  diag_hint(context, "compile it with -Xcompiler=-fno-lto");
+}
+
+/* `archive` is NULL unless the object is a member of one. */
+static void add_object(struct gathering *gathering, const struct unit *unit, const char *archive) {
+  struct context *context = gathering->context;
+  struct inputs *inputs = gathering->inputs;
+  const bool taken = !archive || gathering->current->input->whole_archive;
+  if (!fits_machine(gathering, unit) || note_earlier_link(gathering, unit, taken)) return;
+  if (taken) PUSH(context->arena, gathering->current->other_units, *unit);
+  PUSH(context->arena, inputs->objects, *unit);
+  if (elf_file_section(&unit->elf, ".llvm.offloading") &&
+      !elf_file_section(&unit->elf, "omp_offloading_entries"))
+    add_problem(
+        gathering, unit->name,
+        "clang's new offload format is not supported: compile with --no-offload-new-driver");
+  if (!elf_file_section(&unit->elf, "__nv_relfatbin"))
+    FOR_EACH (section, unit->elf.sections)
+      if (text_starts(section->name, ".gnu.lto_.symtab"))
+        refuse_host_ir(context, unit->name, section->contents, taken);
+  const size_t first = inputs->modules.count;
+  problem failure = modules_read(context->arena, &unit->elf, unit->name, &inputs->modules);
+  if (failure) diag_error(context, "%s: %s", unit->name, failure);
+  for (size_t i = first; archive && i < inputs->modules.count; i++) {
+    inputs->modules.items[i]->flags |= RDCLINK_MODULE_ARCHIVED;
+    inputs->modules.items[i]->archive = archive;
+  }
+}
+
+static void add_library(struct gathering *gathering, const struct unit *unit) {
+  struct context *context = gathering->context;
+  struct library *library;
+  if (!fits_machine(gathering, unit)) return;
+  problem failure =
+      library_add(context->arena, &gathering->inputs->libraries, unit->name, &unit->elf, &library);
+  if (failure) {
+    diag_error(context, "%s", failure);
+  } else if (library->dynamic.is_program && gathering->request->product != PRODUCT_GROUP) {
+    add_problem(gathering, unit->name, "it is a program, not an object or a library");
+  } else {
+    PUSH(context->arena, gathering->current->libraries, library);
+    PUSH(context->arena, gathering->inputs->named, library);
+  }
+}
+
+static void add_binary(struct gathering *gathering, const char *path, struct bytes contents) {
+  struct arena *arena = gathering->context->arena;
+  const bool archive = ar_is(contents), whole = gathering->current->input->whole_archive;
+  const char *wanted = gathering->request->wrapping && !whole ? WRAPPER_PREFIX : NULL;
+  unit_list units = {0};
+  problem failure = units_read(arena, path, contents, wanted, &units, &gathering->inputs->files);
+  if (failure) add_problem(gathering, NULL, failure);
+  FOR_EACH (unit, units) {
+    if (gathering->current->input->source) unit->name = gathering->current->input->source;
+    if (unit->elf.header.e_machine == EM_CUDA && archive) continue;
+    if (unit->elf.header.e_type == ET_REL)
+      add_object(gathering, unit, archive ? path : NULL);
+    else if (!archive)
+      add_library(gathering, unit);
+  }
+}
+
+static const char *find_library(struct gathering *gathering, const char *name) {
+  struct arena *arena = gathering->context->arena;
+  struct inputs *inputs = gathering->inputs;
+  const char *path =
+      search_library(arena, inputs->folders, name, gathering->current->input->static_only,
+                     gathering->first_file ? inputs->machine : EM_NONE);
+  if (path) return path;
+  /* nvcc supplies these from its own folders. */
+  if (!text_starts(name, "cudart") && !text_equal(name, "cudadevrt"))
+    list_add_once(arena, &inputs->not_found, name);
+  if (text_equal(name, "cudart_static")) gathering->current->static_cudart = "";
+  return NULL;
+}
+
+static void add_file(struct gathering *gathering, const char *path, int depth);
+
+static void add_script_input(struct gathering *gathering, const char *script, const char *name,
+                             int depth) {
+  struct arena *arena = gathering->context->arena;
+  const char *sysroot = gathering->request->line.sysroot;
+  const char *const places[] = {
+      text_starts(name, "-l") ? find_library(gathering, name + 2) : NULL,
+      sysroot && *name == '/' ? text_format(arena, "%s%s", sysroot, name) : NULL,
+      path_join(arena, path_folder(arena, script), name),
+      name,
+      path_search(arena, gathering->inputs->folders, name),
+  };
+  for (size_t i = 0; i < COUNT_OF(places); i++) {
+    if (!places[i] || !path_is_file(places[i])) continue;
+    add_file(gathering, places[i], depth + 1);
+    return;
+  }
+  if (!text_starts(name, "-l") && !gathering->request->wrapping)
+    add_problem(gathering, script, text_format(arena, "it names %s, which does not exist", name));
+}
+
+static void add_other(struct gathering *gathering, const char *path, struct bytes contents,
+                      int depth) {
+  struct arena *arena = gathering->context->arena;
+  string_list names = {0};
+  struct fatbin fatbin;
+  const char *source = gathering->current->input->source;
+  if (fatbin_is(contents)) {
+    problem failure = fatbin_read(arena, contents, &fatbin);
+    if (failure)
+      add_problem(gathering, path, failure);
+    else
+      PUSH(arena, gathering->inputs->modules,
+           module_of_fatbin(arena, fatbin, source ? source : path));
+  } else if (bytes_start(contents, "BC\xC0\xDE")) {
+    refuse_host_ir(gathering->context, path, contents, true);
+  } else if (!linker_script_read(arena, contents, &names)) {
+    /* A compiler takes sources too. */
+    if (!gathering->request->wrapping)
+      add_problem(gathering, path,
+                  contents.size ? "not an object, an archive or a library" : "empty file");
+  } else if (depth == LIMIT_NESTING) {
+    add_problem(gathering, path,
+                text_format(arena, "linker scripts nest deeper than %d, the limit", LIMIT_NESTING));
+  } else {
+    FOR_EACH (name, names) add_script_input(gathering, path, *name, depth);
+  }
+}
+
+static void add_file(struct gathering *gathering, const char *path, int depth) {
+  struct arena *arena = gathering->context->arena;
+  struct inputs *inputs = gathering->inputs;
+  const bool whole = gathering->current->input->whole_archive;
+  struct bytes contents;
+  problem failure = file_map(arena, path, &contents);
+  if (failure) {
+    add_problem(gathering, path, failure);
+  } else if (text_equal(path_name(path), "libcudart_static.a")) {
+    gathering->current->static_cudart = path;
+  } else if (text_equal(path_name(path), "libcudadevrt.a")) {
+    inputs->devrt = path;
+    inputs->devrt_is_whole |= whole;
+  } else if (map_add(arena, &gathering->seen,
+                     text_format(arena, "%s %d", path_identity(arena, path), whole), NULL)) {
+    PUSH(arena, inputs->files, path);
+    if (ar_is(contents) || elf_file_is(contents))
+      add_binary(gathering, path, contents);
+    else
+      add_other(gathering, path, contents, depth);
+  }
+}
+
+struct inputs *inputs_gather(struct context *context, const struct request *request) {
+  struct arena *arena = context->arena;
+  struct inputs *inputs = NEW(arena, struct inputs);
+  struct gathering gathering = {.context = context, .request = request, .inputs = inputs};
+  uint16_t searched_for = 0;
+  inputs->machine = machine_native();
+  list_append(arena, &inputs->files, request->line.response_files);
+  FOR_EACH (input, request->line.inputs) {
+    if (searched_for != inputs->machine) {
+      searched_for = inputs->machine;
+      inputs->folders = search_folders(arena, &request->line, searched_for);
+    }
+    PUSH(arena, inputs->gathered, (struct gathered){.input = input});
+    gathering.current = &inputs->gathered.items[inputs->gathered.count - 1];
+    const char *path = input->is_library_name ? find_library(&gathering, input->name) : input->name;
+    if (path && !text_equal(path, "-")) add_file(&gathering, path, 0);
+  }
+  if (inputs->named.count)
+    libraries_follow(context, &inputs->libraries,
+                     search_for_dependencies(arena, request, inputs->folders, inputs->named));
+  return inputs;
+}
+
+bool inputs_need_linking(const struct inputs *inputs, const struct request *request) {
+  FOR_EACH (library, inputs->named)
+    if ((*library)->reaches_code) return true;
+  FOR_EACH (module, inputs->modules)
+    if (request->is_library || request->group || !map_get(&inputs->covered, (*module)->id))
+      return true;
+  return inputs->has_own_link;
+}

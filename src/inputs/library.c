@@ -1,0 +1,180 @@
+#include "inputs/library.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "base/path.h"
+
+bool library_is_cudart(const char *file) { return text_starts(path_name(file), "libcudart.so"); }
+
+bool library_involves_rdc(const struct library *library) {
+  return library->reaches_code || library->kind != LIBRARY_PLAIN;
+}
+
+bool library_is_separate(const struct library *library) {
+  return library->tables.count && (library->tables.items[0].header.flags & RDCLINK_TABLE_SEPARATE);
+}
+
+static problem describe(struct arena *arena, struct library *library) {
+  problem failure = elf_file_dynamic(arena, &library->elf, &library->dynamic);
+  if (!failure) failure = tables_read(arena, &library->elf, &library->tables);
+  if (failure) return text_format(arena, "%s: %s", library->path, failure);
+  library->file = library->dynamic.soname ? library->dynamic.soname : path_name(library->path);
+  FOR_EACH (needed, library->dynamic.needed)
+    if (library_is_cudart(*needed)) library->cudart = *needed;
+  string_list ids = {0};
+  module_ids(arena, &library->elf, &ids, &library->covered);
+  if (library->tables.count)
+    library->kind = LIBRARY_TABLED;
+  else if (library->covered.count)
+    library->kind = LIBRARY_NVCC_LINKED;
+  else if (elf_file_section(&library->elf, "__nv_relfatbin"))
+    library->kind = LIBRARY_UNLINKED;
+  library->reaches_code = library->kind == LIBRARY_TABLED || library->kind == LIBRARY_UNLINKED;
+  return NULL;
+}
+
+problem library_add(struct arena *arena, struct library_set *set, const char *path,
+                    const struct elf_file *elf, struct library **library) {
+  const char *identity = path_identity(arena, path);
+  *library = map_get(&set->by_identity, identity ? identity : path);
+  if (*library) return NULL;
+  struct library *added = NEW(arena, struct library);
+  *added = (struct library){.path = path, .elf = *elf};
+  problem failure = describe(arena, added);
+  if (failure) return failure;
+  /* The loader takes one library for each soname. */
+  if (added->dynamic.soname) *library = map_get(&set->by_file, added->file);
+  if (*library) return NULL;
+  map_add(arena, &set->by_identity, identity ? identity : path, added);
+  map_add(arena, &set->by_file, added->file, added);
+  PUSH(arena, set->all, added);
+  *library = added;
+  return NULL;
+}
+
+const char *after_origin(const char *entry) {
+  const char *rest = text_after(entry, "$ORIGIN");
+  return rest ? rest : text_after(entry, "${ORIGIN}");
+}
+
+static void add_run_path(struct arena *arena, const struct library *library, string_list *folders) {
+  if (!library->dynamic.run_path) return;
+  const string_list entries = text_split(arena, library->dynamic.run_path, ':');
+  const char *real = path_real(arena, library->path);
+  FOR_EACH (entry, entries) {
+    const char *rest = after_origin(*entry);
+    if (!rest && **entry) PUSH(arena, *folders, *entry);
+    if (rest)
+      PUSH(arena, *folders, text_format(arena, "%s%s", path_folder(arena, library->path), rest));
+    if (rest && real)
+      PUSH(arena, *folders, text_format(arena, "%s%s", path_folder(arena, real), rest));
+  }
+}
+
+/* Like the linker and the loader, this passes over files for other machines. */
+static struct library *open_needed(struct context *context, struct library_set *set,
+                                   const struct library *user, const char *path) {
+  struct arena *arena = context->arena;
+  struct bytes contents;
+  if (file_map(arena, path, &contents) || !elf_file_is_64_bit(contents)) return NULL;
+  struct elf_file elf;
+  struct library *library = NULL;
+  const size_t known = set->all.count;
+  problem failure = elf_file_open(arena, contents, &elf);
+  if (failure)
+    failure = text_format(arena, "%s: %s", path, failure);
+  else if (elf.header.e_machine == user->elf.header.e_machine)
+    failure = library_add(arena, set, path, &elf, &library);
+  if (failure) diag_error(context, "%s; %s needs it", failure, user->path);
+  if (library && set->all.count > known) library->needed_by = user;
+  return library;
+}
+
+static struct library *find_needed(struct context *context, struct library_set *set,
+                                   const struct library *user, const char *name,
+                                   struct library_search search) {
+  struct library *library = map_get(&set->by_file, name);
+  if (library) return library;
+  if (strchr(name, '/')) return open_needed(context, set, user, name);
+  string_list folders = {0};
+  list_append(context->arena, &folders, search.first);
+  for (const struct library *each = user; each; each = each->needed_by)
+    add_run_path(context->arena, each, &folders);
+  list_append(context->arena, &folders, search.last);
+  for (size_t i = 0; !library && i < folders.count; i++)
+    library = open_needed(context, set, user, path_join(context->arena, folders.items[i], name));
+  if (library) map_add(context->arena, &set->by_file, name, library);
+  return library;
+}
+
+static void spread_code(library_list all) {
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (size_t i = all.count; i--;) {
+      struct library *library = all.items[i];
+      FOR_EACH (need, library->needs)
+        if ((*need)->reaches_code && !library->reaches_code) library->reaches_code = grew = true;
+    }
+  }
+}
+
+void libraries_follow(struct context *context, struct library_set *set,
+                      struct library_search search) {
+  for (size_t i = 0; i < set->all.count; i++) {
+    struct library *library = set->all.items[i];
+    FOR_EACH (name, library->dynamic.needed) {
+      struct library *need = find_needed(context, set, library, *name, search);
+      if (need)
+        PUSH(context->arena, library->needs, need);
+      else
+        PUSH(context->arena, library->not_found, *name);
+    }
+  }
+  spread_code(set->all);
+}
+
+library_list libraries_reach(struct arena *arena, library_list roots, bool for_image) {
+  library_list reached = {0};
+  struct map seen = {0};
+  for (size_t next = 0;; roots = reached.items[next++]->needs) {
+    FOR_EACH (library, roots)
+      if (!(for_image && library_is_separate(*library)) &&
+          map_add(arena, &seen, (*library)->path, NULL))
+        PUSH(arena, reached, *library);
+    if (next == reached.count) return reached;
+  }
+}
+
+const struct elf_symbol *library_symbol(struct arena *arena, struct library *library,
+                                        const char *name) {
+  elf_symbol_list symbols;
+  if (!library->exports.entries && !elf_file_symbols(arena, &library->elf, SHT_DYNSYM, &symbols))
+    FOR_EACH (symbol, symbols) map_add(arena, &library->exports, symbol->name, symbol);
+  return map_get(&library->exports, name);
+}
+
+bool library_asks_loader(struct arena *arena, struct library *library, const char *name) {
+  elf_symbol_list symbols;
+  if (!library->asked.entries && !elf_file_symbols(arena, &library->elf, SHT_DYNSYM, &symbols)) {
+    FOR_EACH (section, library->elf.sections) {
+      const elf_relocation_list relocations = elf_file_relocations(arena, &library->elf, section);
+      FOR_EACH (each, relocations) {
+        const size_t index = ELF64_R_SYM(each->r_info);
+        if (index < symbols.count && ELF64_ST_VISIBILITY(symbols.items[index].other) == STV_DEFAULT)
+          map_add(arena, &library->asked, symbols.items[index].name, library);
+      }
+    }
+  }
+  return map_get(&library->asked, name);
+}
+
+enum cudart_kind library_cudart(struct arena *arena, struct library *library) {
+  const struct elf_symbol *entry = library_symbol(arena, library, "__cudaRegisterFatBinary");
+  if (entry && entry->section == SHN_UNDEF) return CUDART_SHARED;
+  const bool registers =
+      library->tables.count || elf_file_section(&library->elf, ".nvFatBinSegment");
+  return registers && library->kind != LIBRARY_UNLINKED && !library_is_cudart(library->file)
+             ? CUDART_STATIC
+             : CUDART_NONE;
+}

@@ -1,0 +1,101 @@
+#include "nvlink/cache_key.h"
+
+#include <stdio.h>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+
+/* A forwarding script stays the same when the program behind it is upgraded. */
+static void add_program(struct buffer *key, const struct recipe *recipe, const char *path) {
+  const char *name = path_name(path), *real = path_join(key->arena, recipe->toolkit->home, name);
+  const char *hash = cache_program_hash(recipe->cache, path);
+  const char *behind = text_equal(real, path) ? hash : cache_program_hash(recipe->cache, real);
+  buffer_format(key, "%s %s\n", name, hash);
+  if (!text_equal(behind, hash)) buffer_format(key, "real-%s %s\n", name, behind);
+}
+
+const char *cache_key_common(struct arena *arena, const struct recipe *recipe) {
+  struct buffer key = {.arena = arena};
+  buffer_format(&key, "key-version 1\n");
+  add_program(&key, recipe, recipe->toolkit->nvlink);
+  add_program(&key, recipe, recipe->toolkit->fatbinary);
+  if (recipe->libnvvm)
+    buffer_format(&key, "libnvvm %s\n", cache_program_hash(recipe->cache, recipe->libnvvm));
+  struct module *devrt = recipe->selection->devrt;
+  if (devrt) buffer_format(&key, "cudadevrt %s\n", hash_text(arena, fatbin_hash(&devrt->fatbin)));
+  return buffer_text(&key);
+}
+
+static void add_options(struct buffer *key, const char *tag, string_list command) {
+  buffer_format(key, "%s", tag);
+  for (size_t i = 1; i < command.count; i++)
+    buffer_format(key, " %zu:%s", bytes_of_text(command.items[i]).size,
+                  text_printable(key->arena, command.items[i]));
+  buffer_format(key, "\n");
+}
+
+const char *cache_key(struct arena *arena, const struct recipe *recipe, const char *common,
+                      const struct slice *slice) {
+  struct buffer key = {.arena = arena};
+  buffer_format(&key, "%s", common);
+  add_options(&key, "nvlink-options", slice_nvlink_command(arena, recipe, slice));
+  add_options(&key, "fatbinary-options", slice_fatbinary_command(arena, recipe, slice));
+  FOR_EACH (module, recipe->selection->linked) {
+    fatbin_hash(&(*module)->fatbin);
+    const struct fatbin_entry *entry =
+        fatbin_choose(&(*module)->fatbin, slice->arch, recipe->selection->lto);
+    buffer_format(&key, "module %s", hash_text(arena, entry->hash));
+    if (recipe->prune)
+      buffer_format(&key, " references %s", hash_text(arena, module_reference_hash(*module)));
+    buffer_format(&key, "\n");
+  }
+  return buffer_text(&key);
+}
+
+static struct map index_lines(struct arena *arena, struct bytes key) {
+  const string_list lines = text_split(arena, text_copy(arena, key.data, key.size), '\n');
+  struct map index = {0};
+  FOR_EACH (line, lines) map_add(arena, &index, *line, *line);
+  return index;
+}
+
+/* The lines of the stored key that has the most in common with `lines`. */
+static struct map nearest_key(struct cache *cache, string_list lines) {
+  enum { MOST_COMPARED = 200 };
+  const cache_file_list files = cache_list(cache);
+  struct map nearest = {0};
+  size_t best = 0;
+  for (size_t i = 0; i < files.count && i < MOST_COMPARED; i++) {
+    struct bytes contents;
+    struct cache_entry entry;
+    if (file_map(cache->arena, files.items[i].path, &contents) ||
+        !cache_entry_read(contents, &entry))
+      continue;
+    const struct map index = index_lines(cache->arena, entry.key);
+    size_t shared = 0;
+    FOR_EACH (line, lines) shared += map_get(&index, *line) != NULL;
+    if (shared <= best) continue;
+    best = shared;
+    nearest = index;
+  }
+  return nearest;
+}
+
+void cache_key_explain(struct context *context, const struct recipe *recipe,
+                       const struct slice *slice, bool hit) {
+  struct arena *arena = context->arena;
+  const string_list lines = text_split(arena, slice->key, '\n');
+  const struct map nearest = hit ? (struct map){0} : nearest_key(recipe->cache, lines);
+  fprintf(stderr, "rdclink: cache %s for %s%s\n", hit ? "hit" : "miss", slice->name,
+          nearest.entries ? "; * marks what the nearest entry lacks" : "");
+  size_t module = 0;
+  FOR_EACH (line, lines) {
+    if (!**line) continue;
+    const char *origin = text_starts(*line, "module ")
+                             ? module_describe(arena, recipe->selection->linked.items[module++])
+                             : "";
+    fprintf(stderr, "%c %s%s%s\n", nearest.entries && !map_get(&nearest, *line) ? '*' : ' ', *line,
+            *origin ? "  " : "", text_printable(arena, origin));
+  }
+}
