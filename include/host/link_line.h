@@ -3,7 +3,7 @@
 #ifndef RDCLINK_HOST_LINK_LINE_H
 #define RDCLINK_HOST_LINK_LINE_H
 
-#include "base/text.h"
+#include "host/host_options.h"
 
 /* The words of the command that say something: from `first` to `last`. */
 struct word_range {
@@ -19,6 +19,11 @@ struct line_input {
   struct word_range words;
 };
 
+/* How the linker treats the inputs that follow. */
+struct input_mode {
+  bool static_only, whole_archive;
+};
+
 struct link_line {
   string_list words; /* with response files expanded and -Wl lists split */
   size_t driver_end; /* the words before it name the launchers and the compiler */
@@ -32,16 +37,18 @@ struct link_line {
   string_list response_files;
   string_list target_flags; /* that choose the machine to compile for */
   /* While reading. */
-  const char *pending; /* a linker option that waits for its value */
+  const struct host_option *pending; /* a linker option that waits for its value */
   size_t pending_word;
-  bool static_only, whole_archive;
-  VECTOR(unsigned) saved_modes;
+  struct input_mode mode;
+  VECTOR(struct input_mode) saved_modes;
 };
 
 void link_line_add_input(struct arena *arena, struct link_line *line, const char *name,
                          bool is_library_name, struct word_range words);
 void link_line_add_linker_word(struct arena *arena, struct link_line *line, const char *word,
                                struct word_range words);
+/* The folders of LD_RUN_PATH, which the linker reads only if the line has no -rpath. */
+string_list link_line_inherited_run_path(struct arena *arena, const struct link_line *line);
 /* The number of words that name launchers and the compiler. */
 size_t link_line_driver_end(struct arena *arena, string_list command);
 /* Reads the command of GCC, Clang, gfortran, or a wrapper around one. */

@@ -11,8 +11,6 @@ string_list search_folders(struct arena *arena, const struct link_line *line, ui
  * `machine` is EM_NONE. */
 const char *search_library(struct arena *arena, string_list folders, const char *name,
                            bool static_only, uint16_t machine);
-/* The folders of LD_RUN_PATH, which the linker reads only if the line has no -rpath. */
-string_list search_inherited_run_path(struct arena *arena, const struct link_line *line);
 /* The folders for what the named libraries need. */
 struct library_search search_for_dependencies(struct arena *arena, const struct request *request,
                                               string_list folders, library_list named);

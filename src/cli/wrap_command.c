@@ -59,23 +59,6 @@ static problem read_command(struct arena *arena, string_list command, struct req
   return failure;
 }
 
-/* nvcc, with everything but its inputs and its output. */
-static string_list compile_command(struct arena *arena, const struct link_line *line) {
-  bool *skipped = arena_alloc(arena, line->words.count + 1);
-  FOR_EACH (input, line->inputs)
-    for (size_t i = input->words.first; i <= input->words.last; i++) skipped[i] = true;
-  string_list command = {0};
-  for (size_t i = 0; i < line->words.count; i++) {
-    const char *word = line->words.items[i];
-    if (text_among(word, "-o --output-file -odir --output-directory"))
-      skipped[i] = skipped[i + 1] = true;
-    if (!skipped[i] && !text_starts(word, "-o=") && !text_starts(word, "--output-file=") &&
-        !text_among(word, "-dlink --device-link -link --link"))
-      PUSH(arena, command, word);
-  }
-  return command;
-}
-
 static int pass_through(struct context *context, const struct request *request, string_list command,
                         string_list files) {
   if (!request->depfile && !context->scratch) return command_exec(context, command);
@@ -88,7 +71,7 @@ static int pass_through(struct context *context, const struct request *request, 
 static int run_link(struct context *context, struct request *request, string_list command) {
   struct link_line *line = &request->line;
   if (line->is_nvcc && request->device.relocatable_code && line_has_sources(line) &&
-      !sources_compile(context, line, compile_command(context->arena, line), true))
+      !sources_compile(context, line, nvcc_compile_command(context->arena, line), true))
     return EXIT_FAILED;
   if (line->is_nvcc && request->device.device_link) {
     if (!line->output) line->output = "a_dlink.o";

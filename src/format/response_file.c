@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "format/nvcc_options.h"
 
 static size_t line_break_length(struct bytes text, size_t at) {
   const size_t carriage = at < text.size && text.data[at] == '\r';
@@ -68,11 +69,10 @@ static problem expand_file(struct expansion *expansion, const char *path, int de
 
 /* The comma-separated files of an --options-file at `*index`, which moves to its last word. */
 static const char *options_files(string_list words, size_t *index) {
-  const char *word = words.items[*index];
-  if (text_among(word, "--options-file -optf") && *index + 1 < words.count)
-    return words.items[++*index];
-  const char *files = text_after(word, "--options-file=");
-  return files ? files : text_after(word, "-optf=");
+  const char *files;
+  const struct nvcc_option *option = nvcc_option_find(words.items[*index], &files);
+  if (!option || option->meaning != NVCC_OPTIONS_FILE) return NULL;
+  return !files && *index + 1 < words.count ? words.items[++*index] : files;
 }
 
 static problem expand_words(struct expansion *expansion, string_list words, int depth) {

@@ -127,7 +127,7 @@ static void add_run_path(struct editor *editor, const char *library) {
       lists_folder(arena, standard, folder))
     return;
   /* The -rpath below would make the linker ignore these. */
-  const string_list inherited = search_inherited_run_path(arena, line);
+  const string_list inherited = link_line_inherited_run_path(arena, line);
   FOR_EACH (each, inherited)
     if (**each) add_for_linker(arena, &editor->last, text_format(arena, "-rpath=%s", *each));
   string_list *place = &editor->last;

@@ -4,87 +4,79 @@
 
 #include "base/path.h"
 #include "format/response_file.h"
-
-/* Options whose value may be the next word, and so is no input. The linker's have no dashes,
- * since it takes one or two. */
-static const char linker_valued[] =
-    "L l o z h R T e u m y b f F I A G O Y soname rpath rpath-link library library-path output "
-    "script entry undefined trace-symbol format Map version-script dynamic-list dependency-file "
-    "plugin plugin-opt just-symbols defsym wrap init fini dynamic-linker exclude-libs sysroot "
-    "export-dynamic-symbol export-dynamic-symbol-list retain-symbols-file require-defined filter "
-    "auxiliary audit hash-style symbol-ordering-file out-implib mllvm";
-static const char driver_valued[] =
-    "-x -u -e -T -B -I -D -U -J -include -imacros -isystem -isysroot -idirafter -iquote -iprefix "
-    "-MF -MT -MQ -Xassembler -Xpreprocessor -Xclang -mllvm --param -specs -wrapper -dumpbase "
-    "-dumpbase-ext -dumpdir -aux-info -module -target --gcc-toolchain -fintrinsic-modules-path";
-static const char driver_stops[] =
-    "-c -S -E -M -MM -r -fsyntax-only -### --version --help -dumpversion -dumpmachine";
+#include "toolkit/compiler.h"
 
 void link_line_add_input(struct arena *arena, struct link_line *line, const char *name,
                          bool is_library_name, struct word_range words) {
   PUSH(arena, line->inputs,
-       (struct line_input){name, NULL, is_library_name, line->static_only, line->whole_archive,
-                           words});
+       (struct line_input){name, NULL, is_library_name, line->mode.static_only,
+                           line->mode.whole_archive, words});
 }
 
-static void apply_value(struct arena *arena, struct link_line *line, const char *option,
-                        const char *value, struct word_range words) {
-  if (text_among(option, "l library")) link_line_add_input(arena, line, value, true, words);
-  if (text_among(option, "L library-path")) PUSH(arena, line->library_folders, value);
-  if (text_among(option, "o output")) line->output = value;
-  if (text_among(option, "h soname")) line->soname = value;
-  if (text_equal(option, "sysroot")) line->sysroot = value;
-  if (text_equal(option, "dependency-file")) line->depfile = value;
-  if (text_equal(option, "z") && text_among(value, "defs undefs"))
-    line->no_undefined = *value == 'd';
-  if (text_equal(option, "rpath-link"))
-    list_append(arena, &line->rpath_links, text_split(arena, value, ':'));
-  if (text_among(option, "R rpath")) {
-    if (!line->rpaths.count) line->first_rpath = words.first;
-    list_append(arena, &line->rpaths, text_split(arena, value, ':'));
+static void apply_mode(struct arena *arena, struct link_line *line, enum host_meaning meaning) {
+  struct input_mode *mode = &line->mode;
+  switch (meaning) {
+  case HOST_STATIC: mode->static_only = true; break;
+  case HOST_DYNAMIC: mode->static_only = false; break;
+  case HOST_WHOLE_ARCHIVE: mode->whole_archive = true; break;
+  case HOST_NO_WHOLE_ARCHIVE: mode->whole_archive = false; break;
+  case HOST_PUSH_STATE: PUSH(arena, line->saved_modes, *mode); break;
+  case HOST_POP_STATE:
+    if (line->saved_modes.count) *mode = line->saved_modes.items[--line->saved_modes.count];
+    break;
+  default: break;
   }
 }
 
-static void apply_flag(struct arena *arena, struct link_line *line, const char *option) {
-  if (text_among(option, "Bstatic static dn non_shared")) line->static_only = true;
-  if (text_among(option, "Bdynamic dy call_shared")) line->static_only = false;
-  if (text_among(option, "whole-archive no-whole-archive")) line->whole_archive = *option == 'w';
-  if (text_among(option, "shared Bshareable")) line->shared = true;
-  if (text_among(option, "r relocatable version help")) line->not_a_link = true;
-  if (text_equal(option, "no-undefined")) line->no_undefined = true;
-  if (text_equal(option, "push-state"))
-    PUSH(arena, line->saved_modes, (unsigned)(line->static_only | line->whole_archive << 1));
-  if (text_equal(option, "pop-state") && line->saved_modes.count) {
-    const unsigned modes = line->saved_modes.items[--line->saved_modes.count];
-    line->static_only = modes & 1;
-    line->whole_archive = modes & 2;
+/* A flag has the value "". */
+static void apply(struct arena *arena, struct link_line *line, enum host_meaning meaning,
+                  const char *value, struct word_range words) {
+  switch (meaning) {
+  case HOST_LIBRARY: link_line_add_input(arena, line, value, true, words); break;
+  case HOST_LIBRARY_PATH: PUSH(arena, line->library_folders, value); break;
+  case HOST_OUTPUT: line->output = value; break;
+  case HOST_SONAME: line->soname = value; break;
+  case HOST_SYSROOT: line->sysroot = value; break;
+  case HOST_DEPFILE: line->depfile = value; break;
+  case HOST_SHARED: line->shared = true; break;
+  case HOST_NOT_A_LINK: line->not_a_link = true; break;
+  case HOST_NO_UNDEFINED: line->no_undefined = true; break;
+  case HOST_RPATH_LINK:
+    list_append(arena, &line->rpath_links, text_split(arena, value, ':'));
+    break;
+  case HOST_KEYWORD:
+    if (text_among(value, "defs undefs")) line->no_undefined = text_equal(value, "defs");
+    break;
+  case HOST_RPATH:
+    if (!line->rpaths.count) line->first_rpath = words.first;
+    list_append(arena, &line->rpaths, text_split(arena, value, ':'));
+    break;
+  default: apply_mode(arena, line, meaning);
   }
 }
 
 void link_line_add_linker_word(struct arena *arena, struct link_line *line, const char *word,
                                struct word_range words) {
   if (line->pending) {
-    apply_value(arena, line, line->pending, word,
-                (struct word_range){line->pending_word, words.last});
+    apply(arena, line, line->pending->meaning, word,
+          (struct word_range){line->pending_word, words.last});
     line->pending = NULL;
     return;
   }
+  const char *value;
+  const struct host_option *option = linker_option_find(word, &value);
   if (*word != '-') {
     link_line_add_input(arena, line, word, false, words);
-    return;
-  }
-  const char *option = word + 1 + (word[1] == '-'), *equals = strchr(option, '=');
-  const char *name = equals ? text_copy(arena, option, (size_t)(equals - option)) : option;
-  if (!equals && text_among(name, linker_valued)) {
-    line->pending = name;
+  } else if (option && option->value != HOST_FLAG && !value) {
+    line->pending = option;
     line->pending_word = words.first;
-  } else if (equals && name[0] && name[1] && text_among(name, linker_valued)) {
-    apply_value(arena, line, name, equals + 1, words);
-  } else if (word[1] && strchr("lLzR", word[1])) {
-    apply_value(arena, line, text_copy(arena, option, 1), option + 1, words);
-  } else {
-    apply_flag(arena, line, option);
+  } else if (option) {
+    apply(arena, line, option->meaning, value ? value : "", words);
   }
+}
+
+string_list link_line_inherited_run_path(struct arena *arena, const struct link_line *line) {
+  return line->rpaths.count ? (string_list){0} : environment_folders(arena, "LD_RUN_PATH");
 }
 
 static bool names_input(const char *word) {
@@ -150,20 +142,30 @@ static problem add_for_linker(struct arena *arena, struct link_line *line, strin
   return failure;
 }
 
-static void read_driver_word(struct arena *arena, struct link_line *line, const char *word,
-                             struct word_range range) {
-  const bool for_linker = *word != '-' || text_starts(word, "-l") || text_starts(word, "-L") ||
-                          text_among(word, "-shared --shared -static");
-  if (for_linker && (!line->pending || *word != '-'))
+/* Reads the option or input at words[*index], and moves `index` past it. */
+static problem read_driver_word(struct arena *arena, struct link_line *line, string_list words,
+                                size_t *index) {
+  const size_t first = (*index)++;
+  const char *word = words.items[first], *value;
+  const struct host_option *option = driver_option_find(word, &value);
+  if (option && (option->value & HOST_NEXT) && !value && *index < words.count)
+    value = words.items[(*index)++];
+  const bool complete = option && (value || option->value == HOST_FLAG);
+  const enum host_meaning meaning = complete ? option->meaning : HOST_NOTHING;
+  if (!value) value = "";
+  if (meaning == HOST_LINKER_LIST)
+    return add_for_linker(arena, line, text_split(arena, value, ','));
+  if (meaning == HOST_LINKER_WORD) return add_for_linker(arena, line, (string_list){&value, 1, 0});
+  const string_list given = {words.items + first, *index - first, 0};
+  const struct word_range range = {line->words.count, line->words.count + given.count - 1};
+  list_append(arena, &line->words, given);
+  if (meaning == HOST_SYSROOT || meaning == HOST_TARGET)
+    list_append(arena, &line->target_flags, given);
+  if (*word == '-')
+    apply(arena, line, meaning, value, range);
+  else
     link_line_add_linker_word(arena, line, word, range);
-  if (text_among(word, driver_stops)) line->not_a_link = true;
-  if (text_equal(word, "-static-pie")) line->static_only = true;
-  if (text_starts(word, "-o")) line->output = word + 2;
-  if (text_starts(word, "--output=")) line->output = strchr(word, '=') + 1;
-  if (text_starts(word, "--sysroot=")) line->sysroot = strchr(word, '=') + 1;
-  if (text_starts(word, "--sysroot=") || text_starts(word, "--target=") ||
-      text_starts(word, "--gcc-toolchain="))
-    PUSH(arena, line->target_flags, word);
+  return NULL;
 }
 
 problem link_line_read(struct arena *arena, string_list command, struct link_line *line) {
@@ -174,27 +176,9 @@ problem link_line_read(struct arena *arena, string_list command, struct link_lin
       arena, (string_list){command.items + line->driver_end, command.count - line->driver_end, 0},
       false, &words, &line->response_files);
   /* The driver applies -static to the whole line, wherever it stands. */
-  line->static_only = list_has(words, "-static");
-  for (size_t i = 0; !failure && i < words.count; i++) {
-    const char *word = words.items[i];
-    const bool has_next = i + 1 < words.count;
-    if (text_starts(word, "-Wl,")) {
-      failure = add_for_linker(arena, line, text_split(arena, text_after(word, "-Wl,"), ','));
-    } else if (has_next && text_equal(word, "-Xlinker")) {
-      failure = add_for_linker(arena, line, (string_list){&words.items[++i], 1, 0});
-    } else if (has_next && text_among(word, "-o -l -L -z -rpath --sysroot --output")) {
-      const struct word_range range = {add_word(arena, line, word).first,
-                                       add_word(arena, line, words.items[++i]).last};
-      apply_value(arena, line, word + strspn(word, "-"), words.items[i], range);
-      if (text_equal(word, "--sysroot")) LIST_ADD(arena, line->target_flags, word, words.items[i]);
-    } else if (has_next && text_among(word, driver_valued)) {
-      i++;
-      LIST_ADD(arena, line->words, word, words.items[i]);
-      if (text_equal(word, "-target")) LIST_ADD(arena, line->target_flags, word, words.items[i]);
-    } else {
-      read_driver_word(arena, line, word, add_word(arena, line, word));
-    }
-  }
+  line->mode.static_only = list_has(words, "-static");
+  for (size_t i = 0; !failure && i < words.count;)
+    failure = read_driver_word(arena, line, words, &i);
   /* Build systems put their link launchers in front of ar and ranlib too. */
   if (!line->output && !names_compiler(arena, command.items[line->driver_end - 1]))
     line->not_a_link = true;

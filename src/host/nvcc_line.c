@@ -3,52 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/nvcc_options.h"
 #include "format/response_file.h"
-
-/* Each group lists every spelling. These matter only to compiling, or to the host link. */
-static const char ignored_valued[] =
-    "--pre-include -include --define-macro -D --undefine-macro -U --include-path -I "
-    "--system-include -isystem --archiver-binary -arbin --libdevice-directory -ldir "
-    "--optimization-info -opt-info --optimize -O --Ofast-compile -Ofc --dopt -dopt --x -x --std "
-    "-std --ftemplate-backtrace-limit -ftemplate-backtrace-limit --ftemplate-depth "
-    "-ftemplate-depth --machine -m --archive-options -Xarchive -Xcudafe -Xcicc "
-    "--static-global-template-stub -static-global-template-stub "
-    "--device-entity-has-hidden-visibility -device-entity-has-hidden-visibility "
-    "--fdevice-time-trace -fdevice-time-trace --keep-dir -keep-dir --time -time --run-args "
-    "-run-args --dependency-target-name -MT --dependency-output -MF --entries -e --ftz -ftz "
-    "--prec-div -prec-div --prec-sqrt -prec-sqrt --fmad -fmad --default-stream -default-stream "
-    "--diag-error -diag-error --diag-suppress -diag-suppress --diag-warn -diag-warn "
-    "--brief-diagnostics -brief-diag --jump-table-density -jtd --device-stack-protector "
-    "-device-stack-protector --frandom-seed -frandom-seed --sanitize -sanitize --qpp-config "
-    "-qpp-config --input-drive-prefix -idp --dependency-drive-prefix -ddp --drive-prefix -dp -z";
-static const char ignored_flags[] =
-    "--link -link --objdir-as-tempdir -objtemp --allow-unsupported-compiler "
-    "-allow-unsupported-compiler --use-local-env -use-local-env --profile -pg --debug "
-    "--gen-opt-lto -gen-opt-lto --no-exceptions -noeh --no-host-device-initializer-list "
-    "-nohdinitlist --no-host-device-move-forward -nohdmoveforward --expt-relaxed-constexpr "
-    "-expt-relaxed-constexpr --extended-lambda -extended-lambda --expt-extended-lambda "
-    "-expt-extended-lambda --m64 --dont-use-profile -noprof --keep -keep --save-temps -save-temps "
-    "--no-align-double --use_fast_math -use_fast_math --extra-device-vectorization "
-    "-extra-device-vectorization --keep-device-functions -keep-device-functions --source-in-ptx "
-    "-src-in-ptx --restrict -restrict --extensible-whole-program -ewp --display-error-number "
-    "-err-no --no-display-error-number -no-err-no --relocatable-ptx -reloc-ptx --jobserver "
-    "-jobserver -MD -MMD -MP --generate-dependencies-with-compile "
-    "--generate-nonsystem-dependencies-with-compile --generate-dependency-targets -pthread "
-    "-pthreads -rdynamic -pie -no-pie -pipe -s -pedantic -pedantic-errors --coverage -coverage "
-    "-nostdlib -nodefaultlibs --no-device-link -nodlink --generate-line-info -lineinfo";
-static const char stops[] =
-    "--compile -c --device-c -dc --device-w -dw --preprocess -E --generate-dependencies -M "
-    "--generate-nonsystem-dependencies -MM --cuda -cuda --ptx -ptx --optix-ir -optix-ir --ltoir "
-    "-ltoir --lib -lib --version -V --help -h --list-gpu-code -code-ls --list-gpu-arch -arch-ls "
-    "--clean-targets -clean --relocatable-link -r --augment-host-linker-script -aug-hls";
-static const char valued[] =
-    "--output-file -o --library -l --library-path -L --output-directory -odir --compiler-bindir "
-    "-ccbin --cudart -cudart --cudadevrt -cudadevrt --target-directory -target-dir "
-    "--compiler-options -Xcompiler --linker-options -Xlinker --ptxas-options -Xptxas "
-    "--nvlink-options -Xnvlink --fatbin-options -Xfatbin --threads -t --split-compile "
-    "-split-compile --split-compile-extended -split-compile-extended --gpu-architecture -arch "
-    "--gpu-code -code --generate-code -gencode --relocatable-device-code -rdc --maxrregcount "
-    "-maxrregcount --Werror -Werror --compress-mode -compress-mode --host-linker-script -hls";
 
 struct reading {
   struct arena *arena;
@@ -93,93 +49,91 @@ static void add_compiler_words(const struct reading *reading, string_list words)
   }
 }
 
-static void apply_line_value(const struct reading *reading, const char *name, const char *value) {
+static void apply_to_line(const struct reading *reading, enum nvcc_meaning meaning,
+                          const char *value) {
   struct arena *arena = reading->arena;
+  struct link_line *line = reading->line;
   const string_list list = text_split(arena, value, ',');
-  if (text_among(name, "--output-file -o")) reading->line->output = value;
-  if (text_among(name, "--library-path -L"))
-    list_append(arena, &reading->line->library_folders, list);
-  if (text_among(name, "--library -l"))
-    FOR_EACH (library, list)
-      link_line_add_input(arena, reading->line, *library, true, reading->words);
-  if (text_among(name, "--linker-options -Xlinker"))
-    add_linker_words(reading, split_list(arena, value));
-  if (text_among(name, "--compiler-options -Xcompiler"))
-    add_compiler_words(reading, split_list(arena, value));
+  switch (meaning) {
+  case NVCC_OUTPUT: line->output = value; break;
+  case NVCC_SHARED: line->shared = true; break;
+  case NVCC_LIBRARY_PATH: list_append(arena, &line->library_folders, list); break;
+  case NVCC_LINKER_OPTIONS: add_linker_words(reading, split_list(arena, value)); break;
+  case NVCC_COMPILER_OPTIONS: add_compiler_words(reading, split_list(arena, value)); break;
+  case NVCC_LIBRARY:
+    FOR_EACH (library, list) link_line_add_input(arena, line, *library, true, reading->words);
+    break;
+  default: break;
+  }
 }
 
-static problem apply_value(const struct reading *reading, const char *name, const char *value) {
+static void apply_to_tools(const struct reading *reading, const struct nvcc_option *option,
+                           const char *value) {
   struct arena *arena = reading->arena;
   struct device_options *options = reading->options;
-  apply_line_value(reading, name, value);
-  if (text_among(name, "--gpu-architecture -arch")) options->arch = value;
-  if (text_among(name, "--gpu-code -code")) PUSH(arena, options->codes, value);
-  if (text_among(name, "--generate-code -gencode")) PUSH(arena, options->gencodes, value);
-  if (text_among(name, "--output-directory -odir")) options->output_folder = value;
-  if (text_among(name, "--compiler-bindir -ccbin")) options->host_compiler = value;
-  if (text_among(name, "--target-directory -target-dir")) options->target_folder = value;
-  if (text_among(name, "--cudadevrt -cudadevrt")) options->no_devrt = text_equal(value, "none");
-  if (text_among(name, "--relocatable-device-code -rdc"))
-    options->relocatable_code = text_equal(value, "true");
-  if (text_among(name, "--cudart -cudart")) {
+  switch (option->meaning) {
+  case NVCC_NVLINK_OPTIONS: add_nvlink_words(reading, split_list(arena, value)); break;
+  case NVCC_RESOURCE_USAGE: PUSH(arena, options->nvlink_flags, "-v"); break;
+  case NVCC_NO_COMPRESS: PUSH(arena, options->fatbinary_flags, "-compress=false"); break;
+  case NVCC_FATBIN_OPTIONS:
+    list_append(arena, &options->fatbinary_flags, split_list(arena, value));
+    break;
+  case NVCC_COMPRESS_MODE:
+    PUSH(arena, options->fatbinary_flags, text_format(arena, "%s=%s", option->long_name, value));
+    break;
+  case NVCC_WERROR:
+    if (strstr(value, "all-warnings")) PUSH(arena, options->nvlink_flags, "--warning-as-error");
+    break;
+  case NVCC_PTXAS_OPTIONS:
+    LIST_ADD(arena, options->lto_flags, "-Xptxas", text_join(arena, split_list(arena, value), " "));
+    break;
+  case NVCC_LTO_OPTION:
+    PUSH(arena, options->lto_flags, text_format(arena, "%s=%s", option->short_name, value));
+    break;
+  default: break;
+  }
+}
+
+static void apply_to_settings(const struct reading *reading, enum nvcc_meaning meaning,
+                              const char *value) {
+  struct device_options *options = reading->options;
+  switch (meaning) {
+  case NVCC_ARCH: options->arch = value; break;
+  case NVCC_CODE: PUSH(reading->arena, options->codes, value); break;
+  case NVCC_GENCODE: PUSH(reading->arena, options->gencodes, value); break;
+  case NVCC_OUTPUT_FOLDER: options->output_folder = value; break;
+  case NVCC_HOST_COMPILER: options->host_compiler = value; break;
+  case NVCC_TARGET_FOLDER: options->target_folder = value; break;
+  case NVCC_CUDADEVRT: options->no_devrt = text_equal(value, "none"); break;
+  case NVCC_RDC: options->relocatable_code = text_equal(value, "true"); break;
+  case NVCC_THREADS: options->threads = strtoul(value, NULL, 10); break;
+  case NVCC_DEVICE_LINK: options->device_link = true; break;
+  case NVCC_LTO: options->lto = true; break;
+  case NVCC_DEBUG: options->debug = true; break;
+  case NVCC_NO_WARNINGS: options->no_warnings = true; break;
+  case NVCC_VERBOSE: options->verbose = true; break;
+  case NVCC_DRY_RUN: options->dry_run = true; break;
+  case NVCC_FORWARD_UNKNOWN: options->forward_unknown = true; break;
+  case NVCC_CUBIN: options->output_kind = OUTPUT_CUBIN; break;
+  case NVCC_FATBIN: options->output_kind = OUTPUT_FATBIN; break;
+  case NVCC_CUDART:
     options->cudart = value;
     options->cudart_words = reading->words;
+    break;
+  default: break;
   }
-  if (text_among(name, "--nvlink-options -Xnvlink"))
-    add_nvlink_words(reading, split_list(arena, value));
-  if (text_among(name, "--fatbin-options -Xfatbin"))
-    list_append(arena, &options->fatbinary_flags, split_list(arena, value));
-  if (text_among(name, "--compress-mode -compress-mode"))
-    PUSH(arena, options->fatbinary_flags, text_format(arena, "--compress-mode=%s", value));
-  if (text_among(name, "--Werror -Werror") && strstr(value, "all-warnings"))
-    PUSH(arena, options->nvlink_flags, "--warning-as-error");
-  if (text_among(name, "--ptxas-options -Xptxas"))
-    LIST_ADD(arena, options->lto_flags, "-Xptxas", text_join(arena, split_list(arena, value), " "));
-  if (strstr(name, "-maxrregcount") || strstr(name, "-split-compile"))
-    PUSH(arena, options->lto_flags, text_format(arena, "-%s=%s", name + strspn(name, "-"), value));
-  if (text_among(name, "--host-linker-script -hls")) PUSH(arena, options->unsupported, name);
-  if (!text_among(name, "--threads -t")) return NULL;
-  options->threads = strtoul(value, NULL, 10);
-  const bool is_number = *value && !value[strspn(value, "0123456789")] && strlen(value) < 6;
-  return is_number ? NULL : text_format(arena, "%s needs a number, not %s", name, value);
 }
 
-static bool apply_flag(const struct reading *reading, const char *name) {
-  struct device_options *options = reading->options;
-  const struct {
-    const char *spellings;
-    bool *flag;
-  } flags[] = {
-      {"--device-link -dlink", &options->device_link},
-      {"--dlink-time-opt -dlto --lto -lto", &options->lto},
-      {"--device-debug -G", &options->debug},
-      {"--disable-warnings -w", &options->no_warnings},
-      {"--verbose -v", &options->verbose},
-      {"--dry-run --dryrun -dryrun", &options->dry_run},
-      {"--shared -shared", &reading->line->shared},
-      {"--forward-unknown-to-host-compiler -forward-unknown-to-host-compiler "
-       "--forward-unknown-to-host-linker -forward-unknown-to-host-linker "
-       "--forward-unknown-opts -forward-unknown-opts",
-       &options->forward_unknown},
-  };
-  for (size_t i = 0; i < COUNT_OF(flags); i++) {
-    if (!text_among(name, flags[i].spellings)) continue;
-    *flags[i].flag = true;
-    return true;
-  }
-  if (text_among(name, "--cubin -cubin"))
-    options->output_kind = OUTPUT_CUBIN;
-  else if (text_among(name, "--fatbin -fatbin"))
-    options->output_kind = OUTPUT_FATBIN;
-  else if (text_among(name, "--resource-usage -res-usage"))
-    PUSH(reading->arena, options->nvlink_flags, "-v");
-  else if (text_among(name, "--no-compress -no-compress"))
-    PUSH(reading->arena, options->fatbinary_flags, "-compress=false");
-  else if (text_among(name, stops))
-    PUSH(reading->arena, options->unsupported, name);
-  else
-    return text_among(name, ignored_flags);
-  return true;
+/* `name` is the option as the user wrote it. A flag has the value "". */
+static problem apply(const struct reading *reading, const struct nvcc_option *option,
+                     const char *name, const char *value) {
+  apply_to_line(reading, option->meaning, value);
+  apply_to_tools(reading, option, value);
+  apply_to_settings(reading, option->meaning, value);
+  if (option->meaning == NVCC_NOT_A_LINK) PUSH(reading->arena, reading->options->unsupported, name);
+  const bool is_number = *value && !value[strspn(value, "0123456789")] && strlen(value) < 6;
+  if (option->meaning != NVCC_THREADS || is_number) return NULL;
+  return text_format(reading->arena, "%s needs a number, not %s", name, value);
 }
 
 static bool is_host_flag(const char *word) {
@@ -196,28 +150,24 @@ problem nvcc_option_read(struct arena *arena, string_list words, size_t *index,
     link_line_add_input(arena, line, word, false, reading.words);
     return NULL;
   }
-  if (apply_flag(&reading, word)) return NULL;
-  const char *equals = strchr(word, '=');
-  const char *name = equals ? text_copy(arena, word, (size_t)(equals - word)) : word;
-  if (text_among(name, valued) || text_among(name, ignored_valued)) {
-    if (equals) return apply_value(&reading, name, equals + 1);
-    /* Alone, the host compiler's -Werror and -O have no value. */
-    const bool has_next = *index < words.count;
-    if (text_among(word, "-Werror -O") &&
-        (!has_next || words.items[*index][0] == '-' || strchr(words.items[*index], '.')))
-      return NULL;
-    if (!has_next) return text_format(arena, "%s needs a value", word);
-    reading.words.last = (*index)++;
-    return apply_value(&reading, name, words.items[reading.words.last]);
+  const char *value;
+  const struct nvcc_option *option = nvcc_option_find(word, &value);
+  if (!option) {
+    if (text_starts(word, "-Wl,"))
+      add_linker_words(&reading, text_split(arena, text_after(word, "-Wl,"), ','));
+    else if (!is_host_flag(word))
+      PUSH(arena, options->unknown, word);
+    return NULL;
   }
-  const bool thread_count = word[1] == 't' && word[2] >= '0' && word[2] <= '9';
-  if (word[1] == 'l' || word[1] == 'L' || thread_count)
-    return apply_value(&reading, text_copy(arena, word, 2), word + 2);
-  if (text_starts(word, "-Wl,"))
-    add_linker_words(&reading, text_split(arena, text_after(word, "-Wl,"), ','));
-  else if (!is_host_flag(word))
-    PUSH(arena, options->unknown, word);
-  return NULL;
+  const char *name = word[1] == '-' ? option->long_name : option->short_name;
+  if (value || option->value == NVCC_FLAG) return apply(&reading, option, name, value ? value : "");
+  const char *next = *index < words.count ? words.items[*index] : NULL;
+  if (option->value == NVCC_OPTIONAL_VALUE && name == option->short_name &&
+      (!next || *next == '-' || strchr(next, '.')))
+    return NULL;
+  if (!next) return text_format(arena, "%s needs a value", word);
+  reading.words.last = (*index)++;
+  return apply(&reading, option, name, next);
 }
 
 problem nvcc_command_read(struct arena *arena, string_list command, struct device_options *options,
@@ -229,4 +179,21 @@ problem nvcc_command_read(struct arena *arena, string_list command, struct devic
   line->not_a_link |= options->unsupported.count || options->dry_run ||
                       (options->output_kind != OUTPUT_OBJECT && !options->device_link);
   return failure;
+}
+
+string_list nvcc_compile_command(struct arena *arena, const struct link_line *line) {
+  bool *skipped = arena_alloc(arena, line->words.count + 1);
+  FOR_EACH (input, line->inputs)
+    for (size_t i = input->words.first; i <= input->words.last; i++) skipped[i] = true;
+  string_list command = {0};
+  for (size_t i = 0; i < line->words.count; i++) {
+    const char *value;
+    const struct nvcc_option *option = nvcc_option_find(line->words.items[i], &value);
+    const enum nvcc_meaning meaning = option ? option->meaning : NVCC_NOTHING;
+    const bool names_output = meaning == NVCC_OUTPUT || meaning == NVCC_OUTPUT_FOLDER;
+    if (names_output && !value) skipped[i + 1] = true;
+    if (!skipped[i] && !names_output && meaning != NVCC_DEVICE_LINK && meaning != NVCC_LINK)
+      PUSH(arena, command, line->words.items[i]);
+  }
+  return command;
 }

@@ -45,10 +45,6 @@ const char *search_library(struct arena *arena, string_list folders, const char 
   return NULL;
 }
 
-string_list search_inherited_run_path(struct arena *arena, const struct link_line *line) {
-  return line->rpaths.count ? (string_list){0} : environment_folders(arena, "LD_RUN_PATH");
-}
-
 struct library_search search_for_dependencies(struct arena *arena, const struct request *request,
                                               string_list folders, library_list named) {
   const struct link_line *line = &request->line;
@@ -60,7 +56,7 @@ struct library_search search_for_dependencies(struct arena *arena, const struct 
       PUSH(arena, search.first,
            rest ? text_format(arena, "%s%s", path_folder(arena, request->binary), rest) : *rpath);
   }
-  list_append(arena, &search.first, search_inherited_run_path(arena, line));
+  list_append(arena, &search.first, link_line_inherited_run_path(arena, line));
   list_append(arena, &search.first, environment_folders(arena, "LD_LIBRARY_PATH"));
   list_append(arena, &search.last, folders);
   list_append(arena, &search.last, loader_folders(arena, line->sysroot));

@@ -1,0 +1,190 @@
+#include "format/nvcc_options.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const struct nvcc_option options[] = {
+    {"--gpu-architecture", "-arch", NVCC_VALUE, NVCC_ARCH},
+    {"--gpu-code", "-code", NVCC_VALUE, NVCC_CODE},
+    {"--generate-code", "-gencode", NVCC_VALUE, NVCC_GENCODE},
+    {"--device-link", "-dlink", NVCC_FLAG, NVCC_DEVICE_LINK},
+    {"--link", "-link", NVCC_FLAG, NVCC_LINK},
+    {"--relocatable-device-code", "-rdc", NVCC_VALUE, NVCC_RDC},
+    {"--dlink-time-opt", "-dlto", NVCC_FLAG, NVCC_LTO},
+    {"--lto", "-lto", NVCC_FLAG, NVCC_LTO},
+    {"--device-debug", "-G", NVCC_FLAG, NVCC_DEBUG},
+    {"--output-file", "-o", NVCC_VALUE, NVCC_OUTPUT},
+    {"--output-directory", "-odir", NVCC_VALUE, NVCC_OUTPUT_FOLDER},
+    {"--cubin", "-cubin", NVCC_FLAG, NVCC_CUBIN},
+    {"--fatbin", "-fatbin", NVCC_FLAG, NVCC_FATBIN},
+    {"--shared", "-shared", NVCC_FLAG, NVCC_SHARED},
+    {"--library", "-l", NVCC_JOINED_VALUE, NVCC_LIBRARY},
+    {"--library-path", "-L", NVCC_JOINED_VALUE, NVCC_LIBRARY_PATH},
+    {"--options-file", "-optf", NVCC_VALUE, NVCC_OPTIONS_FILE},
+    {"--compiler-bindir", "-ccbin", NVCC_VALUE, NVCC_HOST_COMPILER},
+    {"--cudart", "-cudart", NVCC_VALUE, NVCC_CUDART},
+    {"--cudadevrt", "-cudadevrt", NVCC_VALUE, NVCC_CUDADEVRT},
+    {"--target-directory", "-target-dir", NVCC_VALUE, NVCC_TARGET_FOLDER},
+    {"--compiler-options", "-Xcompiler", NVCC_VALUE, NVCC_COMPILER_OPTIONS},
+    {"--linker-options", "-Xlinker", NVCC_VALUE, NVCC_LINKER_OPTIONS},
+    {"--ptxas-options", "-Xptxas", NVCC_VALUE, NVCC_PTXAS_OPTIONS},
+    {"--nvlink-options", "-Xnvlink", NVCC_VALUE, NVCC_NVLINK_OPTIONS},
+    {"--fatbin-options", "-Xfatbin", NVCC_VALUE, NVCC_FATBIN_OPTIONS},
+    {"--compress-mode", "-compress-mode", NVCC_VALUE, NVCC_COMPRESS_MODE},
+    {"--no-compress", "-no-compress", NVCC_FLAG, NVCC_NO_COMPRESS},
+    {"--threads", "-t", NVCC_JOINED_VALUE, NVCC_THREADS},
+    {"--split-compile", "-split-compile", NVCC_VALUE, NVCC_LTO_OPTION},
+    {"--split-compile-extended", "-split-compile-extended", NVCC_VALUE, NVCC_LTO_OPTION},
+    {"--maxrregcount", "-maxrregcount", NVCC_VALUE, NVCC_LTO_OPTION},
+    {"--resource-usage", "-res-usage", NVCC_FLAG, NVCC_RESOURCE_USAGE},
+    {"--Werror", "-Werror", NVCC_OPTIONAL_VALUE, NVCC_WERROR},
+    {"--disable-warnings", "-w", NVCC_FLAG, NVCC_NO_WARNINGS},
+    {"--verbose", "-v", NVCC_FLAG, NVCC_VERBOSE},
+    {"--dryrun", "-dryrun", NVCC_FLAG, NVCC_DRY_RUN},
+    {"--dry-run", "", NVCC_FLAG, NVCC_DRY_RUN},
+    {"--forward-unknown-to-host-compiler", "-forward-unknown-to-host-compiler", NVCC_FLAG,
+     NVCC_FORWARD_UNKNOWN},
+    {"--forward-unknown-to-host-linker", "-forward-unknown-to-host-linker", NVCC_FLAG,
+     NVCC_FORWARD_UNKNOWN},
+    {"--forward-unknown-opts", "-forward-unknown-opts", NVCC_FLAG, NVCC_FORWARD_UNKNOWN},
+
+    {"--compile", "-c", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--device-c", "-dc", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--device-w", "-dw", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--preprocess", "-E", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--generate-dependencies", "-M", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--generate-nonsystem-dependencies", "-MM", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--cuda", "-cuda", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--ptx", "-ptx", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--optix-ir", "-optix-ir", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--ltoir", "-ltoir", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--lib", "-lib", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--version", "-V", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--help", "-h", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--list-gpu-code", "-code-ls", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--list-gpu-arch", "-arch-ls", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--clean-targets", "-clean", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--relocatable-link", "-r", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--augment-host-linker-script", "-aug-hls", NVCC_FLAG, NVCC_NOT_A_LINK},
+    {"--host-linker-script", "-hls", NVCC_VALUE, NVCC_NOT_A_LINK},
+
+    {"--optimize", "-O", NVCC_OPTIONAL_VALUE, NVCC_NOTHING},
+    {"--pre-include", "-include", NVCC_VALUE, NVCC_NOTHING},
+    {"--define-macro", "-D", NVCC_VALUE, NVCC_NOTHING},
+    {"--undefine-macro", "-U", NVCC_VALUE, NVCC_NOTHING},
+    {"--include-path", "-I", NVCC_VALUE, NVCC_NOTHING},
+    {"--system-include", "-isystem", NVCC_VALUE, NVCC_NOTHING},
+    {"--archiver-binary", "-arbin", NVCC_VALUE, NVCC_NOTHING},
+    {"--libdevice-directory", "-ldir", NVCC_VALUE, NVCC_NOTHING},
+    {"--optimization-info", "-opt-info", NVCC_VALUE, NVCC_NOTHING},
+    {"--Ofast-compile", "-Ofc", NVCC_VALUE, NVCC_NOTHING},
+    {"--dopt", "-dopt", NVCC_VALUE, NVCC_NOTHING},
+    {"--x", "-x", NVCC_VALUE, NVCC_NOTHING},
+    {"--std", "-std", NVCC_VALUE, NVCC_NOTHING},
+    {"--ftemplate-backtrace-limit", "-ftemplate-backtrace-limit", NVCC_VALUE, NVCC_NOTHING},
+    {"--ftemplate-depth", "-ftemplate-depth", NVCC_VALUE, NVCC_NOTHING},
+    {"--machine", "-m", NVCC_VALUE, NVCC_NOTHING},
+    {"--archive-options", "-Xarchive", NVCC_VALUE, NVCC_NOTHING},
+    {"", "-Xcudafe", NVCC_VALUE, NVCC_NOTHING},
+    {"", "-Xcicc", NVCC_VALUE, NVCC_NOTHING},
+    {"--static-global-template-stub", "-static-global-template-stub", NVCC_VALUE, NVCC_NOTHING},
+    {"--device-entity-has-hidden-visibility", "-device-entity-has-hidden-visibility", NVCC_VALUE,
+     NVCC_NOTHING},
+    {"--fdevice-time-trace", "-fdevice-time-trace", NVCC_VALUE, NVCC_NOTHING},
+    {"--keep-dir", "-keep-dir", NVCC_VALUE, NVCC_NOTHING},
+    {"--time", "-time", NVCC_VALUE, NVCC_NOTHING},
+    {"--run-args", "-run-args", NVCC_VALUE, NVCC_NOTHING},
+    {"--dependency-target-name", "-MT", NVCC_VALUE, NVCC_NOTHING},
+    {"--dependency-output", "-MF", NVCC_VALUE, NVCC_NOTHING},
+    {"--entries", "-e", NVCC_VALUE, NVCC_NOTHING},
+    {"--ftz", "-ftz", NVCC_VALUE, NVCC_NOTHING},
+    {"--prec-div", "-prec-div", NVCC_VALUE, NVCC_NOTHING},
+    {"--prec-sqrt", "-prec-sqrt", NVCC_VALUE, NVCC_NOTHING},
+    {"--fmad", "-fmad", NVCC_VALUE, NVCC_NOTHING},
+    {"--default-stream", "-default-stream", NVCC_VALUE, NVCC_NOTHING},
+    {"--diag-error", "-diag-error", NVCC_VALUE, NVCC_NOTHING},
+    {"--diag-suppress", "-diag-suppress", NVCC_VALUE, NVCC_NOTHING},
+    {"--diag-warn", "-diag-warn", NVCC_VALUE, NVCC_NOTHING},
+    {"--brief-diagnostics", "-brief-diag", NVCC_VALUE, NVCC_NOTHING},
+    {"--jump-table-density", "-jtd", NVCC_VALUE, NVCC_NOTHING},
+    {"--device-stack-protector", "-device-stack-protector", NVCC_VALUE, NVCC_NOTHING},
+    {"--frandom-seed", "-frandom-seed", NVCC_VALUE, NVCC_NOTHING},
+    {"--sanitize", "-sanitize", NVCC_VALUE, NVCC_NOTHING},
+    {"--qpp-config", "-qpp-config", NVCC_VALUE, NVCC_NOTHING},
+    {"--input-drive-prefix", "-idp", NVCC_VALUE, NVCC_NOTHING},
+    {"--dependency-drive-prefix", "-ddp", NVCC_VALUE, NVCC_NOTHING},
+    {"--drive-prefix", "-dp", NVCC_VALUE, NVCC_NOTHING},
+    {"--objdir-as-tempdir", "-objtemp", NVCC_FLAG, NVCC_NOTHING},
+    {"--allow-unsupported-compiler", "-allow-unsupported-compiler", NVCC_FLAG, NVCC_NOTHING},
+    {"--use-local-env", "-use-local-env", NVCC_FLAG, NVCC_NOTHING},
+    {"--profile", "-pg", NVCC_FLAG, NVCC_NOTHING},
+    {"--debug", "", NVCC_FLAG, NVCC_NOTHING},
+    {"--gen-opt-lto", "-gen-opt-lto", NVCC_FLAG, NVCC_NOTHING},
+    {"--no-exceptions", "-noeh", NVCC_FLAG, NVCC_NOTHING},
+    {"--no-host-device-initializer-list", "-nohdinitlist", NVCC_FLAG, NVCC_NOTHING},
+    {"--no-host-device-move-forward", "-nohdmoveforward", NVCC_FLAG, NVCC_NOTHING},
+    {"--expt-relaxed-constexpr", "-expt-relaxed-constexpr", NVCC_FLAG, NVCC_NOTHING},
+    {"--extended-lambda", "-extended-lambda", NVCC_FLAG, NVCC_NOTHING},
+    {"--expt-extended-lambda", "-expt-extended-lambda", NVCC_FLAG, NVCC_NOTHING},
+    {"--m64", "", NVCC_FLAG, NVCC_NOTHING},
+    {"--dont-use-profile", "-noprof", NVCC_FLAG, NVCC_NOTHING},
+    {"--keep", "-keep", NVCC_FLAG, NVCC_NOTHING},
+    {"--save-temps", "-save-temps", NVCC_FLAG, NVCC_NOTHING},
+    {"--no-align-double", "", NVCC_FLAG, NVCC_NOTHING},
+    {"--use_fast_math", "-use_fast_math", NVCC_FLAG, NVCC_NOTHING},
+    {"--extra-device-vectorization", "-extra-device-vectorization", NVCC_FLAG, NVCC_NOTHING},
+    {"--keep-device-functions", "-keep-device-functions", NVCC_FLAG, NVCC_NOTHING},
+    {"--source-in-ptx", "-src-in-ptx", NVCC_FLAG, NVCC_NOTHING},
+    {"--restrict", "-restrict", NVCC_FLAG, NVCC_NOTHING},
+    {"--extensible-whole-program", "-ewp", NVCC_FLAG, NVCC_NOTHING},
+    {"--display-error-number", "-err-no", NVCC_FLAG, NVCC_NOTHING},
+    {"--no-display-error-number", "-no-err-no", NVCC_FLAG, NVCC_NOTHING},
+    {"--relocatable-ptx", "-reloc-ptx", NVCC_FLAG, NVCC_NOTHING},
+    {"--jobserver", "-jobserver", NVCC_FLAG, NVCC_NOTHING},
+    {"--generate-dependencies-with-compile", "-MD", NVCC_FLAG, NVCC_NOTHING},
+    {"--generate-nonsystem-dependencies-with-compile", "-MMD", NVCC_FLAG, NVCC_NOTHING},
+    {"--generate-dependency-targets", "-MP", NVCC_FLAG, NVCC_NOTHING},
+    {"--no-device-link", "-nodlink", NVCC_FLAG, NVCC_NOTHING},
+    {"--generate-line-info", "-lineinfo", NVCC_FLAG, NVCC_NOTHING},
+
+    /* The host compiler's, which build systems give nvcc too. */
+    {"", "-z", NVCC_VALUE, NVCC_NOTHING},
+    {"", "-pthread", NVCC_FLAG, NVCC_NOTHING},
+    {"", "-pthreads", NVCC_FLAG, NVCC_NOTHING},
+    {"", "-rdynamic", NVCC_FLAG, NVCC_NOTHING},
+    {"", "-pie", NVCC_FLAG, NVCC_NOTHING},
+    {"", "-no-pie", NVCC_FLAG, NVCC_NOTHING},
+    {"", "-pipe", NVCC_FLAG, NVCC_NOTHING},
+    {"", "-s", NVCC_FLAG, NVCC_NOTHING},
+    {"", "-pedantic", NVCC_FLAG, NVCC_NOTHING},
+    {"", "-pedantic-errors", NVCC_FLAG, NVCC_NOTHING},
+    {"--coverage", "-coverage", NVCC_FLAG, NVCC_NOTHING},
+    {"", "-nostdlib", NVCC_FLAG, NVCC_NOTHING},
+    {"", "-nodefaultlibs", NVCC_FLAG, NVCC_NOTHING},
+};
+
+static bool is_named(const struct nvcc_option *option, const char *word, const char **value) {
+  const char *const names[] = {option->long_name, option->short_name};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    const char *rest = *names[i] ? text_after(word, names[i]) : NULL;
+    if (!rest || (*rest && (*rest != '=' || option->value == NVCC_FLAG))) continue;
+    *value = *rest ? rest + 1 : NULL;
+    return true;
+  }
+  return false;
+}
+
+const struct nvcc_option *nvcc_option_find(const char *word, const char **value) {
+  *value = NULL;
+  if (*word != '-') return NULL;
+  for (size_t i = 0; i < COUNT_OF(options); i++)
+    if (is_named(&options[i], word, value)) return &options[i];
+  for (size_t i = 0; i < COUNT_OF(options); i++) {
+    if (options[i].value != NVCC_JOINED_VALUE) continue;
+    *value = text_after(word, options[i].short_name);
+    if (*value && (options[i].meaning != NVCC_THREADS || isdigit((uint8_t) * *value)))
+      return &options[i];
+  }
+  *value = NULL;
+  return NULL;
+}
