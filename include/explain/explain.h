@@ -3,32 +3,36 @@
 #define RDCLINK_EXPLAIN_EXPLAIN_H
 
 #include "inputs/definitions.h"
+#include "inputs/gather.h"
 #include "nvlink/link_job.h"
 
-/* What the passes before the image have found. */
-struct scene {
+/* What the link was made of. */
+struct evidence {
   struct context *context;
   const struct request *request;
   const struct inputs *inputs;
-  const struct selection *selection;
-  const struct toolkit *toolkit;
+  module_list linked;
+  library_list left_out; /* that keep their device code to themselves */
+  bool lto;
+  bool has_lto_only; /* a module is only LTO IR, so its symbols are unknown */
 };
 
-/* explain_symbols.c */
+/* device_symbols.c */
 /* Reports each with its users and its likely cause. `arch` is NULL unless it was for one only. */
-void explain_undefined(const struct scene *scene, import_list imports, const struct arch *arch);
+void explain_undefined(const struct evidence *evidence, import_list imports,
+                       const struct arch *arch);
 /* Reports what the modules import and none defines. Says nothing where LTO IR hides symbols. */
-void explain_all_undefined(const struct scene *scene);
+void explain_all_undefined(const struct evidence *evidence);
 /* Reports the symbols that are lost with the modules that lack this architecture. */
-void explain_missing_arch(const struct scene *scene, struct arch arch);
+void explain_missing_arch(const struct evidence *evidence, struct arch arch);
 /* Reports each symbol that two modules define. Returns whether there was one. */
-bool explain_duplicates(const struct scene *scene);
+bool explain_duplicates(const struct evidence *evidence);
 
-/* explain_nvlink.c */
-/* Passes on what the tools said, each thing once. A failed slice always gives an error. */
-void explain_slices(const struct scene *scene, slice_list slices);
+/* nvlink_messages.c */
+/* Passes on what the tools said, each thing once. A failed job always gives an error. */
+void explain_jobs(const struct evidence *evidence, nvlink_job_list jobs);
 
-/* explain_constants.c */
-void explain_constant_bank(const struct scene *scene);
+/* constant_bank.c */
+void explain_constant_bank(const struct evidence *evidence);
 
 #endif

@@ -15,13 +15,12 @@ struct fatbin_entry {
   uint64_t flags;
   uint64_t plain_size;
   struct bytes whole, payload;
-  struct rdclink_hash hash; /* of `whole`, once fatbin_hash has run */
+  struct rdclink_hash *memo; /* see fatbin_entry_hash */
 };
 
 struct fatbin {
   struct bytes bytes;
   VECTOR(struct fatbin_entry) entries;
-  bool hashed;
 };
 typedef VECTOR(struct fatbin) fatbin_list;
 
@@ -30,7 +29,9 @@ bool fatbin_is(struct bytes bytes);
 problem fatbin_read(struct arena *arena, struct bytes bytes, struct fatbin *fatbin);
 /* Reads a section in which a linker has put fatbins one after another. */
 problem fatbin_read_all(struct arena *arena, struct bytes bytes, fatbin_list *fatbins);
-struct rdclink_hash fatbin_hash(struct fatbin *fatbin);
+/* Of the whole entry. It is worked out once. */
+struct rdclink_hash fatbin_entry_hash(const struct fatbin_entry *entry);
+struct rdclink_hash fatbin_hash(const struct fatbin *fatbin);
 bool fatbin_has(const struct fatbin *fatbin, enum code_kind kind);
 /* The entry that a link for `target` uses, or NULL. */
 const struct fatbin_entry *fatbin_choose(const struct fatbin *fatbin, struct arch target, bool lto);

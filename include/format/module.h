@@ -14,22 +14,22 @@
 
 enum { REFERENCE_KINDS = 6 };
 
+/* What was read from a file. It never changes afterwards. */
 struct module {
   const char *id;
   struct fatbin fatbin;
   struct bytes references[REFERENCE_KINDS];
-  bool has_references; /* without them, nvlink drops nothing */
-  bool device_only;    /* no host code registers it */
-  uint32_t flags;      /* rdclink_module_flag */
-  bool flags_known;
-  uint64_t address;        /* of the fatbin, in a linked file */
-  const char *file;        /* where users know it from: "libfoo.a(a.o)" */
-  const char *archive;     /* "libfoo.a" for a member on the link line, or NULL */
-  struct library *library; /* the shared library that holds it, or NULL */
-  symbol_list symbols;     /* see module_symbols */
-  bool symbols_known;
+  bool has_references;           /* without them, nvlink drops nothing */
+  bool device_only;              /* no host code registers it */
+  uint32_t given_flags;          /* those that its file shows: see module_flags */
+  bool all_flags_given;          /* so its code need not be read for them */
+  uint64_t address;              /* of the fatbin, in a linked file */
+  const char *file;              /* where users know it from: "libfoo.a(a.o)" */
+  const char *archive;           /* "libfoo.a" for a member on the link line, or NULL */
+  const struct library *library; /* the shared library that holds it, or NULL */
+  struct module_memo *memo;      /* what its code says, once something has asked */
 };
-typedef VECTOR(struct module *) module_list;
+typedef VECTOR(const struct module *) module_list;
 
 /* The ids in a file: of its modules, and of those that a device link in it covers. */
 void module_ids(struct arena *arena, const struct elf_file *file, string_list *own,
@@ -38,16 +38,20 @@ void module_ids(struct arena *arena, const struct elf_file *file, string_list *o
 problem modules_read(struct arena *arena, const struct elf_file *file, const char *name,
                      module_list *modules);
 /* A module from a bare fatbin. */
-struct module *module_of_fatbin(struct arena *arena, struct fatbin fatbin, const char *name);
+const struct module *module_of_fatbin(struct arena *arena, struct fatbin fatbin, const char *name);
+/* For a reader that knows more about the module. The code must stay the same. */
+struct module *module_copy(struct arena *arena, const struct module *module);
 /* An object that holds `fatbin`, and with `references` those of the module. */
 bytes_list module_object(struct arena *arena, const struct module *module, bytes_list fatbin,
                          uint16_t machine, bool references);
 
 struct rdclink_hash module_reference_hash(const struct module *module);
-/* Works out the flags that follow from the code. */
-problem module_learn(struct arena *arena, struct module *module);
-/* Each symbol once, from all architectures; none if only LTO IR is there or the code is damaged. */
-symbol_list module_symbols(struct arena *arena, struct module *module);
+/* Its rdclink_module_flag bits, with those that follow from the code. */
+uint32_t module_flags(const struct module *module);
+/* What is wrong with the code, if module_flags has to read it. */
+problem module_damage(const struct module *module);
+/* Those of fatbin_symbols, read once. */
+symbol_list module_symbols(const struct module *module);
 /* "provider.cu", from the id; NULL if the id does not tell. */
 const char *module_source(struct arena *arena, const char *id);
 /* The object, archive or shared library that holds it. */

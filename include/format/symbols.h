@@ -21,6 +21,11 @@ void symbols_of_ptx(struct arena *arena, struct bytes ptx, symbol_list *symbols)
 problem symbols_of_entry(struct arena *arena, const struct fatbin_entry *entry,
                          symbol_list *symbols);
 
+problem symbols_of_all_entries(struct arena *arena, const struct fatbin *fatbin,
+                               symbol_list *symbols);
+/* Each symbol once, from all architectures; none if only LTO IR is there or the code is damaged. */
+symbol_list fatbin_symbols(struct arena *arena, const struct fatbin *fatbin);
+
 const char *symbol_kind_name(enum symbol_kind kind);
 bool symbol_is_visible(const struct device_symbol *symbol);
 /* A variable that two images must not each have. */

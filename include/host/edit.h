@@ -1,16 +1,27 @@
-/* The host link command, changed to take rdclink's object and one shared cudart. */
+/* Changes a host link command, in the way that its driver understands. */
 #ifndef RDCLINK_HOST_EDIT_H
 #define RDCLINK_HOST_EDIT_H
 
-#include "link/pipeline.h"
+#include "base/context.h"
+#include "host/link_line.h"
 
-/* `object` is NULL where a binary with no device code of its own only passes libraries on. Empty
- * after an error. */
-string_list host_link_command(struct context *context, const struct request *request,
-                              const struct inputs *inputs, const struct outcome *outcome,
-                              const char *object);
-/* The libcudart.so that goes with these inputs, or NULL after an error. */
-const char *shared_cudart_find(struct context *context, const struct request *request,
-                               const struct inputs *inputs, const struct toolkit *toolkit);
+/* An input of the line, and the files that go with it. */
+struct input_edit {
+  struct word_range words;
+  string_list files;
+};
+
+struct host_edits {
+  const char *object;                 /* goes first; NULL for none */
+  VECTOR(struct input_edit) kept;     /* shared libraries that --as-needed must not drop */
+  VECTOR(struct input_edit) replaced; /* by its files, which may be none */
+  string_list linker_words;           /* go last */
+  const char *cudart;                 /* a shared one to add; NULL for none */
+  const char *run_path;               /* a folder to add; NULL for none */
+};
+
+/* Empty after an error. */
+string_list host_link_edit(struct context *context, const struct link_line *line,
+                           const struct host_edits *edits);
 
 #endif

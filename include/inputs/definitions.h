@@ -7,7 +7,7 @@
 #include "format/module.h"
 
 struct definition {
-  struct module *module;
+  const struct module *module;
   const struct device_symbol *symbol;
 };
 
@@ -25,6 +25,6 @@ typedef VECTOR(struct import *) import_list;
 import_list imports_missing(struct arena *arena, module_list users, const struct map *defined);
 /* Adds a user to the import called `name`. */
 void import_add(struct arena *arena, import_list *imports, struct map *by_name, const char *name,
-                struct module *user);
+                const struct module *user);
 
 #endif

@@ -10,18 +10,32 @@
 struct gathered {
   const struct line_input *input;
   library_list libraries;
-  const char *static_cudart; /* NULL for none */
-  bool has_earlier_link;     /* which the host linker is sure to take */
-  unit_list other_units;     /* beside that */
+  bool is_static_cudart;
+  const char *path;      /* of that; NULL if only nvcc can find it */
+  bool has_earlier_link; /* which the host linker is sure to take */
+  unit_list other_units; /* beside that */
+};
+
+/* Whether an earlier device link among the inputs covers a module. */
+enum cover {
+  COVER_NONE,
+  COVER_DROPPABLE, /* that link is an object of its own */
+  COVER_FIXED,     /* `ld -r` has joined it with other code */
+};
+
+struct library_code {
+  const struct library *library;
+  module_list modules;
 };
 
 struct inputs {
   uint16_t machine;
   module_list modules; /* of objects and archives, in the order of the line */
-  struct map covered;  /* ids under an earlier device link, to its file if that cannot be dropped */
+  struct map covers;   /* see inputs_cover */
   bool has_own_link;   /* rdclink made such a link */
   library_list named;
   struct library_set libraries;
+  VECTOR(struct library_code) code; /* of those that an image may hold, sorted by name */
   VECTOR(struct gathered) gathered;
   unit_list objects;     /* all but the device runtime's */
   const char *devrt;     /* libcudadevrt.a, if the line names it */
@@ -34,6 +48,7 @@ struct inputs {
 
 /* Damaged device code is reported. What the host linker would also trip over goes to `problems`. */
 struct inputs *inputs_gather(struct context *context, const struct request *request);
+enum cover inputs_cover(const struct inputs *inputs, const char *id);
 /* Whether the host link needs anything from rdclink. */
 bool inputs_need_linking(const struct inputs *inputs, const struct request *request);
 

@@ -16,7 +16,7 @@ enum library_kind {
 };
 enum cudart_kind { CUDART_NONE, CUDART_STATIC, CUDART_SHARED };
 
-typedef VECTOR(struct library *) library_list;
+typedef VECTOR(const struct library *) library_list;
 
 struct library {
   const char *path; /* as found */
@@ -25,19 +25,19 @@ struct library {
   struct elf_dynamic dynamic;
   enum library_kind kind;
   table_list tables;
-  string_list covered;             /* ids that a device link in it covers */
-  module_list modules;             /* once library_read_code has run */
+  string_list covered; /* ids that a device link in it covers */
+
   library_list needs;              /* once libraries_follow has run */
   string_list not_found;           /* the rest of what it needs */
   const struct library *needed_by; /* NULL if it was named */
   const char *cudart;              /* the name of the shared cudart that it needs, or NULL */
   bool reaches_code;               /* it or a dependency has relocatable device code */
-  struct map exports, asked;       /* see library_symbol and library_asks_loader */
+  struct library_memo *memo;       /* see library_symbol and library_asks_loader */
 };
 
 /* The libraries of one link or process, each once. Starts zeroed. */
 struct library_set {
-  library_list all;
+  VECTOR(struct library *) all; /* only libraries_follow changes them */
   struct map by_identity, by_file;
 };
 
@@ -50,7 +50,7 @@ struct library_search {
 const char *after_origin(const char *entry);
 /* Adds the file, unless it is there. A problem names the file. */
 problem library_add(struct arena *arena, struct library_set *set, const char *path,
-                    const struct elf_file *elf, struct library **library);
+                    const struct elf_file *elf, const struct library **library);
 /* Adds the dependencies of all, and theirs. Reports damaged ones. */
 void libraries_follow(struct context *context, struct library_set *set,
                       struct library_search search);
@@ -60,11 +60,11 @@ library_list libraries_reach(struct arena *arena, library_list roots, bool for_i
 bool library_involves_rdc(const struct library *library);
 bool library_is_separate(const struct library *library);
 bool library_is_cudart(const char *file);
-enum cudart_kind library_cudart(struct arena *arena, struct library *library);
+enum cudart_kind library_cudart(struct arena *arena, const struct library *library);
 /* An entry of its dynamic symbol table, defined or not; or NULL. */
-const struct elf_symbol *library_symbol(struct arena *arena, struct library *library,
+const struct elf_symbol *library_symbol(struct arena *arena, const struct library *library,
                                         const char *name);
 /* Whether it takes the symbol's address from the loader, so that another binary can supply it. */
-bool library_asks_loader(struct arena *arena, struct library *library, const char *name);
+bool library_asks_loader(struct arena *arena, const struct library *library, const char *name);
 
 #endif

@@ -4,10 +4,13 @@
 
 #include "inputs/library.h"
 
-/* Fills `modules`. Companions that are used are added to `files`; with NULL, none is sought. */
-bool library_read_code(struct context *context, struct library *library, string_list *files);
-/* Takes host references, and code that the library lacks, from an archive that the user named. */
-bool library_use_archive(struct context *context, struct library *library, const char *archive);
+/* Companions that are used are added to `files`; with NULL, none is sought. Reports damage. */
+module_list library_read_code(struct context *context, const struct library *library,
+                              string_list *files);
+/* The library's `modules` with the host references, and the code that they lack, from an archive
+ * that the user named. */
+module_list library_use_archive(struct context *context, const struct library *library,
+                                module_list modules, const char *archive);
 /* The symbols of the code that is already linked into an object or a linked file. */
 symbol_list linked_code_symbols(struct arena *arena, const struct elf_file *file);
 /* Whether the binary of a table holds this module itself. */

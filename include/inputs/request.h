@@ -3,22 +3,23 @@
 #define RDCLINK_INPUTS_REQUEST_H
 
 #include "host/nvcc_line.h"
+#include "inputs/role.h"
 
-/* What the object is for. */
-enum product {
-  PRODUCT_IMAGE,  /* a binary with an image of its own */
-  PRODUCT_PACKED, /* a binary that joins another's image */
-  PRODUCT_GROUP,  /* the library of a group */
+/* What becomes of the object. */
+enum delivery {
+  DELIVER_FILES,   /* it is written, for a host link that someone else runs */
+  DELIVER_WRAPPED, /* it joins the user's host link, whose linker judges what rdclink cannot read */
+  DELIVER_GROUP,   /* it is linked into a library by itself */
 };
 
 struct request {
+  const struct role *role;
+  enum delivery delivery;
+  const char *binary;  /* that the object will be linked into; NULL if not known */
+  string_list command; /* the wrapped one, as given */
   struct link_line line;
   struct device_options device;
-  enum product product;
-  const char *binary; /* that the object will be linked into; NULL if not known */
-  bool is_library;
-  bool wrapping; /* rdclink runs the host link, so what it cannot read is the linker's to judge */
-  bool resolve, plugin, separate, no_rpath, no_cache, explain_cache, empty_rules;
+  bool no_rpath, no_cache, explain_cache, empty_rules;
   const char *nvcc, *depfile, *group, *keep_object; /* NULL for none */
   string_list companions;                           /* "library=archive" */
   string_list host_compiler;                        /* with its flags; empty if not known */

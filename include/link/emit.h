@@ -4,7 +4,7 @@
 
 #include "link/image.h"
 
-/* `image` is NULL for a packed binary. Empty after an error. */
-bytes_list object_emit(const struct scene *scene, const struct image *image);
+/* Empty after an error. */
+bytes_list object_emit(const struct link *link);
 
 #endif

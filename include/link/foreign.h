@@ -5,7 +5,7 @@
 #include "link/select.h"
 
 /* The modules that the selection needs from them, flagged as copied or adopted. */
-module_list foreign_modules_needed(struct context *context, const struct request *request,
-                                   const struct selection *selection);
+choice_list foreign_modules_needed(struct context *context, const struct role *role,
+                                   const struct inputs *inputs, const struct selection *selection);
 
 #endif

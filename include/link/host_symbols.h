@@ -3,11 +3,11 @@
 #ifndef RDCLINK_LINK_HOST_SYMBOLS_H
 #define RDCLINK_LINK_HOST_SYMBOLS_H
 
-#include "explain/explain.h"
 #include "format/elf_writer.h"
+#include "link/link.h"
 
 /* Adds hidden references to the object, which make the host linker hide the definitions. Others may
  * launch the kernels of a separate library, so there only those from headers are hidden. */
-void host_symbols_hide(const struct scene *scene, struct object *object);
+void host_symbols_hide(const struct link *link, struct object *object);
 
 #endif

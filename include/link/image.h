@@ -2,7 +2,7 @@
 #ifndef RDCLINK_LINK_IMAGE_H
 #define RDCLINK_LINK_IMAGE_H
 
-#include "explain/explain.h"
+#include "link/link.h"
 
 struct image {
   bytes_list entries;  /* of its fatbin */
@@ -11,8 +11,8 @@ struct image {
 };
 
 /* NULL after an error. */
-struct image *image_link(const struct scene *scene, uint16_t machine, arch_list archs);
+const struct image *image_link(const struct link *link, arch_list archs);
 /* Whether an image would link, found out without a word to the user. */
-bool image_is_possible(const struct scene *scene, uint16_t machine, arch_list archs);
+bool image_is_possible(const struct link *link, arch_list archs);
 
 #endif

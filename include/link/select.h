@@ -5,22 +5,29 @@
 #include "inputs/gather.h"
 #include "toolkit/toolkit.h"
 
+/* A module, with its rdclink_module_flag bits as this link sees them. */
+struct choice {
+  const struct module *module;
+  uint32_t flags;
+};
+typedef VECTOR(struct choice) choice_list;
+
 struct selection {
-  module_list listed;     /* in the table, sorted by id */
-  module_list linked;     /* for nvlink, each once; without the device runtime */
-  library_list libraries; /* with tables, whose modules are linked */
-  library_list left_out;  /* that keep their device code to themselves */
-  struct module *devrt;   /* NULL if nothing needs it */
+  choice_list listed;         /* in the table, sorted by id */
+  module_list linked;         /* for nvlink, each once; without the device runtime */
+  library_list libraries;     /* with tables, whose modules are linked */
+  library_list left_out;      /* that keep their device code to themselves */
+  const struct module *devrt; /* NULL if nothing needs it */
   const char *devrt_path;
   bool shares;       /* a shared library's code is linked */
   bool lto, debug;   /* asked for, or shown by the code */
   bool has_lto_only; /* a module is only LTO IR, so its symbols are unknown */
-  struct map by_id;  /* of `linked` */
+  struct map by_id;  /* to the `struct choice` of each of `linked` */
 };
 
-/* `toolkit` may be NULL. Files that it reads are added to those of `inputs`. */
-struct selection *modules_select(struct context *context, const struct request *request,
-                                 struct inputs *inputs, const struct toolkit *toolkit);
+/* `toolkit` may be NULL. */
+const struct selection *modules_select(struct context *context, const struct request *request,
+                                       const struct inputs *inputs, const struct toolkit *toolkit);
 /* The modules of the table that the binary holds itself, which its companion repeats. */
 module_list selection_own_modules(struct arena *arena, const struct selection *selection);
 

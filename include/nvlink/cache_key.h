@@ -1,15 +1,13 @@
-/* The key of a slice: everything that its result depends on, as tagged lines of text. */
+/* The key of a job: everything that its result depends on, as tagged lines of text. */
 #ifndef RDCLINK_NVLINK_CACHE_KEY_H
 #define RDCLINK_NVLINK_CACHE_KEY_H
 
 #include "nvlink/link_job.h"
 
-/* The lines that all slices of the recipe share. */
-const char *cache_key_common(struct arena *arena, const struct recipe *recipe);
-const char *cache_key(struct arena *arena, const struct recipe *recipe, const char *common,
-                      const struct slice *slice);
+/* The lines that all jobs with these settings share. */
+const char *cache_key_of_tools(struct arena *arena, const struct nvlink_settings *settings);
+const char *cache_key(struct arena *arena, const struct nvlink_job *job);
 /* Prints the key, and after a miss how it differs from the nearest one in the cache. */
-void cache_key_explain(struct context *context, const struct recipe *recipe,
-                       const struct slice *slice, bool hit);
+void cache_key_explain(struct context *context, const struct nvlink_job *job, bool hit);
 
 #endif

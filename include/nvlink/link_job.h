@@ -1,47 +1,59 @@
-/* A slice is the link for one architecture: one run of nvlink, then one of fatbinary. They run in
- * the scratch folder with fixed file names, since nvlink records its command in its output. */
+/* A job links a list of modules for one architecture: one run of nvlink, then one of fatbinary.
+ * Each has a scratch folder of its own. The names in it are fixed, since nvlink records its command
+ * in its output. */
 #ifndef RDCLINK_NVLINK_LINK_JOB_H
 #define RDCLINK_NVLINK_LINK_JOB_H
 
-#include "link/select.h"
+#include "format/module.h"
+#include "host/nvcc_line.h"
 #include "nvlink/cache.h"
+#include "toolkit/toolkit.h"
 
-/* What the slices of an image have in common. */
-struct recipe {
-  const struct request *request;
-  const struct selection *selection;
+/* What jobs can have in common. */
+struct nvlink_settings {
   const struct toolkit *toolkit;
+  const struct device_options *options;
   uint16_t machine;
-  bool prune;          /* drop what host code does not refer to */
-  const char *libnvvm; /* for LTO */
-  struct cache *cache; /* NULL for none */
+  bool lto, debug;
+  bool prune;                 /* drop what host code does not refer to */
+  const struct module *devrt; /* NULL for none */
+  const char *devrt_path;
+  const char *libnvvm;   /* for LTO */
+  struct cache *cache;   /* NULL for none */
+  const char *tools_key; /* with a cache: see cache_key_of_tools */
+  bool explain_cache;
 };
 
-struct slice {
+struct nvlink_job {
+  const struct nvlink_settings *settings;
+  module_list modules;
   struct arch arch;
   const char *name; /* "sm_90" */
-  const char *key;  /* for the cache */
+  /* The scheduler fills in the rest. */
+  const char *folder; /* inside the scratch folder */
+  const char *key;    /* for the cache */
   const char *messages;
   const char *failure; /* "nvlink exited with status 1"; NULL if it worked */
   struct bytes entry;  /* of the image's fatbin */
 };
-typedef VECTOR(struct slice) slice_list;
+typedef VECTOR(struct nvlink_job) nvlink_job_list;
 
-string_list slice_nvlink_command(struct arena *arena, const struct recipe *recipe,
-                                 const struct slice *slice);
-string_list slice_fatbinary_command(struct arena *arena, const struct recipe *recipe,
-                                    const struct slice *slice);
+struct nvlink_job nvlink_job_create(struct arena *arena, const struct nvlink_settings *settings,
+                                    module_list modules, struct arch arch);
+/* The code that the job takes from a module. */
+const struct fatbin_entry *nvlink_job_code(const struct nvlink_job *job,
+                                           const struct module *module);
+string_list nvlink_job_link_command(struct arena *arena, const struct nvlink_job *job);
+string_list nvlink_job_fatbinary_command(struct arena *arena, const struct nvlink_job *job);
 /* Whether nvlink is told to read or write files that the cache knows nothing of. */
-bool recipe_names_files(const struct recipe *recipe);
-/* Makes the files that all slices use. */
-bool recipe_prepare(struct context *context, const struct recipe *recipe);
-/* Writes nvlink's input. Member N.o of it is module N of the selection. */
-bool slice_prepare(struct context *context, const struct recipe *recipe, const struct slice *slice);
+bool nvlink_options_name_files(const struct device_options *options);
+/* Makes its folder, with nvlink's input. Member N.o of that is module N. */
+bool nvlink_job_prepare(struct context *context, const struct nvlink_job *job);
 /* The module that a file name in one of nvlink's messages stands for, or NULL. */
-struct module *slice_module_named(const struct selection *selection, const char *name);
+const struct module *nvlink_job_module_named(const struct nvlink_job *job, const char *name);
 /* A generous guess at what nvlink needs, in bytes. */
-int64_t slice_memory(const struct recipe *recipe, const struct slice *slice);
-/* Takes the code from fatbinary's output, and removes the slice's files. */
-problem slice_collect(struct context *context, struct slice *slice);
+int64_t nvlink_job_memory(const struct nvlink_job *job);
+/* Takes the code from fatbinary's output, and removes the job's files. */
+problem nvlink_job_collect(struct context *context, struct nvlink_job *job);
 
 #endif

@@ -7,7 +7,7 @@
 /* A program or library of the process. */
 struct binary {
   const struct subject *subject;
-  struct library *library;
+  const struct library *library;
   library_list closure;      /* itself, and all that the loader brings with it */
   const struct binary *home; /* whose image its modules register with; NULL for none */
   bool global;               /* loaded with the first file, so that all others see its symbols */

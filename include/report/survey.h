@@ -10,10 +10,10 @@ struct subject {
   const char *path;
   const char *kind; /* "object", "archive", "library", "program", "group" or "fatbin" */
   module_list modules;
-  string_list covered;     /* ids that a device link in it covers */
-  fatbin_list linked_code; /* its image, and code that was compiled without RDC */
-  struct library *library; /* NULL unless it is a linked file */
-  bool named;              /* by the user; otherwise found as a dependency */
+  string_list covered;           /* ids that a device link in it covers */
+  fatbin_list linked_code;       /* its image, and code that was compiled without RDC */
+  const struct library *library; /* NULL unless it is a linked file */
+  bool named;                    /* by the user; otherwise found as a dependency */
 };
 typedef VECTOR(struct subject) subject_list;
 

@@ -6,7 +6,8 @@
 
 /* Reads no device code, so that a build system can ask about every library that it imports. */
 static bool has_relocatable_code(struct context *context, string_list paths) {
-  struct request request = {.wrapping = true};
+  struct request request = {.role = role_of_program((struct role_options){0}),
+                            .delivery = DELIVER_WRAPPED};
   FOR_EACH (path, paths)
     link_line_add_input(context->arena, &request.line, *path, false, (struct word_range){0});
   const struct inputs *inputs = inputs_gather(context, &request);

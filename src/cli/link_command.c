@@ -4,18 +4,18 @@
 #include "link/pipeline.h"
 
 int command_link(struct context *context, string_list arguments) {
-  struct request request = {.product = PRODUCT_IMAGE};
-  const int status = options_read_all(context, arguments, &request);
+  struct options options = {0};
+  struct request *request = &options.request;
+  const int status = options_read_all(context, arguments, &options);
   if (status) return status;
-  if (request.group) return usage_error(context, "--group applies to wrap and pack");
-  if (!request.line.output && !request.device.device_link)
+  if (request->group) return usage_error(context, "--group applies to wrap and pack");
+  if (!request->line.output && !request->device.device_link)
     return usage_error(context, "link needs -o FILE");
   static const char *const nvcc_names[] = {"a_dlink.o", "a_dlink.cubin", "a_dlink.fatbin"};
-  const char *folder = request.device.output_folder;
-  if (!request.line.output)
-    request.line.output =
-        path_join(context->arena, folder ? folder : ".", nvcc_names[request.device.output_kind]);
-  return options_compile_sources(context, &request) && passes_run_to_files(context, &request)
-             ? EXIT_OK
-             : EXIT_FAILED;
+  const char *folder = request->device.output_folder;
+  if (!request->line.output)
+    request->line.output =
+        path_join(context->arena, folder ? folder : ".", nvcc_names[request->device.output_kind]);
+  request->role = role_of_program(options.role);
+  return options_compile_sources(context, request) ? link_run(context, request) : EXIT_FAILED;
 }

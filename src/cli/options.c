@@ -28,15 +28,20 @@ bool option_value(string_list words, size_t *index, const char *name, const char
   return true;
 }
 
-static bool read_flag(struct context *context, const char *word, struct request *request) {
+static bool read_flag(struct context *context, const char *word, struct options *options) {
+  struct request *request = &options->request;
   const struct {
     const char *name;
     bool *flag;
   } flags[] = {
-      {"--resolve", &request->resolve},   {"--plugin", &request->plugin},
-      {"--separate", &request->separate}, {"--no-rpath", &request->no_rpath},
-      {"--no-cache", &request->no_cache}, {"--explain-cache", &request->explain_cache},
-      {"--time", &context->timed},        {"-MP", &request->empty_rules},
+      {"--resolve", &options->role.resolve},
+      {"--plugin", &options->role.plugin},
+      {"--separate", &options->role.separate},
+      {"--no-rpath", &request->no_rpath},
+      {"--no-cache", &request->no_cache},
+      {"--explain-cache", &request->explain_cache},
+      {"--time", &context->timed},
+      {"-MP", &request->empty_rules},
   };
   for (size_t i = 0; i < COUNT_OF(flags); i++) {
     if (!text_equal(word, flags[i].name)) continue;
@@ -47,9 +52,10 @@ static bool read_flag(struct context *context, const char *word, struct request 
 }
 
 problem option_read(struct context *context, string_list words, size_t *index,
-                    struct request *request) {
+                    struct options *options) {
   struct arena *arena = context->arena;
-  if (read_flag(context, words.items[*index], request)) {
+  struct request *request = &options->request;
+  if (read_flag(context, words.items[*index], options)) {
     /* nvcc's --time names a file for its figures. */
     if (text_equal(words.items[(*index)++], "--time") && *index < words.count &&
         (text_equal(words.items[*index], "-") || text_ends(words.items[*index], ".csv")))
@@ -76,12 +82,13 @@ problem option_read(struct context *context, string_list words, size_t *index,
 
 /* These were written for nvcc, and may have anything that it takes, for compiling too. */
 static problem read_nvcc_flags(struct context *context, string_list given,
-                               struct request *request) {
+                               struct options *options) {
+  struct request *request = &options->request;
   string_list words = {0}, files = {0};
   const struct request before = *request;
   problem failure = response_expand(context->arena, given, true, &words, &files);
   for (size_t i = 0; !failure && i < words.count;)
-    failure = option_read(context, words, &i, request);
+    failure = option_read(context, words, &i, options);
   request->device.unknown = before.device.unknown;
   request->device.unsupported = before.device.unsupported;
   request->line.inputs = before.line.inputs;
@@ -89,15 +96,15 @@ static problem read_nvcc_flags(struct context *context, string_list given,
 }
 
 static problem take_environment(struct context *context, const char *variable,
-                                struct request *request) {
+                                struct options *options) {
   const char *value = getenv(variable);
   string_list words = {0};
   problem failure = response_split(context->arena, bytes_of_text(value ? value : ""), &words);
-  if (!failure) failure = read_nvcc_flags(context, words, request);
+  if (!failure) failure = read_nvcc_flags(context, words, options);
   return failure ? text_format(context->arena, "%s: %s", variable, failure) : NULL;
 }
 
-problem options_take_files(struct context *context, string_list *command, struct request *request) {
+problem options_take_files(struct context *context, string_list *command, struct options *options) {
   string_list kept = {0};
   FOR_EACH (word, *command) {
     const char *path = text_after(*word, "--rdclink-options=");
@@ -106,17 +113,18 @@ problem options_take_files(struct context *context, string_list *command, struct
       continue;
     }
     const char *file = text_format(context->arena, "@%s", path);
-    problem failure = read_nvcc_flags(context, (string_list){&file, 1, 0}, request);
+    problem failure = read_nvcc_flags(context, (string_list){&file, 1, 0}, options);
     if (failure) return failure;
   }
   *command = kept;
   return NULL;
 }
 
-int options_read_all(struct context *context, string_list arguments, struct request *request) {
+int options_read_all(struct context *context, string_list arguments, struct options *options) {
+  struct request *request = &options->request;
   struct link_line *line = &request->line;
-  problem failure = take_environment(context, "NVCC_PREPEND_FLAGS", request);
-  if (!failure) failure = options_take_files(context, &arguments, request);
+  problem failure = take_environment(context, "NVCC_PREPEND_FLAGS", options);
+  if (!failure) failure = options_take_files(context, &arguments, options);
   if (!failure)
     failure = response_expand(context->arena, arguments, true, &line->words, &line->response_files);
   if (failure) {
@@ -124,19 +132,18 @@ int options_read_all(struct context *context, string_list arguments, struct requ
     return EXIT_FAILED;
   }
   for (size_t i = 0; !failure && i < line->words.count;) {
-    /* To pack, --library names the library being made. To link, it is nvcc's -l. */
-    if (request->product != PRODUCT_PACKED ||
-        !option_value(line->words, &i, "--library", &request->binary))
-      failure = option_read(context, line->words, &i, request);
+    if (!options->names_library || !option_value(line->words, &i, "--library", &request->binary))
+      failure = option_read(context, line->words, &i, options);
   }
-  if (!failure) failure = take_environment(context, "NVCC_APPEND_FLAGS", request);
+  if (!failure) failure = take_environment(context, "NVCC_APPEND_FLAGS", options);
   if (failure) return usage_error(context, "%s", failure);
   if (!line->inputs.count) return usage_error(context, "no inputs");
-  return options_finish(context, request);
+  return options_finish(context, options);
 }
 
-int options_finish(struct context *context, struct request *request) {
+int options_finish(struct context *context, struct options *options) {
   struct arena *arena = context->arena;
+  struct request *request = &options->request;
   struct device_options *device = &request->device;
   context->dry_run = device->dry_run;
   context->verbose = device->verbose || device->dry_run;
@@ -148,7 +155,8 @@ int options_finish(struct context *context, struct request *request) {
   arch_list archs = {0};
   problem failure = nvcc_real_archs(arena, device, &archs);
   if (failure) return usage_error(context, "%s", failure);
-  if (request->group && request->separate)
+  options->role.member = request->group != NULL;
+  if (options->role.member && options->role.separate)
     return usage_error(context, "--group and --separate exclude each other");
   if (device->output_folder && request->line.output)
     request->line.output = path_join(arena, device->output_folder, request->line.output);

@@ -1,13 +1,10 @@
-/* Reads wrap's options and the host command, and decides whether there is anything to do. */
-#include "link/deliver_wrapped.h"
-
+/* Reads wrap's options and the host command, and decides whether that is a link. */
 #include "base/job.h"
 #include "base/path.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "inputs/sources.h"
 #include "link/pipeline.h"
-#include "toolkit/compiler.h"
 
 static const char *nvcc_of(struct arena *arena, string_list command) {
   const size_t end = link_line_driver_end(arena, command);
@@ -17,14 +14,14 @@ static const char *nvcc_of(struct arena *arena, string_list command) {
 }
 
 static problem read_options(struct context *context, string_list words, size_t *index,
-                            struct request *request) {
+                            struct options *options) {
   problem failure = NULL;
   while (!failure && *index < words.count && words.items[*index][0] == '-') {
     if (text_equal(words.items[*index], "--")) {
       ++*index;
       break;
     }
-    failure = option_read(context, words, index, request);
+    failure = option_read(context, words, index, options);
   }
   return failure;
 }
@@ -59,48 +56,38 @@ static problem read_command(struct arena *arena, string_list command, struct req
   return failure;
 }
 
-static int pass_through(struct context *context, const struct request *request, string_list command,
-                        string_list files) {
-  if (!request->depfile && !context->scratch) return command_exec(context, command);
-  const int status = compiler_run(context, command);
-  return status || !request->binary || depfile_emit(context, request, request->binary, files)
-             ? status
-             : EXIT_FAILED;
-}
-
-static int run_link(struct context *context, struct request *request, string_list command) {
+static int run_link(struct context *context, struct options *options) {
+  struct request *request = &options->request;
   struct link_line *line = &request->line;
   if (line->is_nvcc && request->device.relocatable_code && line_has_sources(line) &&
       !sources_compile(context, line, nvcc_compile_command(context->arena, line), true))
     return EXIT_FAILED;
   if (line->is_nvcc && request->device.device_link) {
     if (!line->output) line->output = "a_dlink.o";
-    return passes_run_to_files(context, request) ? EXIT_OK : EXIT_FAILED;
+    request->role = role_of_program((struct role_options){.separate = options->role.separate});
+  } else {
+    request->delivery = DELIVER_WRAPPED;
+    request->binary = line->output ? line->output : "a.out";
+    request->role = line->shared ? role_of_library(options->role) : role_of_program(options->role);
   }
-  request->wrapping = true;
-  request->binary = line->output ? line->output : "a.out";
-  request->is_library = line->shared;
-  const bool own_image = !line->shared || request->resolve || request->plugin || request->separate;
-  request->product = own_image && !request->group ? PRODUCT_IMAGE : PRODUCT_PACKED;
-  struct inputs *inputs = inputs_gather(context, request);
-  if (context->errors) return EXIT_FAILED;
-  if (inputs_need_linking(inputs, request)) return wrap_link(context, request, inputs);
-  return pass_through(context, request, command, inputs->files);
+  return link_run(context, request);
 }
 
 int command_wrap(struct context *context, string_list arguments) {
-  struct request request = {0};
+  struct options options = {0};
+  struct request *request = &options.request;
   size_t first = 0;
-  problem failure = read_options(context, arguments, &first, &request);
+  problem failure = read_options(context, arguments, &first, &options);
   string_list command = {arguments.items + first, arguments.count - first, 0};
-  if (!failure) failure = options_take_files(context, &command, &request);
+  if (!failure) failure = options_take_files(context, &command, &options);
   if (failure) return usage_error(context, "%s", failure);
   if (!command.count) return usage_error(context, "wrap needs a command");
+  request->command = command;
   /* What cannot be read is the compiler's to complain about. */
-  const bool readable = !read_command(context->arena, command, &request);
-  const int status = options_finish(context, &request);
+  const bool readable = !read_command(context->arena, command, request);
+  const int status = options_finish(context, &options);
   if (status) return status;
-  if (!readable || request.line.not_a_link || !request.line.inputs.count)
+  if (!readable || request->line.not_a_link || !request->line.inputs.count)
     return command_exec(context, command);
-  return run_link(context, &request, command);
+  return run_link(context, &options);
 }

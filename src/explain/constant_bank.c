@@ -19,14 +19,14 @@ static int compare_variables(const void *left, const void *right) {
   return a->size == b->size ? strcmp(a->name, b->name) : (a->size < b->size) - (a->size > b->size);
 }
 
-void explain_constant_bank(const struct scene *scene) {
+void explain_constant_bank(const struct evidence *evidence) {
   enum { MOST_VARIABLES = 3 };
-  struct arena *arena = scene->context->arena;
+  struct arena *arena = evidence->context->arena;
   VECTOR(struct tenant *) tenants = {0};
   struct map by_file = {0}, counted = {0};
-  FOR_EACH (module, scene->selection->linked) {
+  FOR_EACH (module, evidence->linked) {
     const char *file = module_container(*module);
-    const symbol_list symbols = module_symbols(arena, *module);
+    const symbol_list symbols = module_symbols(*module);
     FOR_EACH (symbol, symbols) {
       if (symbol->kind != SYMBOL_CONSTANT || symbol->linkage == LINKAGE_UNDEFINED ||
           (symbol->linkage == LINKAGE_WEAK && !map_add(arena, &counted, symbol->name, NULL)))
@@ -52,10 +52,10 @@ void explain_constant_bank(const struct scene *scene) {
            text_format(arena, "%s (%ju)", symbol_demangle(arena, variable->name),
                        (uintmax_t)variable->size));
     }
-    diag_detail(scene->context, "%ju bytes in %s: %s", (uintmax_t)tenant->size, tenant->file,
+    diag_detail(evidence->context, "%ju bytes in %s: %s", (uintmax_t)tenant->size, tenant->file,
                 text_join(arena, largest, ", "));
   }
-  diag_hint(scene->context,
+  diag_hint(evidence->context,
             "make large tables `__device__ const`, or give an unrelated library its "
             "own image with --separate (RDCLINK_SEPARATE)");
 }

@@ -4,11 +4,12 @@
 #include "base/path.h"
 #include "explain/explain.h"
 #include "inputs/library_code.h"
+#include "inputs/reached.h"
 
 enum { MOST_USERS = 5, MOST_CAUSES = 50 };
 
 struct inquiry {
-  const struct scene *scene;
+  const struct evidence *evidence;
   struct context *context;
   struct map linked, left_out; /* definitions */
   struct map without_rdc;      /* from symbol to file */
@@ -32,21 +33,24 @@ static void note_file_without_rdc(struct inquiry *inquiry, const char *name,
     if (symbol->section != SHN_UNDEF) map_add(arena, &inquiry->without_rdc, symbol->name, name);
 }
 
-static struct inquiry inquiry_open(const struct scene *scene) {
+static struct inquiry inquiry_open(const struct evidence *evidence) {
   enum { LARGEST_SEARCHED = 64 << 20 }; /* vendors' libraries hold gigabytes of device code */
-  struct arena *arena = scene->context->arena;
-  struct inquiry inquiry = {.scene = scene,
-                            .context = scene->context,
-                            .linked = definitions_index(arena, scene->selection->linked)};
+  struct arena *arena = evidence->context->arena;
+  struct inquiry inquiry = {.evidence = evidence,
+                            .context = evidence->context,
+                            .linked = definitions_index(arena, evidence->linked)};
   module_list left_out = {0};
-  FOR_EACH (library, scene->selection->left_out) {
-    library_read_code(scene->context, *library, NULL);
-    FOR_EACH (module, (*library)->modules) PUSH(arena, left_out, *module);
+  FOR_EACH (library, evidence->left_out) {
+    module_list modules = inputs_modules_of(evidence->inputs, *library);
+    if (!modules.count) modules = library_read_code(evidence->context, *library, NULL);
+    FOR_EACH (module, modules) PUSH(arena, left_out, *module);
   }
-  FOR_EACH (module, scene->inputs->modules)
-    if (!map_get(&scene->selection->by_id, (*module)->id)) PUSH(arena, left_out, *module);
+  struct map linked_ids = {0};
+  FOR_EACH (module, evidence->linked) map_add(arena, &linked_ids, (*module)->id, *module);
+  FOR_EACH (module, evidence->inputs->modules)
+    if (!map_get(&linked_ids, (*module)->id)) PUSH(arena, left_out, *module);
   inquiry.left_out = definitions_index(arena, left_out);
-  FOR_EACH (file, scene->inputs->files) {
+  FOR_EACH (file, evidence->inputs->files) {
     unit_list units = {0};
     if (!units_of_file(arena, *file, &units))
       FOR_EACH (unit, units)
@@ -63,7 +67,7 @@ static bool blame_architecture(const struct inquiry *inquiry, const char *name,
   if (!found || !arch) return false;
   const struct module *module = found->module;
   const char *target = arch_text(arena, CODE_SASS, *arch);
-  if (fatbin_choose(&module->fatbin, *arch, inquiry->scene->selection->lto)) {
+  if (fatbin_choose(&module->fatbin, *arch, inquiry->evidence->lto)) {
     diag_detail(inquiry->context, "defined by %s, but not in its code for %s",
                 module_describe(arena, module), target);
     diag_hint(inquiry->context, "look for a test of __CUDA_ARCH__ around the definition");
@@ -101,8 +105,9 @@ static bool blame_spelling(const struct inquiry *inquiry, const char *name) {
   const size_t limit = strlen(wanted) < 6 ? 1 : 2;
   struct definition nearest = {0};
   size_t least = limit + 1;
-  FOR_EACH (module, inquiry->scene->selection->linked) {
-    FOR_EACH (symbol, (*module)->symbols) {
+  FOR_EACH (module, inquiry->evidence->linked) {
+    const symbol_list symbols = module_symbols(*module);
+    FOR_EACH (symbol, symbols) {
       if (symbol->linkage == LINKAGE_UNDEFINED) continue;
       const char *other = symbol_short_name(&brief, symbol->name);
       const bool other_scope = text_ends(other, text_format(&brief, "::%s", wanted)) ||
@@ -128,20 +133,21 @@ static bool blame_spelling(const struct inquiry *inquiry, const char *name) {
 
 static void blame_link_line(const struct inquiry *inquiry) {
   struct context *context = inquiry->context;
-  FOR_EACH (library, inquiry->scene->inputs->libraries.all)
+  FOR_EACH (library, inquiry->evidence->inputs->libraries.all)
     FOR_EACH (name, (*library)->not_found)
       if (!library_is_cudart(*name))
         diag_detail(context, "%s, which %s needs, was not found", *name, (*library)->path);
-  if (!inquiry->scene->request->wrapping)
-    FOR_EACH (name, inquiry->scene->inputs->not_found)
+  if (inquiry->evidence->request->delivery != DELIVER_WRAPPED)
+    FOR_EACH (name, inquiry->evidence->inputs->not_found)
       diag_detail(context, "-l%s was not found", *name);
   diag_hint(context, "no input defines it: add the library that does to the link");
 }
 
-void explain_undefined(const struct scene *scene, import_list imports, const struct arch *arch) {
+void explain_undefined(const struct evidence *evidence, import_list imports,
+                       const struct arch *arch) {
   if (!imports.count) return;
-  struct context *context = scene->context;
-  const struct inquiry inquiry = inquiry_open(scene);
+  struct context *context = evidence->context;
+  const struct inquiry inquiry = inquiry_open(evidence);
   FOR_EACH (each, imports) {
     const struct import *import = *each;
     diag_error(context, "undefined device symbol: %s",
@@ -157,32 +163,31 @@ void explain_undefined(const struct scene *scene, import_list imports, const str
   }
 }
 
-void explain_all_undefined(const struct scene *scene) {
-  struct arena *arena = scene->context->arena;
-  if (scene->selection->has_lto_only) return;
-  const struct map defined = definitions_index(arena, scene->selection->linked);
-  explain_undefined(scene, imports_missing(arena, scene->selection->linked, &defined), NULL);
+void explain_all_undefined(const struct evidence *evidence) {
+  struct arena *arena = evidence->context->arena;
+  if (evidence->has_lto_only) return;
+  const struct map defined = definitions_index(arena, evidence->linked);
+  explain_undefined(evidence, imports_missing(arena, evidence->linked, &defined), NULL);
 }
 
-void explain_missing_arch(const struct scene *scene, struct arch arch) {
-  struct arena *arena = scene->context->arena;
-  if (scene->selection->has_lto_only) return;
+void explain_missing_arch(const struct evidence *evidence, struct arch arch) {
+  struct arena *arena = evidence->context->arena;
+  if (evidence->has_lto_only) return;
   module_list served = {0};
-  FOR_EACH (module, scene->selection->linked)
-    if (fatbin_choose(&(*module)->fatbin, arch, scene->selection->lto))
-      PUSH(arena, served, *module);
+  FOR_EACH (module, evidence->linked)
+    if (fatbin_choose(&(*module)->fatbin, arch, evidence->lto)) PUSH(arena, served, *module);
   const struct map defined = definitions_index(arena, served);
-  explain_undefined(scene, imports_missing(arena, served, &defined), &arch);
-  explain_duplicates(scene);
+  explain_undefined(evidence, imports_missing(arena, served, &defined), &arch);
+  explain_duplicates(evidence);
 }
 
-bool explain_duplicates(const struct scene *scene) {
-  struct context *context = scene->context;
+bool explain_duplicates(const struct evidence *evidence) {
+  struct context *context = evidence->context;
   struct arena *arena = context->arena;
   struct map first = {0};
   bool found = false, across = false;
-  FOR_EACH (module, scene->selection->linked) {
-    const symbol_list symbols = module_symbols(arena, *module);
+  FOR_EACH (module, evidence->linked) {
+    const symbol_list symbols = module_symbols(*module);
     FOR_EACH (symbol, symbols) {
       if (symbol->linkage != LINKAGE_GLOBAL || map_add(arena, &first, symbol->name, *module))
         continue;

@@ -39,7 +39,7 @@ bool fatbin_is(struct bytes bytes) {
 static problem read_entry(struct arena *arena, struct bytes body, uint64_t at,
                           struct fatbin_entry *entry) {
   struct entry_header header;
-  *entry = (struct fatbin_entry){0};
+  *entry = (struct fatbin_entry){.memo = NEW(arena, struct rdclink_hash)};
   if (!bytes_read(body, at, &header, sizeof header) || header.header_size < sizeof header ||
       !bytes_slice(body, at + header.header_size, header.padded_size, &entry->payload) ||
       !bytes_slice(body, at, header.header_size + header.padded_size, &entry->whole))
@@ -95,13 +95,14 @@ problem fatbin_read_all(struct arena *arena, struct bytes bytes, fatbin_list *fa
   }
 }
 
-struct rdclink_hash fatbin_hash(struct fatbin *fatbin) {
+struct rdclink_hash fatbin_entry_hash(const struct fatbin_entry *entry) {
+  if (!entry->memo->low) *entry->memo = hash_bytes(entry->whole);
+  return *entry->memo;
+}
+
+struct rdclink_hash fatbin_hash(const struct fatbin *fatbin) {
   struct rdclink_hash hash = {0};
-  FOR_EACH (entry, fatbin->entries) {
-    if (!fatbin->hashed) entry->hash = hash_bytes(entry->whole);
-    hash = hash_chain(hash, entry->hash);
-  }
-  fatbin->hashed = true;
+  FOR_EACH (entry, fatbin->entries) hash = hash_chain(hash, fatbin_entry_hash(entry));
   return hash;
 }
 

@@ -4,12 +4,31 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "base/map.h"
+
 #include "format/elf_writer.h"
 
 static const char *const reference_sections[REFERENCE_KINDS] = {".nvHRKI", ".nvHRKE", ".nvHRDI",
                                                                 ".nvHRDE", ".nvHRCI", ".nvHRCE"};
 static const char devrt_source[] = "cuda_device_runtime.cu";
+
+struct module_memo {
+  struct arena *arena;
+  bool flags_known, symbols_known;
+  uint32_t flags;
+  problem damage;
+  symbol_list symbols;
+};
+
+static struct module *module_create(struct arena *arena, struct fatbin fatbin, const char *name) {
+  struct module *module = NEW(arena, struct module);
+  *module = (struct module){.fatbin = fatbin, .file = name, .memo = NEW(arena, struct module_memo)};
+  module->memo->arena = arena;
+  return module;
+}
+
+struct module *module_copy(struct arena *arena, const struct module *module) {
+  return arena_copy(arena, module, sizeof *module);
+}
 
 void module_ids(struct arena *arena, const struct elf_file *file, string_list *own,
                 string_list *covered) {
@@ -25,9 +44,9 @@ void module_ids(struct arena *arena, const struct elf_file *file, string_list *o
   }
 }
 
-struct module *module_of_fatbin(struct arena *arena, struct fatbin fatbin, const char *name) {
-  struct module *module = NEW(arena, struct module);
-  *module = (struct module){.fatbin = fatbin, .file = name, .device_only = true};
+const struct module *module_of_fatbin(struct arena *arena, struct fatbin fatbin, const char *name) {
+  struct module *module = module_create(arena, fatbin, name);
+  module->device_only = true;
   module->id = text_format(arena, "_fatbin_%s", hash_text(arena, fatbin_hash(&module->fatbin)));
   return module;
 }
@@ -54,8 +73,8 @@ problem modules_read(struct arena *arena, const struct elf_file *file, const cha
     return text_format(arena, "damaged device code (%zu fatbins for %zu module ids)", fatbins.count,
                        ids.count);
   for (size_t i = 0; i < ids.count; i++) {
-    struct module *module = NEW(arena, struct module);
-    *module = (struct module){.id = ids.items[i], .fatbin = fatbins.items[i], .file = name};
+    struct module *module = module_create(arena, fatbins.items[i], name);
+    module->id = ids.items[i];
     module->address =
         section->header.sh_addr + (uint64_t)(module->fatbin.bytes.data - section->contents.data);
     /* A linker may have collected some of a linked file's references as garbage. */
@@ -63,13 +82,13 @@ problem modules_read(struct arena *arena, const struct elf_file *file, const cha
       read_references(file, module, i == 0);
       const struct elf_section *names = elf_file_section(file, ".strtab");
       if (names && bytes_contain(names->contents, "__cudaRegisterManagedVar"))
-        module->flags |= RDCLINK_MODULE_MANAGED;
+        module->given_flags |= RDCLINK_MODULE_MANAGED;
       module->device_only = !elf_file_section(file, ".rela.nvFatBinSegment");
     }
     const char *source = module_source(arena, module->id);
     if (source && text_equal(source, devrt_source)) {
-      module->flags = RDCLINK_MODULE_DEVRT;
-      module->flags_known = true;
+      module->given_flags = RDCLINK_MODULE_DEVRT;
+      module->all_flags_given = true;
     }
     PUSH(arena, *modules, module);
   }
@@ -108,50 +127,37 @@ struct rdclink_hash module_reference_hash(const struct module *module) {
   return hash;
 }
 
-/* Code can differ between architectures. PTX adds nothing to the SASS that was made from it. */
-static bool entry_is_worth_reading(const struct fatbin *fatbin, const struct fatbin_entry *entry) {
-  if (entry->kind != CODE_PTX) return entry->kind == CODE_SASS;
-  FOR_EACH (other, fatbin->entries)
-    if (other->kind == CODE_SASS && arch_equal(other->arch, entry->arch)) return false;
-  return true;
-}
-
-static problem read_symbols(struct arena *arena, const struct fatbin *fatbin,
-                            symbol_list *symbols) {
-  FOR_EACH (entry, fatbin->entries) {
-    problem failure =
-        entry_is_worth_reading(fatbin, entry) ? symbols_of_entry(arena, entry, symbols) : NULL;
-    if (failure) return failure;
-  }
-  return NULL;
-}
-
-problem module_learn(struct arena *arena, struct module *module) {
-  if (module->flags_known) return NULL;
-  module->flags_known = true;
+static const struct module_memo *learn_flags(const struct module *module) {
+  struct module_memo *memo = module->memo;
+  if (memo->flags_known) return memo;
+  memo->flags_known = true;
   if (!fatbin_has(&module->fatbin, CODE_SASS) && !fatbin_has(&module->fatbin, CODE_PTX))
-    module->flags |= RDCLINK_MODULE_LTO_ONLY | RDCLINK_MODULE_STATEFUL | RDCLINK_MODULE_NEEDS_DEVRT;
+    memo->flags = RDCLINK_MODULE_LTO_ONLY | RDCLINK_MODULE_STATEFUL | RDCLINK_MODULE_NEEDS_DEVRT;
   struct arena brief = {0};
   symbol_list symbols = {0};
-  problem failure = read_symbols(&brief, &module->fatbin, &symbols);
+  problem failure = symbols_of_all_entries(&brief, &module->fatbin, &symbols);
   FOR_EACH (symbol, symbols) {
-    if (symbol_is_state(symbol)) module->flags |= RDCLINK_MODULE_STATEFUL;
-    if (symbol_needs_devrt(symbol)) module->flags |= RDCLINK_MODULE_NEEDS_DEVRT;
+    if (symbol_is_state(symbol)) memo->flags |= RDCLINK_MODULE_STATEFUL;
+    if (symbol_needs_devrt(symbol)) memo->flags |= RDCLINK_MODULE_NEEDS_DEVRT;
   }
-  if (failure) failure = text_copy(arena, failure, strlen(failure));
+  if (failure) memo->damage = text_copy(memo->arena, failure, strlen(failure));
   arena_free(&brief);
-  return failure;
+  return memo;
 }
 
-symbol_list module_symbols(struct arena *arena, struct module *module) {
-  if (module->symbols_known) return module->symbols;
-  module->symbols_known = true;
-  symbol_list all = {0};
-  struct map seen = {0};
-  if (read_symbols(arena, &module->fatbin, &all)) return module->symbols;
-  FOR_EACH (symbol, all)
-    if (map_add(arena, &seen, symbol->name, symbol)) PUSH(arena, module->symbols, *symbol);
-  return module->symbols;
+uint32_t module_flags(const struct module *module) {
+  return module->given_flags | (module->all_flags_given ? 0 : learn_flags(module)->flags);
+}
+
+problem module_damage(const struct module *module) {
+  return module->all_flags_given ? NULL : learn_flags(module)->damage;
+}
+
+symbol_list module_symbols(const struct module *module) {
+  struct module_memo *memo = module->memo;
+  if (!memo->symbols_known) memo->symbols = fatbin_symbols(memo->arena, &module->fatbin);
+  memo->symbols_known = true;
+  return memo->symbols;
 }
 
 /* nvcc's ids look like _4ac1b75a_11_provider_cu_c8c8693c. */

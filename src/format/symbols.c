@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/map.h"
 #include "format/elf_file.h"
 
 /* From the C++ runtime, whose header is not C. */
@@ -69,6 +70,33 @@ problem symbols_of_entry(struct arena *arena, const struct fatbin_entry *entry,
   if (failure) failure = text_copy(arena, failure, strlen(failure));
   arena_free(&brief);
   return failure;
+}
+
+/* Code can differ between architectures. PTX adds nothing to the SASS that was made from it. */
+static bool entry_is_worth_reading(const struct fatbin *fatbin, const struct fatbin_entry *entry) {
+  if (entry->kind != CODE_PTX) return entry->kind == CODE_SASS;
+  FOR_EACH (other, fatbin->entries)
+    if (other->kind == CODE_SASS && arch_equal(other->arch, entry->arch)) return false;
+  return true;
+}
+
+problem symbols_of_all_entries(struct arena *arena, const struct fatbin *fatbin,
+                               symbol_list *symbols) {
+  FOR_EACH (entry, fatbin->entries) {
+    problem failure =
+        entry_is_worth_reading(fatbin, entry) ? symbols_of_entry(arena, entry, symbols) : NULL;
+    if (failure) return failure;
+  }
+  return NULL;
+}
+
+symbol_list fatbin_symbols(struct arena *arena, const struct fatbin *fatbin) {
+  symbol_list all = {0}, symbols = {0};
+  struct map seen = {0};
+  if (symbols_of_all_entries(arena, fatbin, &all)) return symbols;
+  FOR_EACH (symbol, all)
+    if (map_add(arena, &seen, symbol->name, symbol)) PUSH(arena, symbols, *symbol);
+  return symbols;
 }
 
 const char *symbol_kind_name(enum symbol_kind kind) {

@@ -3,7 +3,7 @@
 struct map definitions_index(struct arena *arena, module_list modules) {
   struct map index = {0};
   FOR_EACH (module, modules) {
-    const symbol_list symbols = module_symbols(arena, *module);
+    const symbol_list symbols = module_symbols(*module);
     FOR_EACH (symbol, symbols) {
       if (!symbol_is_visible(symbol)) continue;
       const struct definition definition = {*module, symbol};
@@ -14,7 +14,7 @@ struct map definitions_index(struct arena *arena, module_list modules) {
 }
 
 void import_add(struct arena *arena, import_list *imports, struct map *by_name, const char *name,
-                struct module *user) {
+                const struct module *user) {
   struct import *import = map_get(by_name, name);
   if (!import) {
     import = NEW(arena, struct import);
@@ -30,7 +30,7 @@ import_list imports_missing(struct arena *arena, module_list users, const struct
   import_list imports = {0};
   struct map by_name = {0};
   FOR_EACH (module, users) {
-    const symbol_list symbols = module_symbols(arena, *module);
+    const symbol_list symbols = module_symbols(*module);
     FOR_EACH (symbol, symbols)
       if (symbol_is_import(symbol) && !map_get(defined, symbol->name))
         import_add(arena, &imports, &by_name, symbol->name, *module);

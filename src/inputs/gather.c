@@ -49,9 +49,10 @@ static bool note_earlier_link(struct gathering *gathering, const struct unit *un
   const bool by_rdclink = elf_file_section(&unit->elf, TABLE_NOTE_SECTION);
   if (!covered.count && !by_rdclink) return false;
   if (!taken) return !own.count;
+  static const enum cover droppable = COVER_DROPPABLE, fixed = COVER_FIXED;
   FOR_EACH (id, covered)
-    map_add(arena, &gathering->inputs->covered, *id, own.count ? unit->name : "");
-  /* After `ld -r`, the link cannot be parted from the code beside it. */
+    map_add(arena, &gathering->inputs->covers, *id, own.count ? &fixed : &droppable);
+
   if (own.count) return false;
   gathering->inputs->has_own_link |= by_rdclink;
   gathering->current->has_earlier_link = true;
@@ -90,20 +91,22 @@ static void add_object(struct gathering *gathering, const struct unit *unit, con
   problem failure = modules_read(context->arena, &unit->elf, unit->name, &inputs->modules);
   if (failure) diag_error(context, "%s: %s", unit->name, failure);
   for (size_t i = first; archive && i < inputs->modules.count; i++) {
-    inputs->modules.items[i]->flags |= RDCLINK_MODULE_ARCHIVED;
-    inputs->modules.items[i]->archive = archive;
+    struct module *member = module_copy(context->arena, inputs->modules.items[i]);
+    member->given_flags |= RDCLINK_MODULE_ARCHIVED;
+    member->archive = archive;
+    inputs->modules.items[i] = member;
   }
 }
 
 static void add_library(struct gathering *gathering, const struct unit *unit) {
   struct context *context = gathering->context;
-  struct library *library;
+  const struct library *library;
   if (!fits_machine(gathering, unit)) return;
   problem failure =
       library_add(context->arena, &gathering->inputs->libraries, unit->name, &unit->elf, &library);
   if (failure) {
     diag_error(context, "%s", failure);
-  } else if (library->dynamic.is_program && gathering->request->product != PRODUCT_GROUP) {
+  } else if (library->dynamic.is_program && !gathering->request->role->is_group) {
     add_problem(gathering, unit->name, "it is a program, not an object or a library");
   } else {
     PUSH(context->arena, gathering->current->libraries, library);
@@ -114,7 +117,8 @@ static void add_library(struct gathering *gathering, const struct unit *unit) {
 static void add_binary(struct gathering *gathering, const char *path, struct bytes contents) {
   struct arena *arena = gathering->context->arena;
   const bool archive = ar_is(contents), whole = gathering->current->input->whole_archive;
-  const char *wanted = gathering->request->wrapping && !whole ? WRAPPER_PREFIX : NULL;
+  const char *wanted =
+      gathering->request->delivery == DELIVER_WRAPPED && !whole ? WRAPPER_PREFIX : NULL;
   unit_list units = {0};
   problem failure = units_read(arena, path, contents, wanted, &units, &gathering->inputs->files);
   if (failure) add_problem(gathering, NULL, failure);
@@ -138,7 +142,7 @@ static const char *find_library(struct gathering *gathering, const char *name) {
   /* nvcc supplies these from its own folders. */
   if (!text_starts(name, "cudart") && !text_equal(name, "cudadevrt"))
     list_add_once(arena, &inputs->not_found, name);
-  if (text_equal(name, "cudart_static")) gathering->current->static_cudart = "";
+  if (text_equal(name, "cudart_static")) gathering->current->is_static_cudart = true;
   return NULL;
 }
 
@@ -160,7 +164,7 @@ static void add_script_input(struct gathering *gathering, const char *script, co
     add_file(gathering, places[i], depth + 1);
     return;
   }
-  if (!text_starts(name, "-l") && !gathering->request->wrapping)
+  if (!text_starts(name, "-l") && gathering->request->delivery != DELIVER_WRAPPED)
     add_problem(gathering, script, text_format(arena, "it names %s, which does not exist", name));
 }
 
@@ -181,7 +185,7 @@ static void add_other(struct gathering *gathering, const char *path, struct byte
     refuse_host_ir(gathering->context, path, contents, true);
   } else if (!linker_script_read(arena, contents, &names)) {
     /* A compiler takes sources too. */
-    if (!gathering->request->wrapping)
+    if (gathering->request->delivery != DELIVER_WRAPPED)
       add_problem(gathering, path,
                   contents.size ? "not an object, an archive or a library" : "empty file");
   } else if (depth == LIMIT_NESTING) {
@@ -201,7 +205,8 @@ static void add_file(struct gathering *gathering, const char *path, int depth) {
   if (failure) {
     add_problem(gathering, path, failure);
   } else if (text_equal(path_name(path), "libcudart_static.a")) {
-    gathering->current->static_cudart = path;
+    gathering->current->is_static_cudart = true;
+    gathering->current->path = path;
   } else if (text_equal(path_name(path), "libcudadevrt.a")) {
     inputs->devrt = path;
     inputs->devrt_is_whole |= whole;
@@ -238,11 +243,17 @@ struct inputs *inputs_gather(struct context *context, const struct request *requ
   return inputs;
 }
 
+enum cover inputs_cover(const struct inputs *inputs, const char *id) {
+  const enum cover *cover = map_get(&inputs->covers, id);
+  return cover ? *cover : COVER_NONE;
+}
+
 bool inputs_need_linking(const struct inputs *inputs, const struct request *request) {
   FOR_EACH (library, inputs->named)
     if ((*library)->reaches_code) return true;
   FOR_EACH (module, inputs->modules)
-    if (request->is_library || request->group || !map_get(&inputs->covered, (*module)->id))
+    if (request->role->is_library || request->role->is_member ||
+        !inputs_cover(inputs, (*module)->id))
       return true;
   return inputs->has_own_link;
 }

@@ -5,6 +5,10 @@
 #include "base/file.h"
 #include "base/path.h"
 
+struct library_memo {
+  struct map exports, asked;
+};
+
 bool library_is_cudart(const char *file) { return text_starts(path_name(file), "libcudart.so"); }
 
 bool library_involves_rdc(const struct library *library) {
@@ -35,12 +39,12 @@ static problem describe(struct arena *arena, struct library *library) {
 }
 
 problem library_add(struct arena *arena, struct library_set *set, const char *path,
-                    const struct elf_file *elf, struct library **library) {
+                    const struct elf_file *elf, const struct library **library) {
   const char *identity = path_identity(arena, path);
   *library = map_get(&set->by_identity, identity ? identity : path);
   if (*library) return NULL;
   struct library *added = NEW(arena, struct library);
-  *added = (struct library){.path = path, .elf = *elf};
+  *added = (struct library){.path = path, .elf = *elf, .memo = NEW(arena, struct library_memo)};
   problem failure = describe(arena, added);
   if (failure) return failure;
   /* The loader takes one library for each soname. */
@@ -73,13 +77,13 @@ static void add_run_path(struct arena *arena, const struct library *library, str
 }
 
 /* Like the linker and the loader, this passes over files for other machines. */
-static struct library *open_needed(struct context *context, struct library_set *set,
-                                   const struct library *user, const char *path) {
+static const struct library *open_needed(struct context *context, struct library_set *set,
+                                         const struct library *user, const char *path) {
   struct arena *arena = context->arena;
   struct bytes contents;
   if (file_map(arena, path, &contents) || !elf_file_is_64_bit(contents)) return NULL;
   struct elf_file elf;
-  struct library *library = NULL;
+  const struct library *library = NULL;
   const size_t known = set->all.count;
   problem failure = elf_file_open(arena, contents, &elf);
   if (failure)
@@ -87,14 +91,14 @@ static struct library *open_needed(struct context *context, struct library_set *
   else if (elf.header.e_machine == user->elf.header.e_machine)
     failure = library_add(arena, set, path, &elf, &library);
   if (failure) diag_error(context, "%s; %s needs it", failure, user->path);
-  if (library && set->all.count > known) library->needed_by = user;
+  if (set->all.count > known) set->all.items[known]->needed_by = user;
   return library;
 }
 
-static struct library *find_needed(struct context *context, struct library_set *set,
-                                   const struct library *user, const char *name,
-                                   struct library_search search) {
-  struct library *library = map_get(&set->by_file, name);
+static const struct library *find_needed(struct context *context, struct library_set *set,
+                                         const struct library *user, const char *name,
+                                         struct library_search search) {
+  const struct library *library = map_get(&set->by_file, name);
   if (library) return library;
   if (strchr(name, '/')) return open_needed(context, set, user, name);
   string_list folders = {0};
@@ -108,11 +112,11 @@ static struct library *find_needed(struct context *context, struct library_set *
   return library;
 }
 
-static void spread_code(library_list all) {
+static void spread_code(const struct library_set *set) {
   for (bool grew = true; grew;) {
     grew = false;
-    for (size_t i = all.count; i--;) {
-      struct library *library = all.items[i];
+    for (size_t i = set->all.count; i--;) {
+      struct library *library = set->all.items[i];
       FOR_EACH (need, library->needs)
         if ((*need)->reaches_code && !library->reaches_code) library->reaches_code = grew = true;
     }
@@ -124,14 +128,14 @@ void libraries_follow(struct context *context, struct library_set *set,
   for (size_t i = 0; i < set->all.count; i++) {
     struct library *library = set->all.items[i];
     FOR_EACH (name, library->dynamic.needed) {
-      struct library *need = find_needed(context, set, library, *name, search);
+      const struct library *need = find_needed(context, set, library, *name, search);
       if (need)
         PUSH(context->arena, library->needs, need);
       else
         PUSH(context->arena, library->not_found, *name);
     }
   }
-  spread_code(set->all);
+  spread_code(set);
 }
 
 library_list libraries_reach(struct arena *arena, library_list roots, bool for_image) {
@@ -146,30 +150,32 @@ library_list libraries_reach(struct arena *arena, library_list roots, bool for_i
   }
 }
 
-const struct elf_symbol *library_symbol(struct arena *arena, struct library *library,
+const struct elf_symbol *library_symbol(struct arena *arena, const struct library *library,
                                         const char *name) {
   elf_symbol_list symbols;
-  if (!library->exports.entries && !elf_file_symbols(arena, &library->elf, SHT_DYNSYM, &symbols))
-    FOR_EACH (symbol, symbols) map_add(arena, &library->exports, symbol->name, symbol);
-  return map_get(&library->exports, name);
+  if (!library->memo->exports.entries &&
+      !elf_file_symbols(arena, &library->elf, SHT_DYNSYM, &symbols))
+    FOR_EACH (symbol, symbols) map_add(arena, &library->memo->exports, symbol->name, symbol);
+  return map_get(&library->memo->exports, name);
 }
 
-bool library_asks_loader(struct arena *arena, struct library *library, const char *name) {
+bool library_asks_loader(struct arena *arena, const struct library *library, const char *name) {
   elf_symbol_list symbols;
-  if (!library->asked.entries && !elf_file_symbols(arena, &library->elf, SHT_DYNSYM, &symbols)) {
+  if (!library->memo->asked.entries &&
+      !elf_file_symbols(arena, &library->elf, SHT_DYNSYM, &symbols)) {
     FOR_EACH (section, library->elf.sections) {
       const elf_relocation_list relocations = elf_file_relocations(arena, &library->elf, section);
       FOR_EACH (each, relocations) {
         const size_t index = ELF64_R_SYM(each->r_info);
         if (index < symbols.count && ELF64_ST_VISIBILITY(symbols.items[index].other) == STV_DEFAULT)
-          map_add(arena, &library->asked, symbols.items[index].name, library);
+          map_add(arena, &library->memo->asked, symbols.items[index].name, library);
       }
     }
   }
-  return map_get(&library->asked, name);
+  return map_get(&library->memo->asked, name);
 }
 
-enum cudart_kind library_cudart(struct arena *arena, struct library *library) {
+enum cudart_kind library_cudart(struct arena *arena, const struct library *library) {
   const struct elf_symbol *entry = library_symbol(arena, library, "__cudaRegisterFatBinary");
   if (entry && entry->section == SHN_UNDEF) return CUDART_SHARED;
   const bool registers =

@@ -23,14 +23,15 @@ static bool match_table(struct arena *arena, const struct table *table, module_l
   struct rdclink_hash references = {0};
   FOR_EACH (entry, table->modules) {
     if (!table_module_is_own(entry->record.flags)) continue;
-    struct module *module = map_get(&by_id, entry->id);
+    const struct module *read = map_get(&by_id, entry->id);
     struct fatbin copy;
-    if (!module && !with_references && !fatbin_read(arena, entry->copy, &copy))
-      module = module_of_fatbin(arena, copy, "");
-    if (!module || !hash_equal(fatbin_hash(&module->fatbin), entry->record.hash)) return false;
+    if (!read && !with_references && !fatbin_read(arena, entry->copy, &copy))
+      read = module_of_fatbin(arena, copy, "");
+    if (!read || !hash_equal(fatbin_hash(&read->fatbin), entry->record.hash)) return false;
+    struct module *module = module_copy(arena, read);
     module->id = entry->id;
-    module->flags = entry->record.flags;
-    module->flags_known = true;
+    module->given_flags = entry->record.flags;
+    module->all_flags_given = true;
     references = hash_chain(references, module_reference_hash(module));
     PUSH(arena, *matched, module);
   }
@@ -44,7 +45,8 @@ static const char *find_companion(struct arena *arena, const struct library *lib
   return path_is_file(beside) ? beside : NULL;
 }
 
-static bool read_companion(struct context *context, struct library *library, string_list *files) {
+static bool read_companion(struct context *context, const struct library *library,
+                           string_list *files, module_list *modules) {
   struct arena *arena = context->arena;
   const char *path = files && library->tables.count == 1 ? find_companion(arena, library) : NULL;
   if (!path) return false;
@@ -59,31 +61,38 @@ static bool read_companion(struct context *context, struct library *library, str
     diag_detail(context, "the device code is read from %s itself", library->path);
     return false;
   }
-  library->modules = matched;
+  *modules = matched;
   PUSH(arena, *files, path);
   return true;
 }
 
-static problem read_itself(struct arena *arena, struct library *library) {
+static problem read_itself(struct arena *arena, const struct library *library,
+                           module_list *modules) {
   module_list found = {0};
   problem failure = modules_read(arena, &library->elf, library->path, &found);
-  if (!library->tables.count) library->modules = found;
+  if (!library->tables.count) *modules = found;
   FOR_EACH (table, library->tables)
-    if (!failure && !match_table(arena, table, found, false, &library->modules))
+    if (!failure && !match_table(arena, table, found, false, modules))
       failure = "its device code is damaged: it does not match its table";
   return failure;
 }
 
-bool library_read_code(struct context *context, struct library *library, string_list *files) {
-  if (library->kind == LIBRARY_PLAIN || library->modules.count) return true;
-  problem failure =
-      read_companion(context, library, files) ? NULL : read_itself(context->arena, library);
-  FOR_EACH (module, library->modules) {
-    (*module)->library = library;
-    (*module)->file = library->path;
-    (*module)->device_only = false;
+module_list library_read_code(struct context *context, const struct library *library,
+                              string_list *files) {
+  module_list read = {0}, modules = {0};
+  if (library->kind == LIBRARY_PLAIN) return modules;
+  problem failure = read_companion(context, library, files, &read)
+                        ? NULL
+                        : read_itself(context->arena, library, &read);
+  if (failure) diag_error(context, "%s: %s", library->path, failure);
+  FOR_EACH (each, read) {
+    struct module *module = module_copy(context->arena, *each);
+    module->library = library;
+    module->file = library->path;
+    module->device_only = false;
+    PUSH(context->arena, modules, module);
   }
-  return !failure || diag_error(context, "%s: %s", library->path, failure);
+  return modules;
 }
 
 symbol_list linked_code_symbols(struct arena *arena, const struct elf_file *file) {
@@ -92,7 +101,7 @@ symbol_list linked_code_symbols(struct arena *arena, const struct elf_file *file
   symbol_list symbols = {0};
   if (!section || fatbin_read_all(arena, section->contents, &fatbins)) return symbols;
   FOR_EACH (fatbin, fatbins) {
-    const symbol_list found = module_symbols(arena, &(struct module){.fatbin = *fatbin});
+    const symbol_list found = fatbin_symbols(arena, fatbin);
     FOR_EACH (symbol, found) PUSH(arena, symbols, *symbol);
   }
   return symbols;
@@ -104,9 +113,9 @@ static void note_definitions(struct arena *arena, struct map *defined, symbol_li
 }
 
 /* A symbol of `module` that `defined` has too. */
-static const char *shared_symbol(struct arena *arena, struct module *module,
-                                 const struct map *defined, bool state_only) {
-  const symbol_list symbols = module_symbols(arena, module);
+static const char *shared_symbol(const struct module *module, const struct map *defined,
+                                 bool state_only) {
+  const symbol_list symbols = module_symbols(module);
   FOR_EACH (symbol, symbols)
     if (symbol->linkage == LINKAGE_GLOBAL && (!state_only || symbol_is_state(symbol)) &&
         map_get(defined, symbol->name))
@@ -114,51 +123,66 @@ static const char *shared_symbol(struct arena *arena, struct module *module,
   return NULL;
 }
 
-static void add_missing_code(struct context *context, struct library *library, module_list extras) {
+static void add_missing_code(struct context *context, const struct library *library,
+                             module_list extras, module_list *modules) {
   struct arena *arena = context->arena;
   struct map relocatable = {0}, linked = {0};
-  FOR_EACH (module, library->modules)
-    note_definitions(arena, &relocatable, module_symbols(arena, *module));
+  FOR_EACH (module, *modules) note_definitions(arena, &relocatable, module_symbols(*module));
   note_definitions(arena, &linked, linked_code_symbols(arena, &library->elf));
   FOR_EACH (module, extras) {
-    if (shared_symbol(arena, *module, &relocatable, false))
-      continue; /* its twin under another id */
-    const char *variable = shared_symbol(arena, *module, &linked, true);
+    if (shared_symbol(*module, &relocatable, false)) continue; /* its twin under another id */
+    const char *variable = shared_symbol(*module, &linked, true);
     if (variable) {
       diag_error(context, "%s would give a second copy of the device variable %s of %s",
                  (*module)->file, symbol_demangle(arena, variable), library->path);
       diag_hint(context, "build %s with rdclink", library->file);
     }
-    (*module)->device_only = true;
-    (*module)->library = library;
-    PUSH(arena, library->modules, *module);
+    struct module *added = module_copy(arena, *module);
+    added->device_only = true;
+    added->library = library;
+    PUSH(arena, *modules, added);
   }
 }
 
-bool library_use_archive(struct context *context, struct library *library, const char *archive) {
-  struct arena *arena = context->arena;
+static module_list read_archive(struct context *context, const char *archive) {
   unit_list units = {0};
-  problem failure = units_of_file(arena, archive, &units);
-  if (failure) return diag_error(context, "%s", failure);
-  module_list found = {0}, extras = {0};
+  module_list found = {0};
+  problem failure = units_of_file(context->arena, archive, &units);
   FOR_EACH (unit, units)
-    if ((failure = modules_read(arena, &unit->elf, unit->name, &found)))
-      return diag_error(context, "%s: %s", unit->name, failure);
-  if (!found.count) return diag_error(context, "%s has no relocatable device code", archive);
-  const struct map by_id = index_modules(arena, library->modules);
-  FOR_EACH (module, found) {
-    struct module *own = map_get(&by_id, (*module)->id);
-    if (!own) {
-      PUSH(arena, extras, *module);
-    } else if (!hash_equal(fatbin_hash(&own->fatbin), fatbin_hash(&(*module)->fatbin))) {
+    if (!failure && (failure = modules_read(context->arena, &unit->elf, unit->name, &found)))
+      failure = text_format(context->arena, "%s: %s", unit->name, failure);
+  if (!failure && !found.count)
+    failure = text_format(context->arena, "%s has no relocatable device code", archive);
+  if (failure) diag_error(context, "%s", failure);
+  return failure ? (module_list){0} : found;
+}
+
+static const struct module *with_references_of(struct arena *arena, const struct module *module,
+                                               const struct module *twin) {
+  struct module *copy = module_copy(arena, module);
+  copy->has_references = twin->has_references;
+  for (size_t i = 0; i < REFERENCE_KINDS; i++) copy->references[i] = twin->references[i];
+  return copy;
+}
+
+module_list library_use_archive(struct context *context, const struct library *library,
+                                module_list modules, const char *archive) {
+  struct arena *arena = context->arena;
+  const module_list found = read_archive(context, archive);
+  const struct map in_library = index_modules(arena, modules),
+                   in_archive = index_modules(arena, found);
+  module_list result = {0}, extras = {0};
+  FOR_EACH (module, modules) {
+    const struct module *twin = map_get(&in_archive, (*module)->id);
+    if (twin && !hash_equal(fatbin_hash(&twin->fatbin), fatbin_hash(&(*module)->fatbin))) {
       diag_warning(context, "%s is not used: %s differs from the code in %s", archive,
-                   module_describe(arena, *module), library->path);
-      return true;
-    } else {
-      own->has_references = (*module)->has_references;
-      for (size_t i = 0; i < REFERENCE_KINDS; i++) own->references[i] = (*module)->references[i];
+                   module_describe(arena, twin), library->path);
+      return modules;
     }
+    PUSH(arena, result, twin ? with_references_of(arena, *module, twin) : *module);
   }
-  if (extras.count) add_missing_code(context, library, extras);
-  return !context->errors;
+  FOR_EACH (module, found)
+    if (!map_get(&in_library, (*module)->id)) PUSH(arena, extras, *module);
+  if (extras.count) add_missing_code(context, library, extras, &result);
+  return result;
 }

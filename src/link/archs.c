@@ -14,24 +14,24 @@ struct row {
 };
 
 /* One row for each file, unless its modules differ. */
-static void print_who_has_what(const struct scene *scene, arch_list missing) {
+static void print_who_has_what(const struct link *link, arch_list missing) {
   enum { MOST_ROWS = 40 };
-  struct arena *arena = scene->context->arena;
+  struct arena *arena = link->context->arena;
   VECTOR(struct row) rows = {0};
   struct map seen = {0};
   size_t width = 0;
-  FOR_EACH (module, scene->selection->linked) {
+  FOR_EACH (module, link->selection->linked) {
     struct row row = {module_describe(arena, *module), fatbin_describe(arena, &(*module)->fatbin),
                       false};
     FOR_EACH (arch, missing)
-      row.lacks |= !fatbin_choose(&(*module)->fatbin, *arch, scene->selection->lto);
+      row.lacks |= !fatbin_choose(&(*module)->fatbin, *arch, link->selection->lto);
     const char *kind = text_format(arena, "%s\n%s", module_container(*module), row.has);
     if (!map_add(arena, &seen, kind, NULL) || (!row.lacks && rows.count >= MOST_ROWS)) continue;
     if (strlen(row.name) > width) width = strlen(row.name);
     PUSH(arena, rows, row);
   }
   FOR_EACH (row, rows)
-    diag_detail(scene->context, "%-*s  has %s%s", (int)width, row->name, row->has,
+    diag_detail(link->context, "%-*s  has %s%s", (int)width, row->name, row->has,
                 row->lacks ? "  <- lacks it" : "");
 }
 
@@ -41,19 +41,19 @@ static const char *list_text(struct arena *arena, arch_list archs) {
   return text_join(arena, names, ", ");
 }
 
-static void report_missing(const struct scene *scene, arch_list missing) {
-  struct context *context = scene->context;
+static void report_missing(const struct link *link, arch_list missing) {
+  struct context *context = link->context;
   const char *names = list_text(context->arena, missing);
   diag_error(context, "missing architecture: not every module has code for %s", names);
-  print_who_has_what(scene, missing);
+  print_who_has_what(link, missing);
   diag_hint(context, "build the marked files for %s too, or link for an architecture that all have",
             names);
-  explain_missing_arch(scene, missing.items[0]);
+  explain_missing_arch(link_evidence(link), missing.items[0]);
 }
 
-static arch_list archs_of_inputs(const struct scene *scene) {
-  struct arena *arena = scene->context->arena;
-  const struct selection *selection = scene->selection;
+static arch_list archs_of_inputs(const struct link *link) {
+  struct arena *arena = link->context->arena;
+  const struct selection *selection = link->selection;
   arch_list offered = {0}, served = {0};
   FOR_EACH (module, selection->linked)
     FOR_EACH (entry, (*module)->fatbin.entries)
@@ -67,26 +67,26 @@ static arch_list archs_of_inputs(const struct scene *scene) {
   FOR_EACH (arch, offered) {
     const struct module *module = first_lacking(selection, *arch);
     if (module)
-      diag_warning(scene->context, "%s is left out of the image: %s has only %s",
+      diag_warning(link->context, "%s is left out of the image: %s has only %s",
                    arch_text(arena, CODE_SASS, *arch), module_describe(arena, module),
                    fatbin_describe(arena, &module->fatbin));
   }
   return served;
 }
 
-arch_list archs_choose(const struct scene *scene) {
-  struct context *context = scene->context;
-  struct device_options options = scene->request->device;
-  options.lto = scene->selection->lto;
+arch_list archs_choose(const struct link *link) {
+  struct context *context = link->context;
+  struct device_options options = link->request->device;
+  options.lto = link->selection->lto;
   arch_list archs = {0}, missing = {0};
   nvcc_real_archs(context->arena, &options, &archs);
   if (nvcc_arch_is_keyword(&options) &&
-      !toolkit_expand_archs(context, scene->toolkit, options.arch, &archs))
+      !toolkit_expand_archs(context, link->toolkit, options.arch, &archs))
     return archs;
   /* The driver cannot link LTO IR. */
-  if (!nvcc_archs_given(&options) || (!archs.count && options.lto)) archs = archs_of_inputs(scene);
+  if (!nvcc_archs_given(&options) || (!archs.count && options.lto)) archs = archs_of_inputs(link);
   FOR_EACH (arch, archs)
-    if (first_lacking(scene->selection, *arch)) PUSH(context->arena, missing, *arch);
-  if (missing.count) report_missing(scene, missing);
+    if (first_lacking(link->selection, *arch)) PUSH(context->arena, missing, *arch);
+  if (missing.count) report_missing(link, missing);
   return archs;
 }

@@ -1,17 +1,19 @@
-#include "link/deliver_wrapped.h"
-
+/* The user's host link, with the object added. */
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/interrupt.h"
+#include "base/job.h"
 #include "base/path.h"
 #include "format/companion.h"
 #include "format/depfile.h"
-#include "host/edit.h"
+#include "link/deliver.h"
+#include "link/host_changes.h"
 #include "toolkit/compiler.h"
 
 /* A library with no device code of its own only has to keep its dependencies. */
 static bool needs_object(const struct request *request, const struct selection *selection) {
-  return request->product == PRODUCT_IMAGE || request->group || selection->listed.count;
+  return request->role->needs_image || request->role->is_member || selection->listed.count;
 }
 
 static const char *place_object(struct context *context, const struct request *request,
@@ -44,34 +46,44 @@ static bool amend_linker_depfile(struct context *context, const struct request *
   return file_write(context, path, one_piece(arena, text));
 }
 
-static bool finish(struct context *context, const struct request *request,
-                   const struct inputs *inputs, struct output *companion, const char *object) {
+static bool finish(const struct link *link, struct output *companion, const char *object) {
+  struct context *context = link->context;
+  const struct request *request = link->request;
   const char *old = companion_path(context->arena, request->binary);
-  if (!companion && request->is_library && !context->dry_run) unlink(old);
+  if (!companion && request->role->is_library && !context->dry_run) unlink(old);
   return (!companion || file_commit(context, companion)) &&
-         amend_linker_depfile(context, request, inputs, object) &&
-         depfile_emit(context, request, request->binary, inputs->files);
+         amend_linker_depfile(context, request, link->inputs, object) &&
+         depfile_emit(link, request->binary);
 }
 
-int wrap_link(struct context *context, const struct request *request, struct inputs *inputs) {
-  const struct outcome *outcome = passes_run(context, request, inputs);
-  if (!outcome) return EXIT_FAILED;
-  const bool injects = needs_object(request, outcome->selection);
-  const char *object = injects ? place_object(context, request, outcome->output) : NULL;
+int deliver_untouched(const struct link *link) {
+  const struct request *request = link->request;
+  if (!request->depfile && !link->context->scratch)
+    return command_exec(link->context, request->command);
+  const int status = compiler_run(link->context, request->command);
+  return status || depfile_emit(link, request->binary) ? status : EXIT_FAILED;
+}
+
+int deliver_wrapped(const struct link *link, const struct products *products) {
+  struct context *context = link->context;
+  const struct request *request = link->request;
+  const bool injects = needs_object(request, link->selection);
+  const char *object = injects ? place_object(context, request, products->output) : NULL;
   /* The companion takes its place only once its library exists. */
   struct output *companion = NULL;
-  if (object && outcome->companion.count)
+  if (object && products->companion.count)
     companion =
-        file_prepare(context, companion_path(context->arena, request->binary), outcome->companion);
-  const string_list command = context->errors
-                                  ? (string_list){0}
-                                  : host_link_command(context, request, inputs, outcome, object);
+        file_prepare(context, companion_path(context->arena, request->binary), products->companion);
+  struct host_edits edits;
+  string_list command = {0};
+  if (!context->errors && host_changes_decide(link, object, &edits))
+    command = host_link_edit(context, &request->line, &edits);
   if (!pass_end(context, "write")) return EXIT_FAILED;
 
   int status = compiler_run(context, command);
   const bool linked = status == EXIT_OK;
   pass_end(context, "host link");
-  if (linked && !finish(context, request, inputs, companion, object)) status = EXIT_FAILED;
+  if (linked && !finish(link, companion, object)) status = EXIT_FAILED;
   /* A build system must not take what is left for a fresh result. */
   if (status && (linked || interrupt_signal()) && !context->dry_run &&
       path_is_file(request->binary))

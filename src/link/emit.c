@@ -56,13 +56,14 @@ static void refer_to_copy(struct emitter *emitter, size_t position, bytes_list f
   append_fatbin(object, emitter->copies_section, fatbin);
 }
 
-static void add_module(struct emitter *emitter, struct module *module, size_t position,
+static void add_module(struct emitter *emitter, struct choice choice, size_t position,
                        struct elf_symbol arrive) {
+  const struct module *module = choice.module;
   struct arena *arena = emitter->arena;
-  const bool foreign = module->flags & RDCLINK_MODULE_FOREIGN;
+  const bool foreign = choice.flags & RDCLINK_MODULE_FOREIGN;
   const struct rdclink_module record = {
       .id = add_string(emitter, module->id),
-      .flags = module->flags,
+      .flags = choice.flags,
       .hash = fatbin_hash(&module->fatbin),
       .address = foreign ? module->address : 0,
       .library = foreign ? add_string(emitter, module->library->file) : 0,
@@ -71,14 +72,14 @@ static void add_module(struct emitter *emitter, struct module *module, size_t po
   if (foreign || module->device_only) {
     refer_to_copy(emitter, position + offsetof(struct rdclink_module, copy),
                   one_piece(arena, module->fatbin.bytes));
-  } else if (!(module->flags & RDCLINK_MODULE_OPTIONAL)) {
+  } else if (!(choice.flags & RDCLINK_MODULE_OPTIONAL)) {
     const struct elf_symbol wrapper = {.name = text_format(arena, WRAPPER_PREFIX "%s", module->id),
                                        .bind = STB_GLOBAL,
                                        .other = STV_HIDDEN};
     refer(emitter, position + offsetof(struct rdclink_module, wrapper),
           object_add_symbol(&emitter->object, wrapper), 0);
   }
-  if (module->device_only || (module->flags & RDCLINK_MODULE_COPIED)) return;
+  if (module->device_only || (choice.flags & RDCLINK_MODULE_COPIED)) return;
   arrive.name = text_format(arena, REGISTER_PREFIX "%s", module->id);
   arrive.bind = STB_GLOBAL;
   arrive.other = foreign ? STV_DEFAULT : STV_HIDDEN;
@@ -86,18 +87,19 @@ static void add_module(struct emitter *emitter, struct module *module, size_t po
 }
 
 static void add_modules(struct emitter *emitter, struct rdclink_table *header) {
-  const module_list listed = emitter->selection->listed;
+  const choice_list listed = emitter->selection->listed;
   const struct elf_symbol arrive =
       emitter->object.symbols.items[object_find_symbol(&emitter->object, "rdclink_arrive")];
   struct rdclink_hash references = {0};
   header->modules = reserve(emitter, listed.count, sizeof(struct rdclink_module));
   for (size_t i = 0; i < listed.count; i++) {
-    struct module *module = listed.items[i];
-    add_module(emitter, module, header->modules.first + i * sizeof(struct rdclink_module), arrive);
-    if (module->flags & RDCLINK_MODULE_STATEFUL) header->flags |= RDCLINK_TABLE_STATEFUL;
-    if (module->flags & RDCLINK_MODULE_FOREIGN) header->flags |= RDCLINK_TABLE_FOREIGN;
-    if (module->flags & RDCLINK_MODULE_MANAGED) header->flags |= RDCLINK_TABLE_MANAGED;
-    if (!table_module_is_own(module->flags)) continue;
+    const struct choice choice = listed.items[i];
+    const struct module *module = choice.module;
+    add_module(emitter, choice, header->modules.first + i * sizeof(struct rdclink_module), arrive);
+    if (choice.flags & RDCLINK_MODULE_STATEFUL) header->flags |= RDCLINK_TABLE_STATEFUL;
+    if (choice.flags & RDCLINK_MODULE_FOREIGN) header->flags |= RDCLINK_TABLE_FOREIGN;
+    if (choice.flags & RDCLINK_MODULE_MANAGED) header->flags |= RDCLINK_TABLE_MANAGED;
+    if (!table_module_is_own(choice.flags)) continue;
     header->code_hash = hash_chain(header->code_hash, hash_bytes(bytes_of_text(module->id)));
     header->code_hash = hash_chain(header->code_hash, fatbin_hash(&module->fatbin));
     references = hash_chain(references, module_reference_hash(module));
@@ -121,7 +123,7 @@ static struct rdclink_array add_libraries(struct emitter *emitter) {
   VECTOR(struct record) records = {0};
   FOR_EACH (library, emitter->selection->libraries)
     FOR_EACH (table, (*library)->tables) {
-      const bool member = emitter->request->product == PRODUCT_GROUP && table->group;
+      const bool member = emitter->request->role->is_group && table->group;
       PUSH(emitter->arena, records,
            (struct record){table->name ? table->name : "", member ? NULL : (*library)->file,
                            &table->header});
@@ -150,7 +152,7 @@ static struct rdclink_array add_sources(struct emitter *emitter) {
     const struct module *module = modules.items[i];
     bytes_list ptx = {0};
     FOR_EACH (entry, module->fatbin.entries)
-      if (entry->kind == CODE_PTX && !(module->flags & RDCLINK_MODULE_DEVRT))
+      if (entry->kind == CODE_PTX && module != emitter->selection->devrt)
         PUSH(emitter->arena, ptx, entry->whole);
     refer_to_copy(emitter, array.first + i * sizeof(rdclink_distance),
                   ptx.count ? fatbin_build(emitter->arena, ptx)
@@ -165,7 +167,7 @@ static rdclink_position add_image(struct emitter *emitter, const struct image *i
   struct rdclink_image record = {.version = RDCLINK_IMAGE_VERSION,
                                  .flags = image->pruned ? RDCLINK_IMAGE_PRUNED : 0};
   record.libraries = add_libraries(emitter);
-  if (emitter->request->product == PRODUCT_GROUP) record.sources = add_sources(emitter);
+  if (emitter->request->role->is_group) record.sources = add_sources(emitter);
   record.dropped = reserve(emitter, image->dropped.count, sizeof(rdclink_position));
   for (size_t i = 0; i < image->dropped.count; i++) {
     const rdclink_position name = add_string(emitter, image->dropped.items[i]);
@@ -188,9 +190,9 @@ static rdclink_position add_image(struct emitter *emitter, const struct image *i
 /* A later device link passes over the modules named here. */
 static void add_covered_ids(struct emitter *emitter) {
   struct buffer ids = {.arena = emitter->arena};
-  FOR_EACH (module, emitter->selection->listed) {
-    if ((*module)->device_only || ((*module)->flags & RDCLINK_MODULE_COPIED)) continue;
-    buffer_format(&ids, COVERED_PREFIX "%s", (*module)->id);
+  FOR_EACH (choice, emitter->selection->listed) {
+    if (choice->module->device_only || (choice->flags & RDCLINK_MODULE_COPIED)) continue;
+    buffer_format(&ids, COVERED_PREFIX "%s", choice->module->id);
     buffer_add(&ids, NULL, 1);
   }
   if (ids.size)
@@ -226,25 +228,26 @@ static struct rdclink_table start_table(struct emitter *emitter) {
   const struct request *request = emitter->request;
   struct rdclink_table header = {.version = RDCLINK_TABLE_VERSION};
   reserve(emitter, 1, sizeof header);
-  if (request->separate) header.flags |= RDCLINK_TABLE_SEPARATE;
-  if (request->product == PRODUCT_GROUP) header.flags |= RDCLINK_TABLE_GROUP;
-  if (request->is_library || request->group)
+  if (request->role->is_separate) header.flags |= RDCLINK_TABLE_SEPARATE;
+  if (request->role->is_group) header.flags |= RDCLINK_TABLE_GROUP;
+  if (request->role->is_library || request->role->is_member)
     header.name = add_string(emitter, table_name_of(arena, request->binary));
-  if (request->group)
+  if (request->role->is_member)
     header.group = add_string(
         emitter, path_relative(arena, path_folder(arena, path_absolute(arena, request->binary)),
                                path_absolute(arena, request->group)));
   return header;
 }
 
-bytes_list object_emit(const struct scene *scene, const struct image *image) {
-  struct arena *arena = scene->context->arena;
+bytes_list object_emit(const struct link *link) {
+  const struct image *image = link->image;
+  struct arena *arena = link->context->arena;
   struct emitter emitter = {.arena = arena,
-                            .request = scene->request,
-                            .selection = scene->selection,
+                            .request = link->request,
+                            .selection = link->selection,
                             .table = {.arena = arena}};
   struct object *object = &emitter.object;
-  if (!runtime_object_load(scene->context, scene->inputs->machine, scene->request->host_compiler,
+  if (!runtime_object_load(link->context, link->inputs->machine, link->request->host_compiler,
                            object))
     return (bytes_list){0};
   emitter.table_section =
@@ -265,7 +268,8 @@ bytes_list object_emit(const struct scene *scene, const struct image *image) {
   add_covered_ids(&emitter);
   stand_in_for_cudart(object, "rdclink_register_managed", "__cudaRegisterManagedVar");
   stand_in_for_cudart(object, "rdclink_init_module", "__cudaInitModule");
-  if (image && scene->request->is_library && (scene->request->plugin || scene->request->separate))
-    host_symbols_hide(scene, object);
+  if (image && link->request->role->is_library &&
+      (link->request->role->is_plugin || link->request->role->is_separate))
+    host_symbols_hide(link, object);
   return object_finish(object);
 }

@@ -4,25 +4,51 @@
 #include "link/foreign.h"
 
 #include "inputs/definitions.h"
+#include "inputs/reached.h"
 
-static problem obstacle_to_taking_over(struct arena *arena, const struct request *request,
-                                       struct library *library) {
+struct taking {
+  struct context *context;
+  const struct role *role;
+  const struct inputs *inputs;
+  module_list taken;
+  struct map taken_keys; /* see key_of */
+  struct map adopted;    /* the paths of the libraries that are taken over */
+};
+
+static const char *key_of(struct arena *arena, const struct module *module) {
+  return text_format(arena, "%s\n%s", module->library->path, module->id);
+}
+
+static void take(struct taking *taking, const struct module *module) {
+  struct arena *arena = taking->context->arena;
+  if (map_add(arena, &taking->taken_keys, key_of(arena, module), module))
+    PUSH(arena, taking->taken, module);
+}
+
+static bool is_adopted(const struct taking *taking, const struct module *module) {
+  return map_get(&taking->adopted, module->library->path);
+}
+
+static problem obstacle_to_taking_over(const struct taking *taking, const struct library *library) {
+  struct arena *arena = taking->context->arena;
   if (library_cudart(arena, library) != CUDART_SHARED) return "it has a static cudart";
-  FOR_EACH (module, library->modules) {
+  const module_list modules = inputs_modules_of(taking->inputs, library);
+  FOR_EACH (module, modules) {
     const char *name = text_format(arena, REGISTER_PREFIX "%s", (*module)->id);
     if (!(*module)->device_only && !library_asks_loader(arena, library, name))
       return "its registration symbols are hidden, or bound inside it";
   }
-  if (request->is_library && request->product != PRODUCT_PACKED)
+  if (taking->role->is_library && taking->role->needs_image)
     return "only a program can take its modules over";
   return NULL;
 }
 
-static void take_over(struct context *context, const struct request *request, struct module *module,
-                      const struct import *import, module_list *taken) {
+static void take_over(struct taking *taking, const struct module *module,
+                      const struct import *import) {
+  struct context *context = taking->context;
   struct arena *arena = context->arena;
-  struct library *library = module->library;
-  problem obstacle = obstacle_to_taking_over(arena, request, library);
+  const struct library *library = module->library;
+  problem obstacle = obstacle_to_taking_over(taking, library);
   if (obstacle) {
     diag_error(context, "cannot use the device symbol %s of %s: %s",
                symbol_demangle(arena, import->name), library->path, obstacle);
@@ -31,54 +57,60 @@ static void take_over(struct context *context, const struct request *request, st
                 module_describe(arena, module));
     diag_hint(context, "build %s with rdclink, or link its static archive instead", library->file);
   }
-  FOR_EACH (each, library->modules) {
-    if (!((*each)->flags & RDCLINK_MODULE_FOREIGN)) PUSH(arena, *taken, *each);
-    (*each)->flags = ((*each)->flags & ~(uint32_t)RDCLINK_MODULE_COPIED) | RDCLINK_MODULE_ADOPTED;
-  }
+  map_add(arena, &taking->adopted, library->path, library);
+  const module_list modules = inputs_modules_of(taking->inputs, library);
+  FOR_EACH (each, modules) take(taking, *each);
 }
 
 /* Its host code and this binary's each see their own copy. */
-static void warn_of_copies(struct context *context, const struct selection *selection,
+static void warn_of_copies(const struct taking *taking, const struct selection *selection,
                            module_list offered) {
+  struct context *context = taking->context;
   FOR_EACH (module, offered) {
-    const struct module *copy = map_get(&selection->by_id, (*module)->id);
-    if (!copy || !(copy->flags & RDCLINK_MODULE_STATEFUL) ||
-        ((*module)->flags & RDCLINK_MODULE_ADOPTED))
-      continue;
+    const struct choice *copy = map_get(&selection->by_id, (*module)->id);
+    if (!copy || !(copy->flags & RDCLINK_MODULE_STATEFUL) || is_adopted(taking, *module)) continue;
     diag_warning(context, "%s keeps its own copy of the device variables of %s", (*module)->file,
-                 module_describe(context->arena, copy));
+                 module_describe(context->arena, copy->module));
     diag_hint(context, "to share them, build %s with rdclink", (*module)->library->file);
   }
 }
 
-module_list foreign_modules_needed(struct context *context, const struct request *request,
-                                   const struct selection *selection) {
-  struct arena *arena = context->arena;
-  module_list offered = {0}, taken = {0};
-  FOR_EACH (library, selection->left_out)
-    if (!library_is_separate(*library))
-      FOR_EACH (module, (*library)->modules) PUSH(arena, offered, *module);
-  if (!offered.count) return taken;
-  const struct map defined = definitions_index(arena, selection->linked);
+static void take_what_is_needed(struct taking *taking, module_list linked, module_list offered) {
+  struct arena *arena = taking->context->arena;
+  const struct map defined = definitions_index(arena, linked);
   const struct map available = definitions_index(arena, offered);
-  module_list users = selection->linked;
-  for (size_t done = 0; users.count;
-       users = (module_list){taken.items + done, taken.count - done, 0}) {
-    done = taken.count;
+  for (module_list users = linked; users.count;) {
+    const size_t done = taking->taken.count;
     const import_list imports = imports_missing(arena, users, &defined);
     FOR_EACH (import, imports) {
       const struct definition *found = map_get(&available, (*import)->name);
-      if (!found || (found->module->flags & RDCLINK_MODULE_FOREIGN)) continue;
-      module_learn(arena, found->module);
-      if (found->module->flags & RDCLINK_MODULE_STATEFUL) {
-        take_over(context, request, found->module, *import, &taken);
-      } else {
-        found->module->flags |= RDCLINK_MODULE_COPIED;
-        PUSH(arena, taken, found->module);
-      }
+      if (!found || is_adopted(taking, found->module)) continue;
+      if (module_flags(found->module) & RDCLINK_MODULE_STATEFUL)
+        take_over(taking, found->module, *import);
+      else
+        take(taking, found->module);
     }
-    if (taken.count == done) break;
+    if (taking->taken.count == done) return;
+    users = (module_list){taking->taken.items + done, taking->taken.count - done, 0};
   }
-  warn_of_copies(context, selection, offered);
-  return taken;
+}
+
+choice_list foreign_modules_needed(struct context *context, const struct role *role,
+                                   const struct inputs *inputs, const struct selection *selection) {
+  struct arena *arena = context->arena;
+  struct taking taking = {.context = context, .role = role, .inputs = inputs};
+  module_list offered = {0};
+  FOR_EACH (library, selection->left_out) {
+    const module_list modules = inputs_modules_of(inputs, *library);
+    FOR_EACH (module, modules) PUSH(arena, offered, *module);
+  }
+  if (offered.count) take_what_is_needed(&taking, selection->linked, offered);
+  warn_of_copies(&taking, selection, offered);
+  choice_list choices = {0};
+  FOR_EACH (module, taking.taken) {
+    const uint32_t how =
+        is_adopted(&taking, *module) ? RDCLINK_MODULE_ADOPTED : RDCLINK_MODULE_COPIED;
+    PUSH(arena, choices, (struct choice){*module, module_flags(*module) | how});
+  }
+  return choices;
 }

@@ -9,8 +9,8 @@ static void hide(struct object *object, struct map *hidden, const char *name) {
 }
 
 /* A kernel's host function calls one of these, which does the launch. */
-static void hide_launchers(const struct scene *scene, struct object *object, struct map *hidden) {
-  FOR_EACH (unit, scene->inputs->objects) {
+static void hide_launchers(const struct link *link, struct object *object, struct map *hidden) {
+  FOR_EACH (unit, link->inputs->objects) {
     elf_symbol_list symbols;
     if (!elf_file_section(&unit->elf, "__nv_relfatbin") ||
         elf_file_symbols(object->arena, &unit->elf, SHT_SYMTAB, &symbols))
@@ -22,18 +22,18 @@ static void hide_launchers(const struct scene *scene, struct object *object, str
   }
 }
 
-void host_symbols_hide(const struct scene *scene, struct object *object) {
-  const module_list own = selection_own_modules(object->arena, scene->selection);
+void host_symbols_hide(const struct link *link, struct object *object) {
+  const module_list own = selection_own_modules(object->arena, link->selection);
   struct map hidden = {0};
   FOR_EACH (module, own) {
-    if ((*module)->device_only || ((*module)->flags & RDCLINK_MODULE_DEVRT)) continue;
-    const symbol_list symbols = module_symbols(object->arena, *module);
+    if ((*module)->device_only || (module_flags(*module) & RDCLINK_MODULE_DEVRT)) continue;
+    const symbol_list symbols = module_symbols(*module);
     FOR_EACH (symbol, symbols) {
-      const bool private =
-          scene->request->plugin ? symbol_is_visible(symbol) : symbol->linkage == LINKAGE_WEAK;
+      const bool private = link->request->role->is_plugin ? symbol_is_visible(symbol)
+                                                          : symbol->linkage == LINKAGE_WEAK;
       if (private && (symbol->kind == SYMBOL_KERNEL || symbol_is_state(symbol)))
         hide(object, &hidden, symbol->name);
     }
   }
-  if (scene->request->plugin) hide_launchers(scene, object, &hidden);
+  if (link->request->role->is_plugin) hide_launchers(link, object, &hidden);
 }

@@ -2,17 +2,16 @@
 
 #include "base/job.h"
 #include "base/limits.h"
+#include "nvlink/cache_key.h"
 #include "nvlink/schedule.h"
 
-static slice_list make_slices(struct arena *arena, arch_list archs) {
-  slice_list slices = {0};
+static nvlink_job_list make_jobs(const struct link *link, const struct nvlink_settings *settings,
+                                 arch_list archs) {
+  struct arena *arena = link->context->arena;
+  nvlink_job_list jobs = {0};
   FOR_EACH (arch, archs)
-    PUSH(arena, slices,
-         (struct slice){.arch = *arch,
-                        .name = arch_text(arena, CODE_SASS, *arch),
-                        .messages = "",
-                        .entry = bytes_of_text("")});
-  return slices;
+    PUSH(arena, jobs, nvlink_job_create(arena, settings, link->selection->linked, *arch));
+  return jobs;
 }
 
 static bool has_flag(const struct request *request, const char *spellings) {
@@ -22,33 +21,41 @@ static bool has_flag(const struct request *request, const char *spellings) {
 }
 
 /* Code that the link cannot see may use any kernel or variable of a shared library. */
-static bool is_open_to_others(const struct scene *scene) {
-  return scene->selection->shares || (scene->request->is_library && !scene->request->plugin);
+static bool is_open_to_others(const struct link *link) {
+  return link->selection->shares ||
+         (link->request->role->is_library && !link->request->role->is_plugin);
 }
 
-static bool make_recipe(const struct scene *scene, uint16_t machine, struct recipe *recipe) {
-  struct context *context = scene->context;
-  const struct request *request = scene->request;
-  *recipe = (struct recipe){.request = request,
-                            .selection = scene->selection,
-                            .toolkit = scene->toolkit,
-                            .machine = machine};
-  recipe->prune =
+static bool make_settings(const struct link *link, struct nvlink_settings *settings) {
+  struct context *context = link->context;
+  const struct request *request = link->request;
+  const struct selection *selection = link->selection;
+  *settings = (struct nvlink_settings){.toolkit = link->toolkit,
+                                       .options = &request->device,
+                                       .machine = link->inputs->machine,
+                                       .lto = selection->lto,
+                                       .debug = selection->debug,
+                                       .devrt = selection->devrt,
+                                       .devrt_path = selection->devrt_path,
+                                       .explain_cache = request->explain_cache};
+  settings->prune =
       has_flag(request, "-use-host-info --use-host-info") ||
-      (!is_open_to_others(scene) && !has_flag(request, "-ignore-host-info --ignore-host-info"));
-  if (!request->no_cache && !recipe_names_files(recipe)) recipe->cache = cache_open(context);
-  if (!scene->selection->lto) return true;
-  recipe->libnvvm = toolkit_libnvvm(context->arena, scene->toolkit);
-  if (recipe->libnvvm) return true;
+      (!is_open_to_others(link) && !has_flag(request, "-ignore-host-info --ignore-host-info"));
+  if (!request->no_cache && !nvlink_options_name_files(&request->device))
+    settings->cache = cache_open(context);
+  if (selection->lto) settings->libnvvm = toolkit_libnvvm(context->arena, link->toolkit);
+  if (settings->cache && !context->dry_run)
+    settings->tools_key = cache_key_of_tools(context->arena, settings);
+  if (!selection->lto || settings->libnvvm) return true;
   diag_error(context, "device LTO needs libnvvm.so, which the toolkit in %s lacks",
-             scene->toolkit->root);
+             link->toolkit->root);
   diag_hint(context, "install its libnvvm package, or compile without -dlto");
   return false;
 }
 
-static const struct slice *first_failed(slice_list slices) {
-  FOR_EACH (slice, slices)
-    if (slice->failure) return slice;
+static const struct nvlink_job *first_failed(nvlink_job_list jobs) {
+  FOR_EACH (job, jobs)
+    if (job->failure) return job;
   return NULL;
 }
 
@@ -59,31 +66,30 @@ static const struct module *module_without_references(const struct selection *se
 }
 
 /* Dead code can fail a link that keeps everything, where nvcc's succeeds. */
-static bool link_slices(const struct scene *scene, struct recipe *recipe, arch_list archs,
-                        slice_list *slices) {
-  struct arena *arena = scene->context->arena;
-  *slices = make_slices(arena, archs);
-  if (!slices_run(scene->context, recipe, *slices)) return false;
-  const struct slice *failed = first_failed(*slices);
-  if (!failed || recipe->prune || !slice_failure_is_lasting(failed) ||
-      module_without_references(scene->selection) ||
-      has_flag(scene->request, "-ignore-host-info --ignore-host-info"))
+static bool run_jobs(const struct link *link, struct nvlink_settings *settings, arch_list archs,
+                     nvlink_job_list *jobs) {
+  *jobs = make_jobs(link, settings, archs);
+  if (!nvlink_jobs_run(link->context, *jobs)) return false;
+  const struct nvlink_job *failed = first_failed(*jobs);
+  if (!failed || settings->prune || !nvlink_job_failure_is_lasting(failed) ||
+      module_without_references(link->selection) ||
+      has_flag(link->request, "-ignore-host-info --ignore-host-info"))
     return true;
-  recipe->prune = true;
-  *slices = make_slices(arena, archs);
-  return slices_run(scene->context, recipe, *slices);
+  settings->prune = true;
+  *jobs = make_jobs(link, settings, archs);
+  return nvlink_jobs_run(link->context, *jobs);
 }
 
-static string_list dropped_kernels(const struct scene *scene, const struct image *image) {
-  struct arena *arena = scene->context->arena;
+static string_list dropped_kernels(const struct link *link, const struct image *image) {
+  struct arena *arena = link->context->arena;
   struct map kept = {0};
-  struct module linked = {0};
-  fatbin_join(arena, (bytes_list){image->entries.items, 1, 0}, &linked.fatbin);
-  const symbol_list symbols = module_symbols(arena, &linked);
+  struct fatbin linked;
+  fatbin_join(arena, (bytes_list){image->entries.items, 1, 0}, &linked);
+  const symbol_list symbols = fatbin_symbols(arena, &linked);
   FOR_EACH (symbol, symbols) map_add(arena, &kept, symbol->name, NULL);
   string_list dropped = {0};
-  FOR_EACH (module, scene->selection->linked) {
-    const symbol_list own = module_symbols(arena, *module);
+  FOR_EACH (module, link->selection->linked) {
+    const symbol_list own = module_symbols(*module);
     FOR_EACH (symbol, own)
       if (symbol->kind == SYMBOL_KERNEL && symbol_is_visible(symbol) &&
           map_add(arena, &kept, symbol->name, NULL))
@@ -103,48 +109,49 @@ static void warn_of_pruning(struct context *context, const struct image *image) 
   diag_hint(context, "to see the fault, link with -Xnvlink -ignore-host-info");
 }
 
-static void print_commands(struct context *context, const struct recipe *recipe,
-                           slice_list slices) {
-  FOR_EACH (slice, slices) {
-    command_print(context, slice_nvlink_command(context->arena, recipe, slice));
-    command_print(context, slice_fatbinary_command(context->arena, recipe, slice));
+static void print_commands(struct context *context, nvlink_job_list jobs) {
+  FOR_EACH (job, jobs) {
+    command_print(context, nvlink_job_link_command(context->arena, job));
+    command_print(context, nvlink_job_fatbinary_command(context->arena, job));
   }
 }
 
-static void hint_at_missing_companion(const struct scene *scene, const struct recipe *recipe,
-                                      slice_list slices) {
-  const struct module *module = module_without_references(scene->selection);
-  const struct slice *failed = first_failed(slices);
-  if (failed && slice_failure_is_lasting(failed) && !recipe->prune && module && module->library)
-    diag_hint(scene->context, "unused code counts too, because %s has no companion",
+static void hint_at_missing_companion(const struct link *link,
+                                      const struct nvlink_settings *settings,
+                                      nvlink_job_list jobs) {
+  const struct module *module = module_without_references(link->selection);
+  const struct nvlink_job *failed = first_failed(jobs);
+  if (failed && nvlink_job_failure_is_lasting(failed) && !settings->prune && module &&
+      module->library)
+    diag_hint(link->context, "unused code counts too, because %s has no companion",
               module->library->path);
 }
 
-struct image *image_link(const struct scene *scene, uint16_t machine, arch_list archs) {
-  struct context *context = scene->context;
+const struct image *image_link(const struct link *link, arch_list archs) {
+  struct context *context = link->context;
   struct image *image = NEW(context->arena, struct image);
-  if (!scene->selection->linked.count) return image;
+  if (!link->selection->linked.count) return image;
   if (!archs.count) {
     /* Only the driver will link this, at run time, and it explains nothing. */
-    explain_duplicates(scene);
-    explain_all_undefined(scene);
+    explain_duplicates(link_evidence(link));
+    explain_all_undefined(link_evidence(link));
     return context->errors ? NULL : image;
   }
-  struct recipe recipe;
-  slice_list slices = make_slices(context->arena, archs);
-  if (!make_recipe(scene, machine, &recipe)) return NULL;
+  struct nvlink_settings settings;
+  nvlink_job_list jobs;
+  if (!make_settings(link, &settings)) return NULL;
   if (context->dry_run) {
-    print_commands(context, &recipe, slices);
+    print_commands(context, make_jobs(link, &settings, archs));
     return image;
   }
-  const bool chose_pruning = recipe.prune;
-  if (!link_slices(scene, &recipe, archs, &slices)) return NULL;
-  explain_slices(scene, slices);
-  hint_at_missing_companion(scene, &recipe, slices);
+  const bool chose_pruning = settings.prune;
+  if (!run_jobs(link, &settings, archs, &jobs)) return NULL;
+  explain_jobs(link_evidence(link), jobs);
+  hint_at_missing_companion(link, &settings, jobs);
   uint64_t size = 0;
-  FOR_EACH (slice, slices) {
-    PUSH(context->arena, image->entries, slice->entry);
-    size += slice->entry.size;
+  FOR_EACH (job, jobs) {
+    PUSH(context->arena, image->entries, job->entry);
+    size += job->entry.size;
   }
   if (size > LIMIT_IMAGE_SIZE) {
     diag_error(context,
@@ -153,16 +160,15 @@ struct image *image_link(const struct scene *scene, uint16_t machine, arch_list 
     diag_hint(context, "link for fewer architectures, or compress with -Xfatbin -compress-all");
   }
   if (context->errors) return NULL;
-  image->pruned = recipe.prune && is_open_to_others(scene);
-  if (image->pruned) image->dropped = dropped_kernels(scene, image);
+  image->pruned = settings.prune && is_open_to_others(link);
+  if (image->pruned) image->dropped = dropped_kernels(link, image);
   if (image->pruned && !chose_pruning) warn_of_pruning(context, image);
   return image;
 }
 
-bool image_is_possible(const struct scene *scene, uint16_t machine, arch_list archs) {
-  struct recipe recipe;
-  slice_list slices;
-  return scene->context->dry_run ||
-         (make_recipe(scene, machine, &recipe) && link_slices(scene, &recipe, archs, &slices) &&
-          !first_failed(slices));
+bool image_is_possible(const struct link *link, arch_list archs) {
+  struct nvlink_settings settings;
+  nvlink_job_list jobs;
+  return link->context->dry_run || (make_settings(link, &settings) &&
+                                    run_jobs(link, &settings, archs, &jobs) && !first_failed(jobs));
 }

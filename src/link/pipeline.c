@@ -1,35 +1,30 @@
 #include "link/pipeline.h"
 
+#include "base/file.h"
 #include "format/companion.h"
-#include "format/depfile.h"
+#include "inputs/reached.h"
 #include "link/archs.h"
+#include "link/deliver.h"
+#include "link/emit.h"
 #include "link/validate.h"
 
 /* The driver cannot link LTO IR, so such a library needs an image for programs that have none. */
-static bool wants_image(const struct scene *scene) {
-  return scene->request->product != PRODUCT_PACKED ||
-         (!scene->request->group && scene->selection->listed.count &&
-          scene->selection->has_lto_only);
+static bool wants_image(const struct link *link) {
+  const struct role *role = link->request->role;
+  return role->needs_image ||
+         (!role->is_member && link->selection->listed.count && link->selection->has_lto_only);
 }
 
-static bool make_image(struct scene *scene, const struct image **image) {
-  struct context *context = scene->context;
-  const struct request *request = scene->request;
-  if (!scene->toolkit) scene->toolkit = toolkit_find(context, request->nvcc, true);
-  if (!scene->toolkit) return false;
-  const arch_list archs = archs_choose(scene);
-  if (!pass_end(context, "choose architectures")) return false;
-  if (request->product == PRODUCT_PACKED && !request->line.no_undefined &&
-      !image_is_possible(scene, scene->inputs->machine, archs)) {
-    if (context->errors) return false;
-    diag_warning(context,
+static const struct image *make_image(const struct link *link, arch_list archs) {
+  const struct request *request = link->request;
+  if (request->role->needs_image || request->line.no_undefined || image_is_possible(link, archs))
+    return image_link(link, archs);
+  if (!link->context->errors)
+    diag_warning(link->context,
                  "%s holds only LTO IR and does not link by itself, so it works only in "
                  "programs that are linked with rdclink",
                  request->binary);
-  } else {
-    *image = image_link(scene, scene->inputs->machine, archs);
-  }
-  return pass_end(context, "link the image");
+  return NULL;
 }
 
 static bytes_list cubin_of(struct context *context, bytes_list entries) {
@@ -42,75 +37,56 @@ static bytes_list cubin_of(struct context *context, bytes_list entries) {
   return one_piece(context->arena, cubin);
 }
 
-static void emit(const struct scene *scene, const struct image *image, struct outcome *outcome) {
-  struct context *context = scene->context;
-  const struct request *request = scene->request;
-  if (image && request->device.output_kind != OUTPUT_OBJECT) {
-    outcome->output = request->device.output_kind == OUTPUT_CUBIN
-                          ? cubin_of(context, image->entries)
-                          : fatbin_build(context->arena, image->entries);
-    return;
-  }
-  outcome->output = object_emit(scene, image);
-  /* Nothing links against a plugin, except its group. */
-  if (!request->is_library || request->product == PRODUCT_GROUP ||
-      (request->plugin && !request->group))
-    return;
+static struct products emit(const struct link *link) {
+  struct context *context = link->context;
+  const struct request *request = link->request;
+  if (link->image && request->device.output_kind == OUTPUT_CUBIN)
+    return (struct products){.output = cubin_of(context, link->image->entries)};
+  if (link->image && request->device.output_kind == OUTPUT_FATBIN)
+    return (struct products){.output = fatbin_build(context->arena, link->image->entries)};
+  struct products products = {.output = object_emit(link)};
+  if (!request->role->has_companion) return products;
   problem failure =
-      companion_write(context->arena, selection_own_modules(context->arena, scene->selection),
-                      scene->inputs->machine, &outcome->companion);
+      companion_write(context->arena, selection_own_modules(context->arena, link->selection),
+                      link->inputs->machine, &products.companion);
   if (failure)
     diag_error(context, "cannot write the companion of %s: %s", request->binary, failure);
+  return products;
 }
 
-struct outcome *passes_run(struct context *context, const struct request *request,
-                           struct inputs *inputs) {
-  struct scene scene = {.context = context, .request = request, .inputs = inputs};
+int link_run(struct context *context, const struct request *request) {
+  struct inputs *inputs = inputs_gather(context, request);
+  struct link link = {.context = context, .request = request, .inputs = inputs};
+  if (request->delivery == DELIVER_WRAPPED) {
+    if (context->errors) return EXIT_FAILED;
+    if (!inputs_need_linking(inputs, request)) return deliver_untouched(&link);
+  }
   inputs_validate(context, request, inputs);
-  if (!context->errors) scene.toolkit = toolkit_find(context, request->nvcc, false);
-  if (!pass_end(context, "gather inputs")) return NULL;
+  if (!context->errors) link.toolkit = toolkit_find(context, request->nvcc, false);
+  if (!context->errors) inputs_read_libraries(context, request, inputs);
+  if (!pass_end(context, "gather inputs")) return EXIT_FAILED;
 
-  scene.selection = modules_select(context, request, inputs, scene.toolkit);
-  if (!pass_end(context, "select modules")) return NULL;
+  link.selection = modules_select(context, request, inputs, link.toolkit);
+  if (!pass_end(context, "select modules")) return EXIT_FAILED;
 
-  const struct image *image = NULL;
-  if (wants_image(&scene)) {
-    if (!make_image(&scene, &image)) return NULL;
+  if (wants_image(&link)) {
+    if (!link.toolkit) link.toolkit = toolkit_find(context, request->nvcc, true);
+    if (!link.toolkit) return EXIT_FAILED;
+    const arch_list archs = archs_choose(&link);
+    if (!pass_end(context, "choose architectures")) return EXIT_FAILED;
+    link.image = make_image(&link, archs);
+    if (!pass_end(context, "link the image")) return EXIT_FAILED;
   } else if (request->line.no_undefined) {
-    explain_all_undefined(&scene);
-    if (!pass_end(context, "find undefined symbols")) return NULL;
+    explain_all_undefined(link_evidence(&link));
+    if (!pass_end(context, "find undefined symbols")) return EXIT_FAILED;
   }
 
-  struct outcome *outcome = NEW(context->arena, struct outcome);
-  *outcome = (struct outcome){.selection = scene.selection, .toolkit = scene.toolkit};
-  emit(&scene, image, outcome);
-  return pass_end(context, "emit") ? outcome : NULL;
-}
+  const struct products products = emit(&link);
+  if (!pass_end(context, "emit")) return EXIT_FAILED;
 
-bool depfile_emit(struct context *context, const struct request *request, const char *target,
-                  string_list files) {
-  if (!request->depfile) return true;
-  string_list lasting = {0};
-  FOR_EACH (file, files)
-    if (!context->scratch || !text_starts(*file, context->scratch))
-      PUSH(context->arena, lasting, *file);
-  struct bytes text;
-  problem failure = depfile_write(context->arena, target, lasting, request->empty_rules, &text);
-  if (failure) return diag_error(context, "cannot write %s: %s", request->depfile, failure);
-  return file_write(context, request->depfile, one_piece(context->arena, text));
-}
-
-bool passes_run_to_files(struct context *context, const struct request *request) {
-  struct inputs *inputs = inputs_gather(context, request);
-  const struct outcome *outcome = passes_run(context, request, inputs);
-  if (!outcome) return false;
-  struct output *object = file_prepare(context, request->line.output, outcome->output),
-                *companion = NULL;
-  if (object && outcome->companion.count)
-    companion =
-        file_prepare(context, companion_path(context->arena, request->binary), outcome->companion);
-  /* The object goes last: a build system takes its time for that of the whole step. */
-  return !context->errors && depfile_emit(context, request, request->line.output, inputs->files) &&
-         (!companion || file_commit(context, companion)) && file_commit(context, object) &&
-         pass_end(context, "write");
+  switch (request->delivery) {
+  case DELIVER_WRAPPED: return deliver_wrapped(&link, &products);
+  case DELIVER_GROUP: return deliver_group(&link, &products);
+  default: return deliver_files(&link, &products);
+  }
 }

@@ -1,3 +1,13 @@
+/* A link makes two lists of modules, and they differ.
+ *
+ * The linked modules go into the image: the binary's own, and those of every library that it
+ * reaches. The listed modules go into the table, and are those that this binary answers for at run
+ * time: its own, and those of libraries that have no table to speak for them.
+ *
+ * One module can come twice, as when a library and its user both link one archive. It is linked
+ * once. The user lists it as optional, since the host linker may or may not have pulled it in. Two
+ * modules under one id are an error unless they can be one: the same code, and either no variables
+ * or an origin that a static build would also have merged. */
 #include "link/select.h"
 
 #include <string.h>
@@ -10,23 +20,22 @@
 struct selecting {
   struct context *context;
   const struct request *request;
-  struct inputs *inputs;
+  const struct inputs *inputs;
   struct selection *selection;
   struct map listed, in_libraries; /* by id */
 };
 
-static bool learn(struct context *context, struct module *module) {
-  problem failure = module_learn(context->arena, module);
-  return !failure || diag_error(context, "%s: %s", module->file, failure);
+static struct choice as_it_is(const struct module *module) {
+  return (struct choice){module, module_flags(module)};
 }
 
-static void check_same_module(struct context *context, struct module *first,
-                              struct module *second) {
+static void check_same_module(struct context *context, struct choice one, struct choice other) {
+  const struct module *first = one.module, *second = other.module;
   const uint32_t shareable = RDCLINK_MODULE_ARCHIVED | RDCLINK_MODULE_FOREIGN;
   const bool same = hash_equal(fatbin_hash(&first->fatbin), fatbin_hash(&second->fatbin));
   if (same && (first->library == second->library || first->device_only || second->device_only ||
-               !(first->flags & RDCLINK_MODULE_STATEFUL) ||
-               ((first->flags & shareable) && (second->flags & shareable))))
+               !(one.flags & RDCLINK_MODULE_STATEFUL) ||
+               ((one.flags & shareable) && (other.flags & shareable))))
     return;
   if (same)
     diag_error(context, "two binaries each have their own device variables under one module id: %s",
@@ -40,126 +49,115 @@ static void check_same_module(struct context *context, struct module *first,
                          : "compile that source once, or give each variant a file name of its own");
 }
 
-static void add_linked(struct selecting *selecting, struct module *module) {
+static void add_linked(struct selecting *selecting, struct choice choice) {
   struct context *context = selecting->context;
   struct selection *selection = selecting->selection;
-  if (!learn(context, module) || (module->flags & RDCLINK_MODULE_DEVRT)) return;
-  if (map_add(context->arena, &selection->by_id, module->id, module))
-    PUSH(context->arena, selection->linked, module);
-  else
-    check_same_module(context, map_get(&selection->by_id, module->id), module);
-}
-
-static void add_listed(struct selecting *selecting, struct module *module) {
-  struct arena *arena = selecting->context->arena;
-  if (selecting->request->product != PRODUCT_GROUP &&
-      map_add(arena, &selecting->listed, module->id, module))
-    PUSH(arena, selecting->selection->listed, module);
-}
-
-static int compare_libraries(const void *left, const void *right) {
-  return strcmp((*(struct library *const *)left)->file, (*(struct library *const *)right)->file);
-}
-
-static void use_named_archives(struct selecting *selecting, library_list libraries) {
-  struct arena *arena = selecting->context->arena;
-  FOR_EACH (pair, selecting->request->companions) {
-    const char *archive = strchr(*pair, '=') + 1;
-    const char *name = table_name_of(arena, text_copy(arena, *pair, (size_t)(archive - 1 - *pair)));
-    FOR_EACH (library, libraries)
-      if (text_equal(table_name_of(arena, (*library)->path), name) &&
-          library_use_archive(selecting->context, *library, archive))
-        PUSH(arena, selecting->inputs->files, archive);
+  const struct module *module = choice.module;
+  problem damage = module_damage(module);
+  if (damage) diag_error(context, "%s: %s", module->file, damage);
+  if (damage || (choice.flags & RDCLINK_MODULE_DEVRT)) return;
+  const struct choice *earlier = map_get(&selection->by_id, module->id);
+  if (earlier) {
+    check_same_module(context, *earlier, choice);
+    return;
   }
+  map_add(context->arena, &selection->by_id, module->id,
+          arena_copy(context->arena, &choice, sizeof choice));
+  PUSH(context->arena, selection->linked, module);
 }
 
-static bool keeps_own_link(struct arena *arena, struct library *library) {
+static void add_listed(struct selecting *selecting, struct choice choice) {
+  struct arena *arena = selecting->context->arena;
+  if (!selecting->request->role->is_group &&
+      map_add(arena, &selecting->listed, choice.module->id, choice.module))
+    PUSH(arena, selecting->selection->listed, choice);
+}
+
+static bool keeps_own_link(struct arena *arena, const struct library *library) {
   if (library->kind != LIBRARY_TABLED) return library->kind == LIBRARY_NVCC_LINKED;
   return library->tables.items[0].has_image && library_cudart(arena, library) == CUDART_STATIC;
 }
 
-/* In a cycle, a library's dependencies lead back to its own last build. */
-static bool is_being_replaced(struct arena *arena, const struct request *request,
-                              const struct library *library) {
-  const char *output = request->binary ? path_identity(arena, request->binary) : NULL;
-  const char *input = output ? path_identity(arena, library->path) : NULL;
-  return (input && text_equal(input, output)) ||
-         (request->line.soname && text_equal(request->line.soname, library->file));
+/* No host code registers what only a named archive has, so the table holds a copy of it. */
+static struct choice from_library(struct choice choice) {
+  if (choice.module->device_only)
+    choice.flags = (choice.flags & ~(uint32_t)RDCLINK_MODULE_FOREIGN) | RDCLINK_MODULE_ARCHIVED;
+  else if (choice.module->library->kind == LIBRARY_UNLINKED)
+    choice.flags |= RDCLINK_MODULE_ADOPTED;
+  return choice;
 }
 
-/* Returns the libraries whose modules all join. Sorting them keeps the order of the link line out
- * of the image. */
-static library_list sort_out_libraries(struct selecting *selecting) {
-  struct context *context = selecting->context;
+/* Returns the modules of the libraries that join whole. */
+static choice_list sort_out_libraries(struct selecting *selecting) {
+  struct arena *arena = selecting->context->arena;
   struct selection *selection = selecting->selection;
-  const library_list all = libraries_reach(context->arena, selecting->inputs->named, true);
-  library_list reached = {0}, joining = {0};
-  FOR_EACH (library, all)
-    if (!is_being_replaced(context->arena, selecting->request, *library))
-      PUSH(context->arena, reached, *library);
-  SORT(reached, compare_libraries);
-  FOR_EACH (library, reached) library_read_code(context, *library, &selecting->inputs->files);
-  use_named_archives(selecting, reached);
-  FOR_EACH (library, reached) {
-    if ((*library)->kind != LIBRARY_PLAIN)
-      PUSH(context->arena, selecting->inputs->files, (*library)->path);
-    if (keeps_own_link(context->arena, *library)) {
-      PUSH(context->arena, selection->left_out, *library);
+  choice_list joining = {0};
+  FOR_EACH (code, selecting->inputs->code) {
+    const struct library *library = code->library;
+    if (keeps_own_link(arena, library)) {
+      PUSH(arena, selection->left_out, library);
       continue;
     }
-    if ((*library)->kind == LIBRARY_TABLED) PUSH(context->arena, selection->libraries, *library);
-    if ((*library)->kind != LIBRARY_PLAIN || (*library)->modules.count)
-      PUSH(context->arena, joining, *library);
+    if (library->kind == LIBRARY_TABLED) PUSH(arena, selection->libraries, library);
+    selection->shares |= library->kind != LIBRARY_PLAIN || code->modules.count;
+    FOR_EACH (module, code->modules) PUSH(arena, joining, from_library(as_it_is(*module)));
   }
   FOR_EACH (library, selecting->inputs->libraries.all)
-    if (library_is_separate(*library)) PUSH(context->arena, selection->left_out, *library);
+    if (library_is_separate(*library)) PUSH(arena, selection->left_out, *library);
   return joining;
 }
 
-/* No host code registers what only a named archive has, so the table holds a copy of it. */
-static void note_library_module(struct selecting *selecting, struct module *module) {
-  if (module->library->kind == LIBRARY_UNLINKED && !module->device_only)
-    module->flags |= RDCLINK_MODULE_ADOPTED;
-  if (module->device_only) {
-    module->flags = (module->flags & ~(uint32_t)RDCLINK_MODULE_FOREIGN) | RDCLINK_MODULE_ARCHIVED;
-  } else if (module->flags & RDCLINK_MODULE_COPIED) {
-    add_listed(selecting, module);
-    return;
-  }
-  if (module->device_only || (module->flags & RDCLINK_MODULE_FOREIGN))
-    add_listed(selecting, module);
-  map_add(selecting->context->arena, &selecting->in_libraries, module->id, module);
+static void note_library_module(struct selecting *selecting, struct choice choice) {
+  if (choice.module->device_only || (choice.flags & RDCLINK_MODULE_FOREIGN))
+    add_listed(selecting, choice);
+  if (!(choice.flags & RDCLINK_MODULE_COPIED))
+    map_add(selecting->context->arena, &selecting->in_libraries, choice.module->id, choice.module);
 }
 
-static void list_own_module(struct selecting *selecting, struct module *module) {
-  if (map_get(&selecting->in_libraries, module->id)) {
-    if (module->device_only) return;
-    if (module->flags & RDCLINK_MODULE_ARCHIVED) module->flags |= RDCLINK_MODULE_OPTIONAL;
+static void list_own_module(struct selecting *selecting, struct choice choice) {
+  if (map_get(&selecting->in_libraries, choice.module->id)) {
+    if (choice.module->device_only) return;
+    if (choice.flags & RDCLINK_MODULE_ARCHIVED) choice.flags |= RDCLINK_MODULE_OPTIONAL;
   }
-  add_listed(selecting, module);
+  add_listed(selecting, choice);
 }
 
-/* `wrap` drops an earlier device link and does it again, where that link is an object of its own.
- */
+/* `wrap` drops an earlier device link where it can, and does it again. */
 static bool stays_covered(const struct selecting *selecting, const struct module *module) {
-  const char *file = map_get(&selecting->inputs->covered, module->id);
-  return file && (*file || !selecting->request->wrapping);
+  const enum cover cover = inputs_cover(selecting->inputs, module->id);
+  return cover == COVER_FIXED ||
+         (cover == COVER_DROPPABLE && selecting->request->delivery != DELIVER_WRAPPED);
 }
 
 static void add_own_modules(struct selecting *selecting) {
   for (int device_only = 0; device_only < 2; device_only++) {
     FOR_EACH (module, selecting->inputs->modules) {
       if ((*module)->device_only != device_only || stays_covered(selecting, *module)) continue;
-      add_linked(selecting, *module);
-      list_own_module(selecting, *module);
+      add_linked(selecting, as_it_is(*module));
+      list_own_module(selecting, as_it_is(*module));
     }
+  }
+}
+
+static void add_foreign_modules(struct selecting *selecting) {
+  const struct role *role = selecting->request->role;
+  const choice_list foreign =
+      foreign_modules_needed(selecting->context, role, selecting->inputs, selecting->selection);
+  FOR_EACH (each, foreign) {
+    /* Taking a library over is the program's business. A copy serves the driver's link too. */
+    const bool listed =
+        role->needs_image || !role->is_library || (each->flags & RDCLINK_MODULE_COPIED);
+    const struct choice choice = listed ? from_library(*each) : *each;
+    if (listed) note_library_module(selecting, choice);
+    add_linked(selecting, choice);
+    selecting->selection->shares = true;
   }
 }
 
 static void note_code_kinds(const struct request *request, struct selection *selection) {
   selection->debug = request->device.debug;
   FOR_EACH (module, selection->linked) {
-    if ((*module)->flags & RDCLINK_MODULE_LTO_ONLY) selection->has_lto_only = true;
+    if (module_flags(*module) & RDCLINK_MODULE_LTO_ONLY) selection->has_lto_only = true;
     FOR_EACH (entry, (*module)->fatbin.entries) selection->debug |= fatbin_entry_is_debug(entry);
   }
   selection->lto = request->device.lto || selection->has_lto_only;
@@ -167,7 +165,7 @@ static void note_code_kinds(const struct request *request, struct selection *sel
 
 static const struct module *devrt_user(const struct selection *selection) {
   FOR_EACH (module, selection->linked)
-    if (selection->lto || ((*module)->flags & RDCLINK_MODULE_NEEDS_DEVRT)) return *module;
+    if (selection->lto || (module_flags(*module) & RDCLINK_MODULE_NEEDS_DEVRT)) return *module;
   return NULL;
 }
 
@@ -210,34 +208,27 @@ static void add_devrt(struct selecting *selecting, const struct toolkit *toolkit
   }
   selection->devrt = modules.items[0];
   selection->devrt_path = path;
-  selection->devrt->flags |= RDCLINK_MODULE_DEVRT | RDCLINK_MODULE_ARCHIVED;
-  if (!stays_covered(selecting, selection->devrt)) list_own_module(selecting, selection->devrt);
+  const struct choice choice = {selection->devrt, module_flags(selection->devrt) |
+                                                      RDCLINK_MODULE_DEVRT |
+                                                      RDCLINK_MODULE_ARCHIVED};
+  if (!stays_covered(selecting, selection->devrt)) list_own_module(selecting, choice);
 }
 
 static int compare_ids(const void *left, const void *right) {
-  return strcmp((*(struct module *const *)left)->id, (*(struct module *const *)right)->id);
+  const struct choice *a = left, *b = right;
+  return strcmp(a->module->id, b->module->id);
 }
 
-struct selection *modules_select(struct context *context, const struct request *request,
-                                 struct inputs *inputs, const struct toolkit *toolkit) {
+const struct selection *modules_select(struct context *context, const struct request *request,
+                                       const struct inputs *inputs, const struct toolkit *toolkit) {
   struct selection *selection = NEW(context->arena, struct selection);
   struct selecting selecting = {
       .context = context, .request = request, .inputs = inputs, .selection = selection};
-  const library_list joining = sort_out_libraries(&selecting);
-  FOR_EACH (library, joining)
-    FOR_EACH (module, (*library)->modules) note_library_module(&selecting, *module);
+  const choice_list joining = sort_out_libraries(&selecting);
+  FOR_EACH (choice, joining) note_library_module(&selecting, *choice);
   add_own_modules(&selecting);
-  FOR_EACH (library, joining)
-    FOR_EACH (module, (*library)->modules) add_linked(&selecting, *module);
-  const module_list foreign = foreign_modules_needed(context, request, selection);
-  FOR_EACH (module, foreign) {
-    /* Taking a library over is the program's business. A copy serves the driver's link too. */
-    if (request->product != PRODUCT_PACKED || !request->is_library ||
-        ((*module)->flags & RDCLINK_MODULE_COPIED))
-      note_library_module(&selecting, *module);
-    add_linked(&selecting, *module);
-  }
-  selection->shares = joining.count || foreign.count;
+  FOR_EACH (choice, joining) add_linked(&selecting, *choice);
+  add_foreign_modules(&selecting);
   note_code_kinds(request, selection);
   add_devrt(&selecting, toolkit);
   SORT(selection->listed, compare_ids);
@@ -246,7 +237,7 @@ struct selection *modules_select(struct context *context, const struct request *
 
 module_list selection_own_modules(struct arena *arena, const struct selection *selection) {
   module_list own = {0};
-  FOR_EACH (module, selection->listed)
-    if (table_module_is_own((*module)->flags)) PUSH(arena, own, *module);
+  FOR_EACH (choice, selection->listed)
+    if (table_module_is_own(choice->flags)) PUSH(arena, own, choice->module);
   return own;
 }

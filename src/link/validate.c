@@ -1,6 +1,7 @@
 #include "link/validate.h"
 
 #include "base/limits.h"
+#include "base/path.h"
 
 static bool is_absolute(uint16_t machine, uint32_t type) {
   if (machine == EM_X86_64) return type == R_X86_64_32 || type == R_X86_64_32S;
@@ -63,16 +64,32 @@ static void warn_of_missing(struct context *context, const struct inputs *inputs
   }
 }
 
+static void check_members(struct context *context, const struct request *request,
+                          const struct inputs *inputs) {
+  const char *name = path_name(request->binary);
+  FOR_EACH (unit, inputs->objects)
+    diag_error(context, "%s is not a plugin or a program", unit->name);
+  FOR_EACH (member, inputs->named) {
+    const struct table *table = (*member)->tables.count ? (*member)->tables.items : NULL;
+    if (!(*member)->reaches_code ||
+        (table && table->group && text_equal(path_name(table->group), name)))
+      continue;
+    diag_error(context, "%s was not linked as a member of %s", (*member)->path, name);
+    diag_hint(context, "link it with rdclink wrap --group %s", request->binary);
+  }
+}
+
 void inputs_validate(struct context *context, const struct request *request,
                      const struct inputs *inputs) {
+  if (request->role->is_group) check_members(context, request, inputs);
   FOR_EACH (each, inputs->problems) diag_error(context, "%s", *each);
   if (inputs->modules.count > LIMIT_MODULES)
     diag_error(context, "the inputs have over %d modules, the limit", LIMIT_MODULES);
-  if (request->is_library) check_for_library(context, request, inputs);
+  if (request->role->is_library) check_for_library(context, request, inputs);
   warn_of_missing(context, inputs);
   /* nvcc takes these too. The compiler has more libraries than the linker's folders show. */
   FOR_EACH (name, inputs->not_found)
-    if (!request->wrapping &&
+    if (request->delivery != DELIVER_WRAPPED &&
         !text_among(*name, "stdc++ gcc gcc_s gcc_eh gomp gfortran quadmath atomic asan ubsan tsan "
                            "omp c++ stdc++fs cuda"))
       diag_warning(context, "cannot find -l%s: any device code in it is left out", *name);

@@ -4,25 +4,27 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/map.h"
 #include "base/path.h"
 
 /* A forwarding script stays the same when the program behind it is upgraded. */
-static void add_program(struct buffer *key, const struct recipe *recipe, const char *path) {
-  const char *name = path_name(path), *real = path_join(key->arena, recipe->toolkit->home, name);
-  const char *hash = cache_program_hash(recipe->cache, path);
-  const char *behind = text_equal(real, path) ? hash : cache_program_hash(recipe->cache, real);
+static void add_program(struct buffer *key, const struct nvlink_settings *settings,
+                        const char *path) {
+  const char *name = path_name(path), *real = path_join(key->arena, settings->toolkit->home, name);
+  const char *hash = cache_program_hash(settings->cache, path);
+  const char *behind = text_equal(real, path) ? hash : cache_program_hash(settings->cache, real);
   buffer_format(key, "%s %s\n", name, hash);
   if (!text_equal(behind, hash)) buffer_format(key, "real-%s %s\n", name, behind);
 }
 
-const char *cache_key_common(struct arena *arena, const struct recipe *recipe) {
+const char *cache_key_of_tools(struct arena *arena, const struct nvlink_settings *settings) {
   struct buffer key = {.arena = arena};
   buffer_format(&key, "key-version 1\n");
-  add_program(&key, recipe, recipe->toolkit->nvlink);
-  add_program(&key, recipe, recipe->toolkit->fatbinary);
-  if (recipe->libnvvm)
-    buffer_format(&key, "libnvvm %s\n", cache_program_hash(recipe->cache, recipe->libnvvm));
-  struct module *devrt = recipe->selection->devrt;
+  add_program(&key, settings, settings->toolkit->nvlink);
+  add_program(&key, settings, settings->toolkit->fatbinary);
+  if (settings->libnvvm)
+    buffer_format(&key, "libnvvm %s\n", cache_program_hash(settings->cache, settings->libnvvm));
+  const struct module *devrt = settings->devrt;
   if (devrt) buffer_format(&key, "cudadevrt %s\n", hash_text(arena, fatbin_hash(&devrt->fatbin)));
   return buffer_text(&key);
 }
@@ -35,18 +37,15 @@ static void add_options(struct buffer *key, const char *tag, string_list command
   buffer_format(key, "\n");
 }
 
-const char *cache_key(struct arena *arena, const struct recipe *recipe, const char *common,
-                      const struct slice *slice) {
+const char *cache_key(struct arena *arena, const struct nvlink_job *job) {
   struct buffer key = {.arena = arena};
-  buffer_format(&key, "%s", common);
-  add_options(&key, "nvlink-options", slice_nvlink_command(arena, recipe, slice));
-  add_options(&key, "fatbinary-options", slice_fatbinary_command(arena, recipe, slice));
-  FOR_EACH (module, recipe->selection->linked) {
-    fatbin_hash(&(*module)->fatbin);
-    const struct fatbin_entry *entry =
-        fatbin_choose(&(*module)->fatbin, slice->arch, recipe->selection->lto);
-    buffer_format(&key, "module %s", hash_text(arena, entry->hash));
-    if (recipe->prune)
+  buffer_format(&key, "%s", job->settings->tools_key);
+  add_options(&key, "nvlink-options", nvlink_job_link_command(arena, job));
+  add_options(&key, "fatbinary-options", nvlink_job_fatbinary_command(arena, job));
+  FOR_EACH (module, job->modules) {
+    const struct fatbin_entry *entry = nvlink_job_code(job, *module);
+    buffer_format(&key, "module %s", hash_text(arena, fatbin_entry_hash(entry)));
+    if (job->settings->prune)
       buffer_format(&key, " references %s", hash_text(arena, module_reference_hash(*module)));
     buffer_format(&key, "\n");
   }
@@ -82,19 +81,17 @@ static struct map nearest_key(struct cache *cache, string_list lines) {
   return nearest;
 }
 
-void cache_key_explain(struct context *context, const struct recipe *recipe,
-                       const struct slice *slice, bool hit) {
+void cache_key_explain(struct context *context, const struct nvlink_job *job, bool hit) {
   struct arena *arena = context->arena;
-  const string_list lines = text_split(arena, slice->key, '\n');
-  const struct map nearest = hit ? (struct map){0} : nearest_key(recipe->cache, lines);
-  fprintf(stderr, "rdclink: cache %s for %s%s\n", hit ? "hit" : "miss", slice->name,
+  const string_list lines = text_split(arena, job->key, '\n');
+  const struct map nearest = hit ? (struct map){0} : nearest_key(job->settings->cache, lines);
+  fprintf(stderr, "rdclink: cache %s for %s%s\n", hit ? "hit" : "miss", job->name,
           nearest.entries ? "; * marks what the nearest entry lacks" : "");
   size_t module = 0;
   FOR_EACH (line, lines) {
     if (!**line) continue;
-    const char *origin = text_starts(*line, "module ")
-                             ? module_describe(arena, recipe->selection->linked.items[module++])
-                             : "";
+    const char *origin =
+        text_starts(*line, "module ") ? module_describe(arena, job->modules.items[module++]) : "";
     fprintf(stderr, "%c %s%s%s\n", nearest.entries && !map_get(&nearest, *line) ? '*' : ' ', *line,
             *origin ? "  " : "", text_printable(arena, origin));
   }

@@ -1,8 +1,7 @@
 #include "report/check.h"
 
-static bool is_stateful(struct arena *arena, struct module *module) {
-  module_learn(arena, module);
-  return module->flags & RDCLINK_MODULE_STATEFUL;
+static bool is_stateful(const struct module *module) {
+  return module_flags(module) & RDCLINK_MODULE_STATEFUL;
 }
 
 static const struct module *own_copy(const struct binary *binary, const char *id) {
@@ -34,9 +33,8 @@ static void check_covered_twice(const struct audit *audit) {
                               binary->home->library->kind == LIBRARY_TABLED))
       continue;
     FOR_EACH (id, binary->library->covered) {
-      struct module *module = map_get(&modules, *id);
-      if (map_add(arena, &first_cover, *id, binary) || !module || !is_stateful(arena, module))
-        continue;
+      const struct module *module = map_get(&modules, *id);
+      if (map_add(arena, &first_cover, *id, binary) || !module || !is_stateful(module)) continue;
       const struct binary *first = map_get(&first_cover, *id);
       const bool private =
           own_copy(first, *id) && own_copy(binary, *id) &&
@@ -71,7 +69,7 @@ static void check_split_state(const struct audit *audit) {
   }
 }
 
-static const char *cudart_text(struct arena *arena, struct library *library) {
+static const char *cudart_text(struct arena *arena, const struct library *library) {
   if (library_cudart(arena, library) == CUDART_STATIC) return "a static cudart";
   return library->cudart;
 }
@@ -125,7 +123,7 @@ static void check_stubs_of(const struct audit *audit, const struct binary *secon
   struct context *context = audit->context;
   symbol_list symbols = {0};
   FOR_EACH (module, second->subject->modules) {
-    const symbol_list own = module_symbols(context->arena, *module);
+    const symbol_list own = module_symbols(*module);
     FOR_EACH (symbol, own) PUSH(context->arena, symbols, *symbol);
   }
   for (const struct binary *first = audit->binaries.items; first < second; first++) {

@@ -17,30 +17,29 @@ static json_t *texts(struct arena *arena, string_list values) {
   return array;
 }
 
-static json_t *describe_code(struct arena *arena, struct module *module) {
+static json_t *describe_code(struct arena *arena, const struct fatbin *fatbin) {
   static const char *const linkages[] = {"undefined", "local", "weak", "global"};
   json_t *archs = json_array(), *symbols = json_array();
-  FOR_EACH (entry, module->fatbin.entries)
+  FOR_EACH (entry, fatbin->entries)
     json_array_append_new(archs, json_string(arch_text(arena, entry->kind, entry->arch)));
-  const symbol_list all = module_symbols(arena, module);
+  const symbol_list all = fatbin_symbols(arena, fatbin);
   FOR_EACH (symbol, all)
     json_array_append_new(symbols,
                           json_pack("{sososssssI}", "name", text(arena, symbol->name), "demangled",
                                     text(arena, symbol_demangle(arena, symbol->name)), "kind",
                                     symbol_kind_name(symbol->kind), "linkage",
                                     linkages[symbol->linkage], "size", (json_int_t)symbol->size));
-  return json_pack("{sosIssso}", "architectures", archs, "size",
-                   (json_int_t)module->fatbin.bytes.size, "hash",
-                   hash_text(arena, fatbin_hash(&module->fatbin)), "symbols", symbols);
+  return json_pack("{sosIssso}", "architectures", archs, "size", (json_int_t)fatbin->bytes.size,
+                   "hash", hash_text(arena, fatbin_hash(fatbin)), "symbols", symbols);
 }
 
-static json_t *describe_module(struct arena *arena, struct module *module) {
-  module_learn(arena, module);
+static json_t *describe_module(struct arena *arena, const struct module *module) {
+
   json_t *result =
       json_pack("{sosososb}", "id", text(arena, module->id), "source",
                 text(arena, module_source(arena, module->id)), "file", text(arena, module->file),
-                "stateful", (module->flags & RDCLINK_MODULE_STATEFUL) != 0);
-  json_object_update_new(result, describe_code(arena, module));
+                "stateful", (module_flags(module) & RDCLINK_MODULE_STATEFUL) != 0);
+  json_object_update_new(result, describe_code(arena, &module->fatbin));
   return result;
 }
 
@@ -60,7 +59,7 @@ static json_t *describe_subject(struct arena *arena, const struct subject *subje
   FOR_EACH (module, subject->modules)
     json_array_append_new(modules, describe_module(arena, *module));
   FOR_EACH (fatbin, subject->linked_code)
-    json_array_append_new(linked, describe_code(arena, &(struct module){.fatbin = *fatbin}));
+    json_array_append_new(linked, describe_code(arena, fatbin));
   if (subject->library) {
     FOR_EACH (table, subject->library->tables)
       json_array_append_new(tables, describe_table(arena, table));

@@ -10,8 +10,7 @@ PRINTF_LIKE(2, 3) static void line(struct arena *arena, const char *format, ...)
   va_end(arguments);
 }
 
-static void print_symbols(struct arena *arena, struct module *module) {
-  const symbol_list symbols = module_symbols(arena, module);
+static void print_symbols(struct arena *arena, symbol_list symbols) {
   FOR_EACH (symbol, symbols) {
     const char *name = symbol_demangle(arena, symbol->name), *kind = symbol_kind_name(symbol->kind);
     if (symbol->linkage == LINKAGE_UNDEFINED)
@@ -21,13 +20,13 @@ static void print_symbols(struct arena *arena, struct module *module) {
   }
 }
 
-static void print_module(struct arena *arena, struct module *module) {
-  module_learn(arena, module);
+static void print_module(struct arena *arena, const struct module *module) {
+
   line(arena, "  module %s: %s; %zu bytes%s", module_describe(arena, module),
        fatbin_describe(arena, &module->fatbin), module->fatbin.bytes.size,
-       module->flags & RDCLINK_MODULE_STATEFUL ? "; stateful" : "");
+       module_flags(module) & RDCLINK_MODULE_STATEFUL ? "; stateful" : "");
   line(arena, "    id %s, hash %s", module->id, hash_text(arena, fatbin_hash(&module->fatbin)));
-  if (!(module->flags & RDCLINK_MODULE_DEVRT)) print_symbols(arena, module);
+  if (!(module_flags(module) & RDCLINK_MODULE_DEVRT)) print_symbols(arena, module_symbols(module));
 }
 
 static void print_table(struct arena *arena, const struct table *table) {
@@ -50,7 +49,7 @@ static void print_subject(struct arena *arena, const struct subject *subject) {
   FOR_EACH (module, subject->modules) print_module(arena, *module);
   FOR_EACH (fatbin, subject->linked_code) {
     line(arena, "  linked code: %s; %zu bytes", fatbin_describe(arena, fatbin), fatbin->bytes.size);
-    if (subject->named) print_symbols(arena, &(struct module){.fatbin = *fatbin});
+    if (subject->named) print_symbols(arena, fatbin_symbols(arena, fatbin));
   }
   if (!subject->library) return;
   FOR_EACH (table, subject->library->tables) print_table(arena, table);

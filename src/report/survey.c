@@ -22,8 +22,8 @@ static problem read_linked_code(struct arena *arena, const struct elf_file *file
   return failure;
 }
 
-static void add_linked_file(struct context *context, struct survey *survey, struct library *library,
-                            bool named) {
+static void add_linked_file(struct context *context, struct survey *survey,
+                            const struct library *library, bool named) {
   FOR_EACH (known, survey->subjects)
     if (known->library == library) return;
   const bool group =
@@ -34,8 +34,7 @@ static void add_linked_file(struct context *context, struct survey *survey, stru
                             .library = library,
                             .named = named};
   if (group) subject.kind = "group";
-  library_read_code(context, library, NULL);
-  subject.modules = library->modules;
+  subject.modules = library_read_code(context, library, NULL);
   problem failure = read_linked_code(context->arena, &library->elf, &subject);
   if (failure) diag_error(context, "%s: %s", library->path, failure);
   PUSH(context->arena, survey->subjects, subject);
@@ -66,10 +65,11 @@ static bool add_fatbin(struct context *context, struct survey *survey, const cha
   return true;
 }
 
-static struct library *open_file(struct context *context, struct survey *survey, const char *path) {
+static const struct library *open_file(struct context *context, struct survey *survey,
+                                       const char *path) {
   if (add_fatbin(context, survey, path)) return NULL;
   unit_list units = {0};
-  struct library *library = NULL;
+  const struct library *library = NULL;
   problem failure = units_of_file(context->arena, path, &units);
   const bool linked = units.count == 1 && units.items->elf.header.e_type != ET_REL &&
                       text_equal(units.items->name, path);
@@ -88,7 +88,7 @@ static void open_group(struct context *context, struct survey *survey,
   if (!group || !real) return;
   const char *path = path_join(arena, path_folder(arena, real), group);
   if (!path_is_file(path)) path = path_join(arena, path_folder(arena, real), path_name(group));
-  struct library *library =
+  const struct library *library =
       path_is_file(path) ? open_file(context, survey, path_real(arena, path)) : NULL;
   if (library) map_add(arena, &survey->groups, member->path, library);
 }
@@ -98,10 +98,10 @@ struct survey *survey_read(struct context *context, string_list paths) {
   struct arena *arena = context->arena;
   struct survey *survey = NEW(arena, struct survey);
   FOR_EACH (path, paths) {
-    struct library *library = open_file(context, survey, *path);
+    const struct library *library = open_file(context, survey, *path);
     if (library) add_linked_file(context, survey, library, true);
   }
-  const library_list *all = &survey->libraries.all;
+  const __typeof__(survey->libraries.all) *all = &survey->libraries.all;
   if (all->count) {
     struct library_search search = {environment_folders(arena, "LD_LIBRARY_PATH"),
                                     loader_folders(arena, NULL)};
@@ -111,7 +111,7 @@ struct survey *survey_read(struct context *context, string_list paths) {
     libraries_follow(context, &survey->libraries, search);
   }
   for (size_t i = 0; i < all->count; i++) {
-    struct library *library = all->items[i];
+    const struct library *library = all->items[i];
     open_group(context, survey, library);
     const bool has_code = library->elf.bytes.size < LARGEST_UNRELATED &&
                           elf_file_section(&library->elf, ".nv_fatbin");

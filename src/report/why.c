@@ -11,9 +11,7 @@ static bool is_called(struct arena *arena, const char *symbol, const char *name)
          text_ends(plain, text_format(arena, "::%s", name));
 }
 
-static const struct device_symbol *find(struct arena *arena, struct module *module,
-                                        const char *name) {
-  const symbol_list symbols = module_symbols(arena, module);
+static const struct device_symbol *find(symbol_list symbols, const char *name) {
   FOR_EACH (symbol, symbols)
     if (text_equal(symbol->name, name)) return symbol;
   return NULL;
@@ -29,7 +27,7 @@ static void trace(struct arena *arena, const struct survey *survey, const char *
   bool defined = false;
   FOR_EACH (subject, survey->subjects) {
     FOR_EACH (module, subject->modules) {
-      const struct device_symbol *symbol = find(arena, *module, name);
+      const struct device_symbol *symbol = find(module_symbols(*module), name);
       const char *origin = module_describe(arena, *module);
       if (symbol && symbol->linkage == LINKAGE_UNDEFINED) say(arena, "used by", origin);
       if (!symbol || symbol->linkage == LINKAGE_UNDEFINED) continue;
@@ -39,7 +37,7 @@ static void trace(struct arena *arena, const struct survey *survey, const char *
                       fatbin_describe(arena, &(*module)->fatbin)));
     }
     FOR_EACH (fatbin, subject->linked_code) {
-      const struct device_symbol *symbol = find(arena, &(struct module){.fatbin = *fatbin}, name);
+      const struct device_symbol *symbol = find(fatbin_symbols(arena, fatbin), name);
       if (!symbol || symbol->linkage == LINKAGE_UNDEFINED) continue;
       defined = true;
       say(arena, "linked into", subject->path);
@@ -51,9 +49,8 @@ static void trace(struct arena *arena, const struct survey *survey, const char *
   if (!defined) say(arena, "defined by", "none of these files");
 }
 
-static void add_matches(struct arena *arena, struct module *module, const char *name,
+static void add_matches(struct arena *arena, symbol_list symbols, const char *name,
                         string_list *matches) {
-  const symbol_list symbols = module_symbols(arena, module);
   struct arena brief = {0};
   FOR_EACH (symbol, symbols)
     if (is_called(&brief, symbol->name, name)) list_add_once(arena, matches, symbol->name);
@@ -64,9 +61,9 @@ bool why_print(struct context *context, const struct survey *survey, const char 
   struct arena *arena = context->arena;
   string_list matches = {0};
   FOR_EACH (subject, survey->subjects) {
-    FOR_EACH (module, subject->modules) add_matches(arena, *module, name, &matches);
+    FOR_EACH (module, subject->modules) add_matches(arena, module_symbols(*module), name, &matches);
     FOR_EACH (fatbin, subject->linked_code)
-      add_matches(arena, &(struct module){.fatbin = *fatbin}, name, &matches);
+      add_matches(arena, fatbin_symbols(arena, fatbin), name, &matches);
   }
   FOR_EACH (match, matches) trace(arena, survey, *match);
   return matches.count;

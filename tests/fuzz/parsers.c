@@ -14,15 +14,15 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void use_module(struct arena *arena, struct module *module) {
+static void use_module(struct arena *arena, const struct module *module) {
   /* Larger sizes only try the allocator. */
   FOR_EACH (entry, module->fatbin.entries)
     if (entry->plain_size > 1 << 20) return;
-  module_learn(arena, module);
+  module_flags(module);
   module_describe(arena, module);
   fatbin_describe(arena, &module->fatbin);
   module_reference_hash(module);
-  const symbol_list symbols = module_symbols(arena, module);
+  const symbol_list symbols = module_symbols(module);
   FOR_EACH (symbol, symbols) text_printable(arena, symbol_short_name(arena, symbol->name));
 }
 

@@ -6,7 +6,7 @@
 #include "format/companion.h"
 #include "format/table.h"
 
-static struct module *only_module(struct bytes object) {
+static const struct module *only_module(struct bytes object) {
   struct elf_file file;
   module_list modules = {0};
   assert_null(elf_file_open(arena, object, &file));
@@ -16,10 +16,10 @@ static struct module *only_module(struct bytes object) {
 }
 
 TEST(lz4_code_from_cuda_12_is_read) {
-  struct module *module = only_module(sample("pure_cuda12.o"));
+  const struct module *module = only_module(sample("pure_cuda12.o"));
   assert_string_equal(module_describe(arena, module), "pure.cu in sample");
   assert_string_equal(fatbin_describe(arena, &module->fatbin), "sm_90, compute_90");
-  const symbol_list symbols = module_symbols(arena, module);
+  const symbol_list symbols = module_symbols(module);
   assert_int_equal(symbols.count, 1);
   assert_string_equal(symbol_demangle(arena, symbols.items[0].name), "answer()");
 }

@@ -1,25 +1,31 @@
 #include "support.h"
 
+#include "inputs/reached.h"
 #include "link/archs.h"
 #include "link/emit.h"
 
 struct run {
   struct context context;
   struct request request;
-  struct scene scene;
+  struct link link;
 };
 
 /* Gathers and selects these samples. */
 static struct run *select_samples(const char *names) {
   struct run *run = NEW(arena, struct run);
   run->context = context_create(arena);
+  run->request.role = role_of_program((struct role_options){0});
   const string_list files = words_of(names);
   FOR_EACH (name, files)
     link_line_add_input(arena, &run->request.line, sample_path(*name), false,
                         (struct word_range){0});
   struct inputs *inputs = inputs_gather(&run->context, &run->request);
-  run->scene = (struct scene){&run->context, &run->request, inputs,
-                              modules_select(&run->context, &run->request, inputs, NULL), NULL};
+  inputs_read_libraries(&run->context, &run->request, inputs);
+  run->link =
+      (struct link){.context = &run->context,
+                    .request = &run->request,
+                    .inputs = inputs,
+                    .selection = modules_select(&run->context, &run->request, inputs, NULL)};
   assert_int_equal(run->context.errors + inputs->problems.count, 0);
   return run;
 }
@@ -32,15 +38,16 @@ static string_list sources_of(module_list modules) {
 
 TEST(private_dependencies_are_linked_but_not_listed) {
   const struct selection *selection =
-      select_samples("version1/libleft.so pure_cuda12.o")->scene.selection;
+      select_samples("version1/libleft.so pure_cuda12.o")->link.selection;
   assert_list(sources_of(selection->linked), "pure.cu|counter.cu|user.cu");
-  assert_list(sources_of(selection->listed), "pure.cu");
+  assert_int_equal(selection->listed.count, 1);
+  assert_list(sources_of(selection_own_modules(arena, selection)), "pure.cu");
   assert_true(selection->shares && !selection->devrt);
 }
 
 TEST(a_companion_beside_its_library_adds_nothing) {
   const struct selection *selection =
-      select_samples("version1/libcounter.rdc.a version1/libcounter.so")->scene.selection;
+      select_samples("version1/libcounter.rdc.a version1/libcounter.so")->link.selection;
   assert_list(sources_of(selection->linked), "counter.cu");
   assert_int_equal(selection->listed.count, 0);
 }
@@ -48,7 +55,7 @@ TEST(a_companion_beside_its_library_adds_nothing) {
 TEST(the_inputs_give_the_architectures_that_all_serve) {
   struct run *run = select_samples("pure_clang.o version1/libcounter.so");
   run->context.no_warnings = true;
-  const arch_list archs = archs_choose(&run->scene);
+  const arch_list archs = archs_choose(&run->link);
   assert_int_equal(archs.count, 1);
   assert_int_equal(archs.items[0].number, 90);
 }
@@ -58,7 +65,7 @@ TEST(the_object_defines_only_hidden_registration_functions) {
   struct run *run = select_samples("pure_cuda12.o");
   struct elf_file object;
   elf_symbol_list symbols;
-  assert_null(elf_file_open(arena, joined(object_emit(&run->scene, NULL)), &object));
+  assert_null(elf_file_open(arena, joined(object_emit(&run->link)), &object));
   assert_null(elf_file_symbols(arena, &object, SHT_SYMTAB, &symbols));
   string_list defined = {0};
   FOR_EACH (symbol, symbols) {
@@ -66,8 +73,8 @@ TEST(the_object_defines_only_hidden_registration_functions) {
     assert_int_equal(symbol->other, STV_HIDDEN);
     if (symbol->bind == STB_GLOBAL) PUSH(arena, defined, symbol->name);
   }
-  assert_list(defined,
-              text_format(arena, REGISTER_PREFIX "%s", run->scene.selection->listed.items[0]->id));
+  assert_list(defined, text_format(arena, REGISTER_PREFIX "%s",
+                                   run->link.selection->listed.items[0].module->id));
 }
 
 RUN(CASE(private_dependencies_are_linked_but_not_listed),

@@ -1,0 +1,33 @@
+#include "base/file.h"
+#include "format/companion.h"
+#include "format/depfile.h"
+#include "link/deliver.h"
+
+bool depfile_emit(const struct link *link, const char *target) {
+  struct context *context = link->context;
+  const struct request *request = link->request;
+  if (!request->depfile) return true;
+  string_list lasting = {0};
+  FOR_EACH (file, link->inputs->files)
+    if (!context->scratch || !text_starts(*file, context->scratch))
+      PUSH(context->arena, lasting, *file);
+  struct bytes text;
+  problem failure = depfile_write(context->arena, target, lasting, request->empty_rules, &text);
+  if (failure) return diag_error(context, "cannot write %s: %s", request->depfile, failure);
+  return file_write(context, request->depfile, one_piece(context->arena, text));
+}
+
+int deliver_files(const struct link *link, const struct products *products) {
+  struct context *context = link->context;
+  const struct request *request = link->request;
+  struct output *object = file_prepare(context, request->line.output, products->output),
+                *companion = NULL;
+  if (object && products->companion.count)
+    companion =
+        file_prepare(context, companion_path(context->arena, request->binary), products->companion);
+  /* The object goes last: a build system takes its time for that of the whole step. */
+  const bool written = !context->errors && depfile_emit(link, request->line.output) &&
+                       (!companion || file_commit(context, companion)) &&
+                       file_commit(context, object);
+  return written && pass_end(context, "write") ? EXIT_OK : EXIT_FAILED;
+}
