@@ -46,6 +46,7 @@ $(BUILD)/lint/%.done: % .clang-tidy $(call files,*.h)
 
 lint: $(LINTED)
 	clang-format --dry-run --Werror $(FORMATTED)
+	tests/tools/layers.sh
 	shellcheck -x $(call files,*.sh) .ci/run
 	ruff check --no-cache --line-length 100 $(call files,*.py)
 	ruff format --no-cache --line-length 100 --check $(call files,*.py)
