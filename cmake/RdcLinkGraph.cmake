@@ -2,26 +2,6 @@
 # linked wherever its name appears. That errs toward `rdclink wrap`, which sees the real link line
 # and passes on what does not concern it.
 
-function(_rdclink_get target property result)
-  get_property(value TARGET "${target}" PROPERTY "${property}")
-  set(${result} "${value}" PARENT_SCOPE)
-endfunction()
-
-function(_rdclink_real_name name result)
-  _rdclink_get("${name}" ALIASED_TARGET real)
-  if(NOT real)
-    set(real "${name}")
-  endif()
-  set(${result} "${real}" PARENT_SCOPE)
-endfunction()
-
-# A variable as the target's directory left it.
-function(_rdclink_variable target name result)
-  _rdclink_get("${target}" BINARY_DIR directory)
-  get_directory_property(value DIRECTORY "${directory}" DEFINITION "${name}")
-  set(${result} "${value}" PARENT_SCOPE)
-endfunction()
-
 function(_rdclink_targets_under directory result)
   get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
   get_directory_property(children DIRECTORY "${directory}" SUBDIRECTORIES)
@@ -74,7 +54,7 @@ endfunction()
 
 # The same, or nothing if no target passes on anything that concerns CUDA: the walk is slow.
 function(_rdclink_bequeathing target result)
-  get_property(inherits GLOBAL PROPERTY "RDCLINK_INHERITS_${target}")
+  _rdclink_global("RDCLINK_INHERITS_${target}" inherits)
   set(line "")
   if(inherits)
     _rdclink_link_line("${target}" line)
@@ -103,7 +83,7 @@ endfunction()
 #   UNSEEN        imported targets of other directories that it links
 #   BEQUEATHS     it passes on CUDA sources or options      INHERITS  it may get some
 macro(_rdclink_fact target fact result)
-  get_property(${result} GLOBAL PROPERTY "RDCLINK_${fact}_${target}")
+  _rdclink_global("RDCLINK_${fact}_${target}" ${result})
 endmacro()
 macro(_rdclink_note target fact value)
   set_property(GLOBAL APPEND PROPERTY "RDCLINK_${fact}_${target}" "${value}")
@@ -115,10 +95,10 @@ function(_rdclink_spread start edges barrier result)
   set(reached "")
   while(NOT start STREQUAL "")
     list(POP_FRONT start next)
-    if(DEFINED "seen_${next}")
+    if(DEFINED "_rdclink_seen_${next}")
       continue()
     endif()
-    set("seen_${next}" ON)
+    set("_rdclink_seen_${next}" ON)
     list(APPEND reached "${next}")
     _rdclink_get("${next}" TYPE type)
     if(NOT type MATCHES "${barrier}")

@@ -25,7 +25,7 @@ function(_rdclink_install_with target)
 endfunction()
 
 function(_rdclink_install_rules)
-  get_property(text GLOBAL PROPERTY RDCLINK_INSTALL)
+  _rdclink_global(RDCLINK_INSTALL text)
   if(NOT text)
     return()
   endif()
