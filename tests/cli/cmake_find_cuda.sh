@@ -12,10 +12,11 @@ add_definitions(-D_GNU_SOURCE)
 set(CMAKE_ENABLE_EXPORTS ON)
 set(CUDA_NVCC_FLAGS -gencode arch=compute_80,code=sm_80 "-gencode arch=compute_90,code=sm_90" -Xcompiler -fPIC)
 separate_arguments(CUDA_NVCC_FLAGS)
+set(CUDA_NVCC_FLAGS_RELEASE -Xfatbin=-compress-all)
 set(CUDA_SEPARABLE_COMPILATION ON)
 cuda_add_library(pure STATIC pure.cu OPTIONS -DVALUE=42)
 add_subdirectory(sub)
-cuda_add_executable(first user.cu host.c OPTIONS -DNAME=first -DCALLED=next_count)
+cuda_add_executable(first user.cu host.c OPTIONS -DNAME=first -DCALLED=next_count -Xnvlink=-w DEBUG -G)
 cuda_add_executable(launcher launcher.cu host.c)
 foreach(name second third)
   add_executable(${name} host.c)
@@ -40,7 +41,10 @@ EOF
 # The path of a script that stands in for nvcc says nothing about the toolkit's libraries.
 forwarder scripts/bin/nvcc "$NVCC"
 export CUDA_NVCC_EXECUTABLE=$PWD/scripts/bin/nvcc
-GENERATOR="Unix Makefiles" configure project b -UCMAKE_CUDA_COMPILER
+GENERATOR="Unix Makefiles" configure project b -UCMAKE_CUDA_COMPILER -DCMAKE_BUILD_TYPE=Release
+works cat b/CMakeFiles/rdclink/first.options
+says -Xnvlink=-w -Xfatbin=-compress-all
+never_says -G
 build b
 same "sm_80, sm_90" "$(image_archs b/first)"
 registers "image: count counter_kernel first_kernel" b/first first
