@@ -52,8 +52,9 @@ function(_rdclink_link_line target result)
   set(${result} "${line}" PARENT_SCOPE)
 endfunction()
 
-# The same, or nothing if no target passes on anything that concerns CUDA: the walk is slow.
-function(_rdclink_bequeathing target result)
+# The targets whose INTERFACE properties may give `target` CUDA sources or options. The walk is slow,
+# so it is left out where none does.
+function(_rdclink_option_providers target result)
   _rdclink_global("RDCLINK_INHERITS_${target}" inherits)
   set(line "")
   if(inherits)
@@ -81,7 +82,7 @@ endfunction()
 #   NEEDS, USERS  its edges       CUDA  it compiles CUDA, with FLAGS
 #   CODE          it has RDC      MAYBE it may have      SHARED  it is, or names, a shared library with RDC
 #   UNSEEN        imported targets of other directories that it links
-#   BEQUEATHS     it passes on CUDA sources or options      INHERITS  it may get some
+#   PROVIDES      it passes on CUDA sources or options      INHERITS  it may get some
 macro(_rdclink_fact target fact result)
   _rdclink_global("RDCLINK_${fact}_${target}" ${result})
 endmacro()

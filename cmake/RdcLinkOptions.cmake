@@ -68,7 +68,7 @@ endfunction()
 # $<DEVICE_LINK:...> is an error outside link options, so it is decided here, in the text.
 function(_rdclink_device_link_options target result)
   _rdclink_get("${target}" LINK_OPTIONS options)
-  _rdclink_bequeathing("${target}" line)
+  _rdclink_option_providers("${target}" line)
   foreach(each IN LISTS line)
     _rdclink_get("${each}" INTERFACE_LINK_OPTIONS more)
     list(APPEND options ${more})
