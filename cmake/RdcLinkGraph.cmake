@@ -2,11 +2,11 @@
 # linked wherever its name appears. That errs toward `rdclink wrap`, which sees the real link line
 # and passes on what does not concern it.
 
-function(_rdclink_targets_under directory result)
-  get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
-  get_directory_property(children DIRECTORY "${directory}" SUBDIRECTORIES)
-  foreach(child IN LISTS children)
-    _rdclink_targets_under("${child}" more)
+function(_rdclink_targets_under top result)
+  _rdclink_directories_under("${top}" directories)
+  set(targets "")
+  foreach(directory IN LISTS directories)
+    get_directory_property(more DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
     list(APPEND targets ${more})
   endforeach()
   set(${result} "${targets}" PARENT_SCOPE)

@@ -1,5 +1,5 @@
 # Companions and groups go wherever the project installs their libraries. Its rules are not known
-# here, so the install script watches what is installed.
+# here, so the install script looks at what they installed.
 
 function(_rdclink_install_with target)
   _rdclink_get("${target}" TYPE type)
@@ -24,14 +24,24 @@ function(_rdclink_install_with target)
   endforeach()
 endfunction()
 
+# Each directory gets the rule, since its script may run alone: by hand, or in a parallel install.
 function(_rdclink_install_rules)
-  _rdclink_global(RDCLINK_INSTALL text)
-  if(NOT text)
+  _rdclink_global(RDCLINK_INSTALL lists)
+  if(NOT lists OR CMAKE_SKIP_INSTALL_RULES)
     return()
   endif()
-  _rdclink_own_file(install.cmake script)
-  file(READ "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/RdcLinkInstallScript.cmake" watcher)
-  file(GENERATE OUTPUT "${script}" CONTENT "${text}${watcher}")
-  string(REPLACE "$<CONFIG>" "\${CMAKE_INSTALL_CONFIG_NAME}" script "${script}")
-  install(CODE "include(\"${script}\" OPTIONAL)" ALL_COMPONENTS)
+  _rdclink_global(GENERATOR_IS_MULTI_CONFIG multiple)
+  set(script "${CMAKE_BINARY_DIR}/CMakeFiles/rdclink/install.cmake")
+  if(multiple)
+    # An install takes the name of a configuration in any case.
+    string(REGEX REPLACE "\\.cmake$" "-$<LOWER_CASE:$<CONFIG>>.cmake" script "${script}")
+  endif()
+  file(READ "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/RdcLinkInstallScript.cmake" text)
+  file(GENERATE OUTPUT "${script}" CONTENT "if(NOT DEFINED _rdclink_files_seen)\n${lists}endif()\n${text}")
+  string(REPLACE "$<LOWER_CASE:$<CONFIG>>" "\${_rdclink_config}" script "${script}")
+  set(rule "string(TOLOWER \"\${CMAKE_INSTALL_CONFIG_NAME}\" _rdclink_config)\ninclude(\"${script}\" OPTIONAL)")
+  _rdclink_directories_under("${CMAKE_SOURCE_DIR}" directories)
+  foreach(directory IN LISTS directories)
+    _rdclink_run_in("${directory}" "install(CODE [===[${rule}]===] ALL_COMPONENTS)")
+  endforeach()
 endfunction()
