@@ -81,6 +81,7 @@ endfunction()
 # The facts live in global properties, since imported targets may not be visible everywhere:
 #   NEEDS, USERS  its edges       CUDA  it compiles CUDA, with FLAGS
 #   CODE          it has RDC      MAYBE it may have      SHARED  it is, or names, a shared library with RDC
+#   LTO           when its device link is to optimize
 #   UNSEEN        imported targets of other directories that it links
 #   PROVIDES      it passes on CUDA sources or options      INHERITS  it may get some
 macro(_rdclink_fact target fact result)

@@ -5,3 +5,9 @@
 
 [[ $(cmake --version) != *" 3.2"[234].* ]] || { skip "device LTO needs CMake 3.25" && exit 77; }
 check_case lto "image: consume factor"
+# Only LTO can inline a function of another module.
+for shared in ON OFF; do
+  works rdclink inspect $shared/CMakeFiles/run.dir/cmake_device_link.o
+  says consume
+  never_says "defines function scale"
+done
