@@ -28,3 +28,41 @@ function(_rdclink_run_pending)
   set_property(GLOBAL PROPERTY RDCLINK_PENDING "")
   cmake_language(EVAL CODE "${code}")
 endfunction()
+
+# An imported target that is out of sight has a HOME, the directory in which to ask about it.
+function(_rdclink_look_for names directory)
+  list(FILTER names INCLUDE REGEX "^[A-Za-z0-9_][A-Za-z0-9_.:+-]*$")
+  foreach(name IN LISTS names)
+    _rdclink_fact("${name}" HOME home)
+    if(NOT home AND NOT TARGET "${name}")
+      _rdclink_run_in("${directory}" "_rdclink_note_home(${name})")
+    endif()
+  endforeach()
+endfunction()
+
+function(_rdclink_note_home name)
+  if(TARGET "${name}")
+    _rdclink_real_name("${name}" real)
+    set_property(GLOBAL PROPERTY "RDCLINK_HOME_${name}" "${CMAKE_CURRENT_BINARY_DIR}")
+    set_property(GLOBAL PROPERTY "RDCLINK_HOME_${real}" "${CMAKE_CURRENT_BINARY_DIR}")
+  endif()
+endfunction()
+
+function(_rdclink_get_at_home target property result)
+  _rdclink_fact("${target}" HOME home)
+  _rdclink_run_in("${home}" "_rdclink_answer(${target} ${property})")
+  _rdclink_global(RDCLINK_ANSWER value)
+  set(${result} "${value}" PARENT_SCOPE)
+endfunction()
+
+function(_rdclink_answer target property)
+  _rdclink_get("${target}" "${property}" value)
+  set_property(GLOBAL PROPERTY RDCLINK_ANSWER "${value}")
+endfunction()
+
+# file(GENERATE) in the target's directory, where its expressions may name imported targets.
+function(_rdclink_generate target file text)
+  _rdclink_get("${target}" BINARY_DIR directory)
+  _rdclink_run_in("${directory}"
+    "file(GENERATE OUTPUT [===[${file}]===] CONTENT [===[\n${text}]===] TARGET ${target})")
+endfunction()
