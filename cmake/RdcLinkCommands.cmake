@@ -100,10 +100,12 @@ function(rdclink_add_device_link)
   if(chosen AND NOT options MATCHES "-(arch|gencode|generate-code|gpu-architecture)")
     _rdclink_architecture_options("${wanted}" architectures)
   endif()
+  _rdclink_current(RDCLINK_IGNORE ignored)
+  _rdclink_ignore_options("${ignored}" "${CMAKE_CURRENT_SOURCE_DIR}" ignored)
   cmake_path(GET _rdclink_arg_OUTPUT PARENT_PATH folder)
   add_custom_command(OUTPUT "${_rdclink_arg_OUTPUT}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
-    COMMAND "${RDCLINK_EXECUTABLE}" link ${toolkit} ${architectures} ${options}
+    COMMAND "${RDCLINK_EXECUTABLE}" link ${toolkit} ${architectures} ${ignored} ${options}
             --depfile "${_rdclink_arg_OUTPUT}.d" -o "${_rdclink_arg_OUTPUT}" ${words}
     DEPENDS ${depends} "${RDCLINK_EXECUTABLE}" DEPFILE "${_rdclink_arg_OUTPUT}.d"
     COMMENT "Linking device code" VERBATIM COMMAND_EXPAND_LISTS)
