@@ -16,7 +16,7 @@ if(NOT RDCLINK_MODE MATCHES "^(link|warn)$")
   message(FATAL_ERROR "RDCLINK_MODE is '${RDCLINK_MODE}': it must be link or warn")
 endif()
 
-foreach(_rdclink_part Properties Directories Toolkit Commands Graph Study LTO Options Ignore Targets Static Install FindCUDA)
+foreach(_rdclink_part Properties Directories Toolkit Commands Graph Study LTO Options Ignore Compile Targets Static Install FindCUDA)
   include("${CMAKE_CURRENT_LIST_DIR}/RdcLink${_rdclink_part}.cmake")
 endforeach()
 unset(_rdclink_part)

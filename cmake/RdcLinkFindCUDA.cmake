@@ -20,10 +20,20 @@ function(_rdclink_take_over_find_cuda)
   _rdclink_global(RDCLINK_FIND_CUDA_SHARES shares)
   _rdclink_current(nvcc_flags added)
   _rdclink_current(_cuda_wrap_options options)
-  if(shares AND CUDA_VERSION VERSION_GREATER_EQUAL 13 AND
-     NOT "${added};${CUDA_NVCC_FLAGS};${options}" MATCHES "device-entity-has-hidden-visibility")
-    set(nvcc_flags ${added} -device-entity-has-hidden-visibility=false PARENT_SCOPE)
+  _rdclink_find_cuda_options("${options}" given)
+  _rdclink_environment_flags(environment)
+  list(APPEND given ${added} ${options} ${environment})
+  if(shares AND CUDA_VERSION VERSION_GREATER_EQUAL 13 AND NOT given MATCHES "device-entity-has-hidden-visibility")
+    list(APPEND added -device-entity-has-hidden-visibility=false)
   endif()
+  if(CUDA_SEPARABLE_COMPILATION AND NOT given MATCHES "frandom-seed")
+    # The target is an argument of a macro, and so no variable. Its folder is one.
+    _rdclink_current(cuda_compile_intermediate_directory folder)
+    cmake_path(GET folder FILENAME target)
+    _rdclink_seed_option("${target}" "${CUDA_NVCC_EXECUTABLE}" seed)
+    list(APPEND added ${seed})
+  endif()
+  set(nvcc_flags "${added}" PARENT_SCOPE)
 endfunction()
 
 # The options of FindCUDA's own device link. It leaves out those after a keyword such as DEBUG.
