@@ -16,6 +16,7 @@ struct host_edits {
   VECTOR(struct input_edit) kept;     /* shared libraries that --as-needed must not drop */
   VECTOR(struct input_edit) replaced; /* by its files, which may be none */
   string_list linker_words;           /* go last */
+  string_list libraries;              /* paths or -l names, behind all other inputs */
   const char *cudart;                 /* a shared one to add; NULL for none */
   const char *run_path;               /* a folder to add; NULL for none */
 };

@@ -126,5 +126,6 @@ string_list host_link_edit(struct context *context, const struct link_line *line
   if (edits->cudart) add_cudart(&editor, edits->cudart);
   if (edits->run_path) add_run_path(&editor, edits->run_path);
   if (line->is_nvcc && !address_to_nvcc(&editor, edits->cudart != NULL)) return (string_list){0};
+  list_append(context->arena, &editor.last, edits->libraries);
   return assemble(&editor, edits->object);
 }

@@ -104,6 +104,15 @@ static bool must_share_cudart(const struct link *link) {
          (role->is_library && !role->is_plugin && !role->is_separate);
 }
 
+/* nvcc names these together with its cudart, and so drops them with it. */
+static void restore_nvcc_libraries(const struct link *link, struct host_edits *edits) {
+  struct arena *arena = link->context->arena;
+  const struct device_options *device = &link->request->device;
+  if (device->cudart && text_equal(device->cudart, "none")) return;
+  if (!device->no_devrt) PUSH(arena, edits->libraries, "-lcudadevrt");
+  LIST_ADD(arena, edits->libraries, "-lrt", "-lpthread", "-ldl");
+}
+
 static bool use_shared_cudart(const struct link *link, struct host_edits *edits) {
   struct arena *arena = link->context->arena;
   const struct request *request = link->request;
@@ -114,6 +123,7 @@ static bool use_shared_cudart(const struct link *link, struct host_edits *edits)
       PUSH(arena, edits->replaced, (struct input_edit){.words = each->input->words});
   if (request->device.cudart && request->line.is_nvcc)
     PUSH(arena, edits->replaced, (struct input_edit){.words = request->device.cudart_words});
+  if (request->line.is_nvcc) restore_nvcc_libraries(link, edits);
   edits->run_path = run_path_for(link, edits->cudart);
   return true;
 }
@@ -122,8 +132,10 @@ static void add_words_for_modules(const struct link *link, struct host_edits *ed
   struct arena *arena = link->context->arena;
   const struct selection *selection = link->selection;
   FOR_EACH (choice, selection->listed) {
-    if (choice->module == selection->devrt && !link->inputs->devrt && !link->request->line.is_nvcc)
-      PUSH(arena, edits->linker_words, selection->devrt_path);
+    /* nvcc puts the linker's words before the objects, where an archive would go unused. */
+    string_list *late = link->request->line.is_nvcc ? &edits->libraries : &edits->linker_words;
+    if (choice->module == selection->devrt && !link->inputs->devrt)
+      PUSH(arena, *late, selection->devrt_path);
     /* A program exports a symbol only where a library on its line asks for it. */
     if ((choice->flags & RDCLINK_MODULE_ADOPTED) && !link->request->role->is_library)
       PUSH(arena, edits->linker_words,
