@@ -51,3 +51,22 @@ rdclink -forward-unknown-to-host-compiler -O3 -DNDEBUG "--generate-code=arch=com
   -Xcompiler=-fPIC -Wno-deprecated-gpu-targets -shared -dlink --options-file objects.rsp -o cmake_device_link.o \
   -L"$CUDA_LIB/stubs" "${STATIC_CUDART[@]}"
 cmp plain.o cmake_device_link.o
+
+# Those of nvcc 13.2 and 13.3, none of which changes a device link.
+works rdclink link -o image.o counter.o -fdevice-sanitize memcheck --skip-ptx-semantics-check --verbose2 -v2 \
+  --apply-controls controls.acf -enable-tile --simt-only -tile-only -Xtileiras -O3 --prune -Xnvprune -v \
+  --safety-compatibility -std=c++23 && silent
+cmp plain.o image.o
+for phase in -tilebc --tilecubin -tilefatbin; do
+  exits 2 rdclink link -o image.o counter.o $phase
+  says "$phase does not apply to a device link"
+done
+
+# Every option that the nvcc at hand lists is known, with or without a value as it says.
+while read -r option value _; do
+  case $option in --time | --options-file) continue ;; esac
+  words=("$option")
+  [[ $value == [\(-]* || $option == --dependency-output ]] || words+=(-1)
+  rdclink link --dry-run -o image.o counter.o "${words[@]}" -w >out 2>&1 || true
+  never_says "unknown option"
+done < <("$NVCC" --help | grep '^--')
