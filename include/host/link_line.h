@@ -5,7 +5,8 @@
 
 #include "host/host_options.h"
 
-/* The words of the command that say something: from `first` to `last`. */
+/* The words of the command that say something: from `first` to `last`. What comes from the
+ * environment has the range 0 to 0, which no edit touches. */
 struct word_range {
   size_t first, last;
 };
@@ -35,7 +36,9 @@ struct link_line {
   string_list library_folders, rpaths, rpath_links;
   size_t first_rpath; /* the word that starts it */
   string_list response_files;
-  string_list target_flags; /* that choose the machine to compile for */
+  string_list target_flags;         /* that choose the machine to compile for */
+  const char *language;             /* of nvcc's -x, which holds for every file; NULL for none */
+  struct word_range language_words; /* these remain once sources_compile has cleared it */
   /* While reading. */
   const struct host_option *pending; /* a linker option that waits for its value */
   size_t pending_word;
@@ -47,6 +50,9 @@ void link_line_add_input(struct arena *arena, struct link_line *line, const char
                          bool is_library_name, struct word_range words);
 void link_line_add_linker_word(struct arena *arena, struct link_line *line, const char *word,
                                struct word_range words);
+/* Reads words that nvcc passes on to the host compiler, all from the one option at `range`. */
+problem link_line_add_driver_words(struct arena *arena, struct link_line *line, string_list words,
+                                   struct word_range range);
 /* The folders of LD_RUN_PATH, which the linker reads only if the line has no -rpath. */
 string_list link_line_inherited_run_path(struct arena *arena, const struct link_line *line);
 /* The number of words that name launchers and the compiler. */

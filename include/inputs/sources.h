@@ -5,9 +5,9 @@
 #include "base/context.h"
 #include "inputs/request.h"
 
-/* Replaces each .cu, .ptx and .cubin input by an object in the scratch folder, in the inputs and in
- * the words of the line. `compile` is nvcc with its options. Without `for_host_link`, only the
- * device code is kept. */
+/* Replaces each .cu, .ptx and .cubin input, or with nvcc's -x each file, by an object in the
+ * scratch folder, in the inputs and in the words of the line. `compile` is nvcc with its options.
+ * Without `for_host_link`, only the device code is kept. */
 bool sources_compile(struct context *context, struct link_line *line, string_list compile,
                      bool for_host_link);
 bool line_has_sources(const struct link_line *line);

@@ -9,7 +9,9 @@
 static const char *nvcc_of(struct arena *arena, string_list command) {
   const size_t end = link_line_driver_end(arena, command);
   for (size_t i = 0; i < end; i++)
-    if (text_equal(path_name(command.items[i]), "nvcc")) return command.items[i];
+    if (text_equal(path_name(command.items[i]), "nvcc") ||
+        text_starts(path_name(command.items[i]), "nvcc-"))
+      return command.items[i];
   return NULL;
 }
 
@@ -59,7 +61,8 @@ static problem read_command(struct arena *arena, string_list command, struct req
 static int run_link(struct context *context, struct options *options) {
   struct request *request = &options->request;
   struct link_line *line = &request->line;
-  if (line->is_nvcc && request->device.relocatable_code && line_has_sources(line) &&
+  const bool makes_rdc = request->device.relocatable_code || request->device.lto;
+  if (line->is_nvcc && makes_rdc && line_has_sources(line) &&
       !sources_compile(context, line, nvcc_compile_command(context->arena, line), true))
     return EXIT_FAILED;
   if (line->is_nvcc && request->device.device_link) {

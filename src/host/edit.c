@@ -120,6 +120,9 @@ string_list host_link_edit(struct context *context, const struct link_line *line
                           .line = line,
                           .edits =
                               arena_alloc(context->arena, line->words.count * sizeof(struct edit))};
+  /* Under -x, nvcc would take the object for a source. */
+  const bool hides_object = line->language && edits->object;
+  if (hides_object) add_for_linker(context->arena, &editor.first, edits->object);
   FOR_EACH (input, edits->kept) keep(&editor, input);
   FOR_EACH (input, edits->replaced) replace(&editor, input);
   FOR_EACH (word, edits->linker_words) add_for_linker(context->arena, &editor.last, *word);
@@ -127,5 +130,5 @@ string_list host_link_edit(struct context *context, const struct link_line *line
   if (edits->run_path) add_run_path(&editor, edits->run_path);
   if (line->is_nvcc && !address_to_nvcc(&editor, edits->cudart != NULL)) return (string_list){0};
   list_append(context->arena, &editor.last, edits->libraries);
-  return assemble(&editor, edits->object);
+  return assemble(&editor, hides_object ? NULL : edits->object);
 }

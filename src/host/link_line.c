@@ -168,6 +168,20 @@ static problem read_driver_word(struct arena *arena, struct link_line *line, str
   return NULL;
 }
 
+problem link_line_add_driver_words(struct arena *arena, struct link_line *line, string_list words,
+                                   struct word_range range) {
+  const string_list own_words = line->words;
+  const size_t known = line->inputs.count;
+  string_list expanded = {0};
+  line->words = (string_list){0};
+  problem failure = response_expand(arena, words, false, &expanded, &line->response_files);
+  for (size_t i = 0; !failure && i < expanded.count;)
+    failure = read_driver_word(arena, line, expanded, &i);
+  for (size_t i = known; i < line->inputs.count; i++) line->inputs.items[i].words = range;
+  line->words = own_words;
+  return failure;
+}
+
 problem link_line_read(struct arena *arena, string_list command, struct link_line *line) {
   *line = (struct link_line){.driver_end = link_line_driver_end(arena, command)};
   list_append(arena, &line->words, (string_list){command.items, line->driver_end, 0});

@@ -41,16 +41,28 @@ static void add_nvlink_words(const struct reading *reading, string_list words) {
   }
 }
 
-static void add_compiler_words(const struct reading *reading, string_list words) {
+static problem add_compiler_words(const struct reading *reading, string_list words) {
+  if (reading->line->is_nvcc)
+    return link_line_add_driver_words(reading->arena, reading->line, words, reading->words);
+  /* A device link by itself takes no inputs from the host compiler's options. */
   FOR_EACH (word, words) {
     if (text_starts(*word, "--sysroot=") || text_starts(*word, "--target="))
       PUSH(reading->arena, reading->line->target_flags, *word);
     if (text_equal(*word, "-shared")) reading->line->shared = true;
   }
+  return NULL;
 }
 
-static void apply_to_line(const struct reading *reading, enum nvcc_meaning meaning,
-                          const char *value) {
+static problem add_linker_options(const struct reading *reading, string_list given) {
+  string_list words = {0};
+  problem failure =
+      response_expand(reading->arena, given, false, &words, &reading->line->response_files);
+  add_linker_words(reading, words);
+  return failure;
+}
+
+static problem apply_to_line(const struct reading *reading, enum nvcc_meaning meaning,
+                             const char *value) {
   struct arena *arena = reading->arena;
   struct link_line *line = reading->line;
   const string_list list = text_split(arena, value, ',');
@@ -58,13 +70,18 @@ static void apply_to_line(const struct reading *reading, enum nvcc_meaning meani
   case NVCC_OUTPUT: line->output = value; break;
   case NVCC_SHARED: line->shared = true; break;
   case NVCC_LIBRARY_PATH: list_append(arena, &line->library_folders, list); break;
-  case NVCC_LINKER_OPTIONS: add_linker_words(reading, split_list(arena, value)); break;
-  case NVCC_COMPILER_OPTIONS: add_compiler_words(reading, split_list(arena, value)); break;
+  case NVCC_LINKER_OPTIONS: return add_linker_options(reading, split_list(arena, value));
+  case NVCC_COMPILER_OPTIONS: return add_compiler_words(reading, split_list(arena, value));
+  case NVCC_LANGUAGE:
+    line->language = value;
+    line->language_words = reading->words;
+    break;
   case NVCC_LIBRARY:
     FOR_EACH (library, list) link_line_add_input(arena, line, *library, true, reading->words);
     break;
   default: break;
   }
+  return NULL;
 }
 
 static void apply_to_tools(const struct reading *reading, const struct nvcc_option *option,
@@ -127,12 +144,12 @@ static void apply_to_settings(const struct reading *reading, enum nvcc_meaning m
 /* `name` is the option as the user wrote it. A flag has the value "". */
 static problem apply(const struct reading *reading, const struct nvcc_option *option,
                      const char *name, const char *value) {
-  apply_to_line(reading, option->meaning, value);
+  problem failure = apply_to_line(reading, option->meaning, value);
   apply_to_tools(reading, option, value);
   apply_to_settings(reading, option->meaning, value);
   if (option->meaning == NVCC_NOT_A_LINK) PUSH(reading->arena, reading->options->unsupported, name);
   const bool is_number = *value && !value[strspn(value, "0123456789")] && strlen(value) < 6;
-  if (option->meaning != NVCC_THREADS || is_number) return NULL;
+  if (option->meaning != NVCC_THREADS || is_number) return failure;
   return text_format(reading->arena, "%s needs a number, not %s", name, value);
 }
 
@@ -142,21 +159,21 @@ static bool is_host_flag(const char *word) {
          text_starts(word, "--sysroot=");
 }
 
-problem nvcc_option_read(struct arena *arena, string_list words, size_t *index,
-                         struct device_options *options, struct link_line *line) {
-  struct reading reading = {arena, options, line, {*index, *index}};
+/* Without `on_line`, the words are not among those of the line. */
+static problem read_word(struct reading reading, string_list words, size_t *index, bool on_line) {
+  struct arena *arena = reading.arena;
+  if (on_line) reading.words = (struct word_range){*index, *index};
   const char *word = words.items[(*index)++];
   if (*word != '-') {
-    link_line_add_input(arena, line, word, false, reading.words);
+    link_line_add_input(arena, reading.line, word, false, reading.words);
     return NULL;
   }
   const char *value;
   const struct nvcc_option *option = nvcc_option_find(word, &value);
   if (!option) {
     if (text_starts(word, "-Wl,"))
-      add_linker_words(&reading, text_split(arena, text_after(word, "-Wl,"), ','));
-    else if (!is_host_flag(word))
-      PUSH(arena, options->unknown, word);
+      return add_linker_options(&reading, text_split(arena, text_after(word, "-Wl,"), ','));
+    if (!is_host_flag(word)) PUSH(arena, reading.options->unknown, word);
     return NULL;
   }
   const char *name = word[1] == '-' ? option->long_name : option->short_name;
@@ -166,16 +183,35 @@ problem nvcc_option_read(struct arena *arena, string_list words, size_t *index,
       (!next || *next == '-' || strchr(next, '.')))
     return NULL;
   if (!next) return text_format(arena, "%s needs a value", word);
-  reading.words.last = (*index)++;
+  if (on_line) reading.words.last = *index;
+  ++*index;
   return apply(&reading, option, name, next);
+}
+
+problem nvcc_option_read(struct arena *arena, string_list words, size_t *index,
+                         struct device_options *options, struct link_line *line) {
+  return read_word((struct reading){arena, options, line, {0}}, words, index, true);
+}
+
+static problem read_environment(struct reading reading, const char *variable) {
+  const char *value = getenv(variable);
+  string_list given = {0}, words = {0};
+  problem failure = response_split(reading.arena, bytes_of_text(value ? value : ""), &given);
+  if (!failure)
+    failure = response_expand(reading.arena, given, true, &words, &reading.line->response_files);
+  for (size_t i = 0; !failure && i < words.count;) failure = read_word(reading, words, &i, false);
+  return failure ? text_format(reading.arena, "%s: %s", variable, failure) : NULL;
 }
 
 problem nvcc_command_read(struct arena *arena, string_list command, struct device_options *options,
                           struct link_line *line) {
   *line = (struct link_line){.driver_end = link_line_driver_end(arena, command), .is_nvcc = true};
+  const struct reading reading = {arena, options, line, {0}};
   problem failure = response_expand(arena, command, true, &line->words, &line->response_files);
+  if (!failure) failure = read_environment(reading, "NVCC_PREPEND_FLAGS");
   for (size_t i = line->driver_end; !failure && i < line->words.count;)
-    failure = nvcc_option_read(arena, line->words, &i, options, line);
+    failure = read_word(reading, line->words, &i, true);
+  if (!failure) failure = read_environment(reading, "NVCC_APPEND_FLAGS");
   line->not_a_link |= options->unsupported.count || options->dry_run ||
                       (options->output_kind != OUTPUT_OBJECT && !options->device_link);
   return failure;
@@ -185,6 +221,7 @@ string_list nvcc_compile_command(struct arena *arena, const struct link_line *li
   bool *skipped = arena_alloc(arena, line->words.count + 1);
   FOR_EACH (input, line->inputs)
     for (size_t i = input->words.first; i <= input->words.last; i++) skipped[i] = true;
+  skipped[0] = false;
   string_list command = {0};
   for (size_t i = 0; i < line->words.count; i++) {
     const char *value;

@@ -5,15 +5,17 @@
 #include "inputs/units.h"
 #include "toolkit/compiler.h"
 
-static bool is_source(const struct line_input *input) {
+static bool is_source(const struct link_line *line, const struct line_input *input) {
   const char *name = input->name;
-  return !input->is_library_name &&
-         (text_ends(name, ".cu") || text_ends(name, ".ptx") || text_ends(name, ".cubin"));
+  /* What an option holds goes to the linker as it is. */
+  if (input->is_library_name || line->words.items[input->words.first] != name) return false;
+  return (line->is_nvcc && line->language) || text_ends(name, ".cu") || text_ends(name, ".ptx") ||
+         text_ends(name, ".cubin");
 }
 
 bool line_has_sources(const struct link_line *line) {
   FOR_EACH (input, line->inputs)
-    if (is_source(input)) return true;
+    if (is_source(line, input)) return true;
   return false;
 }
 
@@ -35,7 +37,7 @@ bool sources_compile(struct context *context, struct link_line *line, string_lis
                      bool for_host_link) {
   struct arena *arena = context->arena;
   FOR_EACH (input, line->inputs) {
-    if (!is_source(input)) continue;
+    if (!is_source(line, input)) continue;
     const char *object = scratch_path(context, text_format(arena, "%zu.o", input->words.first));
     if (!object) return false;
     string_list command = {0};
@@ -50,5 +52,6 @@ bool sources_compile(struct context *context, struct link_line *line, string_lis
     input->name = object;
     if (for_host_link) line->words.items[input->words.first] = object;
   }
+  line->language = NULL;
   return true;
 }

@@ -128,14 +128,22 @@ static bool use_shared_cudart(const struct link *link, struct host_edits *edits)
   return true;
 }
 
+static void add_devrt(const struct link *link, struct host_edits *edits) {
+  struct arena *arena = link->context->arena;
+  const struct link_line *line = &link->request->line;
+  const char *path = link->selection->devrt_path;
+  /* Behind nvcc the linker's words come before the objects, where an archive would go unused. */
+  if (line->is_nvcc)
+    PUSH(arena, edits->libraries, line->language ? "-lcudadevrt" : path);
+  else
+    PUSH(arena, edits->linker_words, path);
+}
+
 static void add_words_for_modules(const struct link *link, struct host_edits *edits) {
   struct arena *arena = link->context->arena;
   const struct selection *selection = link->selection;
   FOR_EACH (choice, selection->listed) {
-    /* nvcc puts the linker's words before the objects, where an archive would go unused. */
-    string_list *late = link->request->line.is_nvcc ? &edits->libraries : &edits->linker_words;
-    if (choice->module == selection->devrt && !link->inputs->devrt)
-      PUSH(arena, *late, selection->devrt_path);
+    if (choice->module == selection->devrt && !link->inputs->devrt) add_devrt(link, edits);
     /* A program exports a symbol only where a library on its line asks for it. */
     if ((choice->flags & RDCLINK_MODULE_ADOPTED) && !link->request->role->is_library)
       PUSH(arena, edits->linker_words,
@@ -145,6 +153,10 @@ static void add_words_for_modules(const struct link *link, struct host_edits *ed
 
 bool host_changes_decide(const struct link *link, const char *object, struct host_edits *edits) {
   *edits = (struct host_edits){.object = object};
+  /* The sources that -x was for are objects by now. */
+  const struct link_line *line = &link->request->line;
+  if (line->language_words.first && !line->language)
+    PUSH(link->context->arena, edits->replaced, (struct input_edit){.words = line->language_words});
   keep_device_dependencies(link, edits);
   add_words_for_modules(link, edits);
   const bool shared = names_cudart(link) ? must_share_cudart(link) : object != NULL;
