@@ -9,6 +9,7 @@ enum host_meaning {
   HOST_NOT_A_LINK, /* compiles only, links partly, or prints something */
   HOST_DEPFILE,
   HOST_DYNAMIC,
+  HOST_FORMAT,  /* of the inputs that follow */
   HOST_KEYWORD, /* -z */
   HOST_LIBRARY,
   HOST_LIBRARY_PATH,

@@ -42,6 +42,7 @@ struct link_line {
   /* While reading. */
   const struct host_option *pending; /* a linker option that waits for its value */
   size_t pending_word;
+  bool raw_data; /* under --format=binary */
   struct input_mode mode;
   VECTOR(struct input_mode) saved_modes;
 };
@@ -55,6 +56,8 @@ problem link_line_add_driver_words(struct arena *arena, struct link_line *line, 
                                    struct word_range range);
 /* The folders of LD_RUN_PATH, which the linker reads only if the line has no -rpath. */
 string_list link_line_inherited_run_path(struct arena *arena, const struct link_line *line);
+/* Whether a compiler would take a file of this name for an object or a library. */
+bool link_line_names_binary(const char *word);
 /* The number of words that name launchers and the compiler. */
 size_t link_line_driver_end(struct arena *arena, string_list command);
 /* Reads the command of GCC, Clang, gfortran, or a wrapper around one. */

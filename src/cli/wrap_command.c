@@ -86,11 +86,14 @@ int command_wrap(struct context *context, string_list arguments) {
   if (failure) return usage_error(context, "%s", failure);
   if (!command.count) return usage_error(context, "wrap needs a command");
   request->command = command;
-  /* What cannot be read is the compiler's to complain about. */
-  const bool readable = !read_command(context->arena, command, request);
+  problem unread = read_command(context->arena, command, request);
   const int status = options_finish(context, &options);
   if (status) return status;
-  if (!readable || request->line.not_a_link || !request->line.inputs.count)
+  /* The compiler may well read what rdclink cannot, so this is no error. */
+  if (unread && !request->line.not_a_link)
+    diag_warning(context, "cannot read the command, so it runs with no device link added: %s",
+                 unread);
+  if (unread || request->line.not_a_link || !request->line.inputs.count)
     return command_exec(context, command);
   return run_link(context, &options);
 }

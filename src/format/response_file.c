@@ -5,7 +5,10 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/path.h"
 #include "format/nvcc_options.h"
+
+static const char unclosed[] = "a quotation mark is not closed";
 
 static size_t line_break_length(struct bytes text, size_t at) {
   const size_t carriage = at < text.size && text.data[at] == '\r';
@@ -38,7 +41,7 @@ problem response_split(struct arena *arena, struct bytes text, string_list *word
     }
   }
   if (started) PUSH(arena, *words, word);
-  return quote ? "a quotation mark is not closed" : NULL;
+  return quote ? unclosed : NULL;
 }
 
 struct expansion {
@@ -60,6 +63,8 @@ static problem expand_file(struct expansion *expansion, const char *path, int de
   problem failure = file_map(&brief, path, &text);
   if (!failure) failure = response_split(arena, text, &words);
   arena_free(&brief);
+  /* For GCC, Clang and the linkers, the end of the file closes it. */
+  if (failure == unclosed && !expansion->nvcc_syntax) failure = NULL;
   if (!failure && depth == LIMIT_NESTING)
     failure = text_format(arena, "response files nest deeper than %d, the limit", LIMIT_NESTING);
   if (failure) return text_format(arena, "%s: %s", path, failure);
@@ -75,6 +80,12 @@ static const char *options_files(string_list words, size_t *index) {
   return !files && *index + 1 < words.count ? words.items[++*index] : files;
 }
 
+/* GCC, Clang and the linkers keep the word if there is no such file, as in -rpath @loader_path. */
+static bool names_response_file(const struct expansion *expansion, const char *word) {
+  return *word == '@' && word[1] &&
+         (expansion->nvcc_syntax || path_identity(expansion->arena, word + 1));
+}
+
 static problem expand_words(struct expansion *expansion, string_list words, int depth) {
   problem failure = NULL;
   for (size_t i = 0; !failure && i < words.count; i++) {
@@ -88,7 +99,7 @@ static problem expand_words(struct expansion *expansion, string_list words, int 
       const string_list paths = text_split(expansion->arena, files, ',');
       FOR_EACH (path, paths)
         if (!failure) failure = expand_file(expansion, *path, depth);
-    } else if (*word == '@' && word[1]) {
+    } else if (names_response_file(expansion, word)) {
       failure = expand_file(expansion, word + 1, depth);
     } else {
       PUSH(expansion->arena, *expansion->words, word);

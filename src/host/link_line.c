@@ -38,6 +38,7 @@ static void apply(struct arena *arena, struct link_line *line, enum host_meaning
   case HOST_SONAME: line->soname = value; break;
   case HOST_SYSROOT: line->sysroot = value; break;
   case HOST_DEPFILE: line->depfile = value; break;
+  case HOST_FORMAT: line->raw_data = text_equal(value, "binary"); break;
   case HOST_SHARED: line->shared = true; break;
   case HOST_NOT_A_LINK: line->not_a_link = true; break;
   case HOST_NO_UNDEFINED: line->no_undefined = true; break;
@@ -66,7 +67,7 @@ void link_line_add_linker_word(struct arena *arena, struct link_line *line, cons
   const char *value;
   const struct host_option *option = linker_option_find(word, &value);
   if (*word != '-') {
-    link_line_add_input(arena, line, word, false, words);
+    if (!line->raw_data) link_line_add_input(arena, line, word, false, words);
   } else if (option && option->value != HOST_FLAG && !value) {
     line->pending = option;
     line->pending_word = words.first;
@@ -79,7 +80,7 @@ string_list link_line_inherited_run_path(struct arena *arena, const struct link_
   return line->rpaths.count ? (string_list){0} : environment_folders(arena, "LD_RUN_PATH");
 }
 
-static bool names_input(const char *word) {
+bool link_line_names_binary(const char *word) {
   static const char *const endings[] = {".o", ".a", ".so", ".obj", ".lo"};
   for (size_t i = 0; i < COUNT_OF(endings); i++)
     if (text_ends(word, endings[i])) return true;
@@ -101,7 +102,7 @@ static bool names_compiler(struct arena *arena, const char *word) {
 /* Behind a launcher that has options of its own, such as `cmake -E time`. */
 static size_t compiler_end(struct arena *arena, string_list command, size_t end) {
   if (names_compiler(arena, command.items[end - 1])) return end;
-  for (size_t i = end; i < command.count && !names_input(command.items[i]); i++)
+  for (size_t i = end; i < command.count && !link_line_names_binary(command.items[i]); i++)
     if (names_compiler(arena, command.items[i]) && path_find_program(arena, command.items[i]) &&
         !text_equal(command.items[i - 1], "-x"))
       return i + 1;
@@ -112,7 +113,7 @@ size_t link_line_driver_end(struct arena *arena, string_list command) {
   size_t end = 1;
   for (; end < command.count; end++) {
     const char *word = command.items[end];
-    if (*word == '-' || *word == '@' || names_input(word)) break;
+    if (*word == '-' || *word == '@' || link_line_names_binary(word)) break;
     /* `env NAME=value compiler` is a launcher too. */
     const char *equals = strchr(word, '=');
     const bool assignment =
@@ -182,19 +183,30 @@ problem link_line_add_driver_words(struct arena *arena, struct link_line *line, 
   return failure;
 }
 
+/* Build systems put their link launchers in front of ar and ranlib too, which take none of this. */
+static bool speaks_as_a_link(const struct link_line *line) {
+  FOR_EACH (word, line->words)
+    if (text_starts(*word, "-Wl,")) return true;
+  FOR_EACH (input, line->inputs)
+    if (input->is_library_name && line->library_folders.count) return true;
+  return line->output;
+}
+
 problem link_line_read(struct arena *arena, string_list command, struct link_line *line) {
   *line = (struct link_line){.driver_end = link_line_driver_end(arena, command)};
   list_append(arena, &line->words, (string_list){command.items, line->driver_end, 0});
+  const string_list given = {command.items + line->driver_end, command.count - line->driver_end, 0};
   string_list words = {0};
-  problem failure = response_expand(
-      arena, (string_list){command.items + line->driver_end, command.count - line->driver_end, 0},
-      false, &words, &line->response_files);
+  problem failure = response_expand(arena, given, false, &words, &line->response_files);
+  /* The other words may still show that this is no link. */
+  if (failure) words = given;
   /* The driver applies -static to the whole line, wherever it stands. */
   line->mode.static_only = list_has(words, "-static");
-  for (size_t i = 0; !failure && i < words.count;)
-    failure = read_driver_word(arena, line, words, &i);
-  /* Build systems put their link launchers in front of ar and ranlib too. */
-  if (!line->output && !names_compiler(arena, command.items[line->driver_end - 1]))
+  for (size_t i = 0; i < words.count;) {
+    problem unread = read_driver_word(arena, line, words, &i);
+    if (!failure) failure = unread;
+  }
+  if (!speaks_as_a_link(line) && !names_compiler(arena, command.items[line->driver_end - 1]))
     line->not_a_link = true;
   return failure;
 }

@@ -16,10 +16,27 @@ struct gathering {
   const char *first_file; /* which set the machine */
 };
 
+/* `inspect --quiet` reads as wrap does, but has no linker behind it. */
+static bool has_linker(const struct gathering *gathering) {
+  return gathering->request->delivery == DELIVER_WRAPPED && gathering->request->command.count;
+}
+
 static void add_problem(struct gathering *gathering, const char *path, problem failure) {
   struct arena *arena = gathering->context->arena;
-  PUSH(arena, gathering->inputs->problems,
-       path ? text_format(arena, "%s: %s", path, failure) : failure);
+  const struct line_input *input = gathering->current->input;
+  /* Any other word may be the value of an option that no table lists. */
+  if (!has_linker(gathering) || input->is_library_name || link_line_names_binary(input->name))
+    PUSH(arena, gathering->inputs->problems,
+         path ? text_format(arena, "%s: %s", path, failure) : failure);
+}
+
+/* For what the linker may read all the same, so that nobody else would say a word. */
+static void add_doubt(struct gathering *gathering, const char *path, problem failure) {
+  if (has_linker(gathering))
+    diag_warning(gathering->context, "%s%s%s; any device code in it is left out", path ? path : "",
+                 path ? ": " : "", failure);
+  else
+    add_problem(gathering, path, failure);
 }
 
 static bool fits_machine(struct gathering *gathering, const struct unit *unit) {
@@ -121,7 +138,8 @@ static void add_binary(struct gathering *gathering, const char *path, struct byt
       gathering->request->delivery == DELIVER_WRAPPED && !whole ? WRAPPER_PREFIX : NULL;
   unit_list units = {0};
   problem failure = units_read(arena, path, contents, wanted, &units, &gathering->inputs->files);
-  if (failure) add_problem(gathering, NULL, failure);
+  if (failure && archive) add_doubt(gathering, NULL, failure);
+  if (failure && !archive) add_problem(gathering, NULL, failure);
   FOR_EACH (unit, units) {
     if (gathering->current->input->source) unit->name = gathering->current->input->source;
     if (unit->elf.header.e_machine == EM_CUDA && archive) continue;
@@ -189,8 +207,8 @@ static void add_other(struct gathering *gathering, const char *path, struct byte
       add_problem(gathering, path,
                   contents.size ? "not an object, an archive or a library" : "empty file");
   } else if (depth == LIMIT_NESTING) {
-    add_problem(gathering, path,
-                text_format(arena, "linker scripts nest deeper than %d, the limit", LIMIT_NESTING));
+    add_doubt(gathering, path,
+              text_format(arena, "linker scripts nest deeper than %d, the limit", LIMIT_NESTING));
   } else {
     FOR_EACH (name, names) add_script_input(gathering, path, *name, depth);
   }
@@ -202,7 +220,10 @@ static void add_file(struct gathering *gathering, const char *path, int depth) {
   const bool whole = gathering->current->input->whole_archive;
   struct bytes contents;
   problem failure = file_map(arena, path, &contents);
-  if (failure) {
+  /* A launcher may run the compiler in another folder. */
+  if (failure && gathering->request->line.driver_end > 1 && link_line_names_binary(path)) {
+    add_doubt(gathering, path, failure);
+  } else if (failure) {
     add_problem(gathering, path, failure);
   } else if (text_equal(path_name(path), "libcudart_static.a")) {
     gathering->current->is_static_cudart = true;

@@ -82,7 +82,13 @@ static void check_members(struct context *context, const struct request *request
 void inputs_validate(struct context *context, const struct request *request,
                      const struct inputs *inputs) {
   if (request->role->is_group) check_members(context, request, inputs);
-  FOR_EACH (each, inputs->problems) diag_error(context, "%s", *each);
+  FOR_EACH (each, inputs->problems) {
+    /* The linker judges these. The warning explains a device symbol that then is missing. */
+    if (request->delivery == DELIVER_WRAPPED)
+      diag_warning(context, "%s", *each);
+    else
+      diag_error(context, "%s", *each);
+  }
   if (inputs->modules.count > LIMIT_MODULES)
     diag_error(context, "the inputs have over %d modules, the limit", LIMIT_MODULES);
   if (request->role->is_library) check_for_library(context, request, inputs);
