@@ -61,6 +61,8 @@ bool library_involves_rdc(const struct library *library);
 bool library_is_separate(const struct library *library);
 bool library_is_cudart(const char *file);
 enum cudart_kind library_cudart(struct arena *arena, const struct library *library);
+/* Whether its modules stay with its own device link, unless a user needs them. */
+bool library_keeps_own_link(struct arena *arena, const struct library *library);
 /* An entry of its dynamic symbol table, defined or not; or NULL. */
 const struct elf_symbol *library_symbol(struct arena *arena, const struct library *library,
                                         const char *name);

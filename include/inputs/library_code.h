@@ -4,9 +4,12 @@
 
 #include "inputs/library.h"
 
-/* Companions that are used are added to `files`; with NULL, none is sought. Reports damage. */
+/* Companions that are used are added to `files`; with NULL, none is sought. Reports damage,
+ * unless the library keeps its own link. */
 module_list library_read_code(struct context *context, const struct library *library,
                               string_list *files);
+/* Why its modules cannot be read, or NULL. Reads all their code. */
+problem library_code_damage(struct arena *arena, const struct library *library);
 /* The library's `modules` with the host references, and the code that they lack, from an archive
  * that the user named. */
 module_list library_use_archive(struct context *context, const struct library *library,

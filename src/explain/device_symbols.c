@@ -13,6 +13,7 @@ struct inquiry {
   struct context *context;
   struct map linked, left_out; /* definitions */
   struct map without_rdc;      /* from symbol to file */
+  string_list unread;          /* why a file that may define it could not be asked */
 };
 
 static void note_file_without_rdc(struct inquiry *inquiry, const char *name,
@@ -44,6 +45,8 @@ static struct inquiry inquiry_open(const struct evidence *evidence) {
     module_list modules = inputs_modules_of(evidence->inputs, *library);
     if (!modules.count) modules = library_read_code(evidence->context, *library, NULL);
     FOR_EACH (module, modules) PUSH(arena, left_out, *module);
+    problem damage = library_code_damage(arena, *library);
+    if (damage) PUSH(arena, inquiry.unread, text_format(arena, "%s: %s", (*library)->path, damage));
   }
   struct map linked_ids = {0};
   FOR_EACH (module, evidence->linked) map_add(arena, &linked_ids, (*module)->id, *module);
@@ -137,6 +140,7 @@ static void blame_link_line(const struct inquiry *inquiry) {
     FOR_EACH (name, (*library)->not_found)
       if (!library_is_cudart(*name))
         diag_detail(context, "%s, which %s needs, was not found", *name, (*library)->path);
+  FOR_EACH (note, inquiry->unread) diag_detail(context, "%s", *note);
   if (inquiry->evidence->request->delivery != DELIVER_WRAPPED)
     FOR_EACH (name, inquiry->evidence->inputs->not_found)
       diag_detail(context, "-l%s was not found", *name);

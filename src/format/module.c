@@ -9,6 +9,8 @@
 
 static const char *const reference_sections[REFERENCE_KINDS] = {".nvHRKI", ".nvHRKE", ".nvHRDI",
                                                                 ".nvHRDE", ".nvHRCI", ".nvHRCE"};
+/* What an object that was compiled without RDC has in place of an id. */
+static const char no_module[] = "__NV_MODULE_ID";
 static const char devrt_source[] = "cuda_device_runtime.cu";
 
 struct module_memo {
@@ -38,7 +40,7 @@ void module_ids(struct arena *arena, const struct elf_file *file, string_list *o
     for (size_t at = 0; (id = bytes_string(section->contents, at)); at += strlen(id) + 1) {
       if (text_starts(id, COVERED_PREFIX))
         PUSH(arena, *covered, text_after(id, COVERED_PREFIX));
-      else if (*id)
+      else if (*id && !text_equal(id, no_module))
         PUSH(arena, *own, id);
     }
   }

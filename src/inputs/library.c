@@ -184,3 +184,8 @@ enum cudart_kind library_cudart(struct arena *arena, const struct library *libra
              ? CUDART_STATIC
              : CUDART_NONE;
 }
+
+bool library_keeps_own_link(struct arena *arena, const struct library *library) {
+  if (library->kind != LIBRARY_TABLED) return library->kind == LIBRARY_NVCC_LINKED;
+  return library->tables.items[0].has_image && library_cudart(arena, library) == CUDART_STATIC;
+}

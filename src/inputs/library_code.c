@@ -77,6 +77,14 @@ static problem read_itself(struct arena *arena, const struct library *library,
   return failure;
 }
 
+problem library_code_damage(struct arena *arena, const struct library *library) {
+  module_list modules = {0};
+  problem failure = read_itself(arena, library, &modules);
+  FOR_EACH (module, modules)
+    if (!failure) failure = module_damage(*module);
+  return failure;
+}
+
 module_list library_read_code(struct context *context, const struct library *library,
                               string_list *files) {
   module_list read = {0}, modules = {0};
@@ -84,7 +92,10 @@ module_list library_read_code(struct context *context, const struct library *lib
   problem failure = read_companion(context, library, files, &read)
                         ? NULL
                         : read_itself(context->arena, library, &read);
-  if (failure) diag_error(context, "%s: %s", library->path, failure);
+  /* A library with a device link of its own works whether or not others can read its modules. */
+  if (failure && !library_keeps_own_link(context->arena, library))
+    diag_error(context, "%s: %s", library->path, failure);
+  if (failure) return modules;
   FOR_EACH (each, read) {
     struct module *module = module_copy(context->arena, *each);
     module->library = library;

@@ -78,6 +78,8 @@ static void warn_of_copies(const struct taking *taking, const struct selection *
 static void take_what_is_needed(struct taking *taking, module_list linked, module_list offered) {
   struct arena *arena = taking->context->arena;
   const struct map defined = definitions_index(arena, linked);
+  /* Vendors' libraries hold gigabytes of code, which most links have no reason to unpack. */
+  if (!imports_missing(arena, linked, &defined).count) return;
   const struct map available = definitions_index(arena, offered);
   for (module_list users = linked; users.count;) {
     const size_t done = taking->taken.count;

@@ -73,11 +73,6 @@ static void add_listed(struct selecting *selecting, struct choice choice) {
     PUSH(arena, selecting->selection->listed, choice);
 }
 
-static bool keeps_own_link(struct arena *arena, const struct library *library) {
-  if (library->kind != LIBRARY_TABLED) return library->kind == LIBRARY_NVCC_LINKED;
-  return library->tables.items[0].has_image && library_cudart(arena, library) == CUDART_STATIC;
-}
-
 /* No host code registers what only a named archive has, so the table holds a copy of it. */
 static struct choice from_library(struct choice choice) {
   if (choice.module->device_only)
@@ -94,7 +89,7 @@ static choice_list sort_out_libraries(struct selecting *selecting) {
   choice_list joining = {0};
   FOR_EACH (code, selecting->inputs->code) {
     const struct library *library = code->library;
-    if (keeps_own_link(arena, library)) {
+    if (library_keeps_own_link(arena, library)) {
       PUSH(arena, selection->left_out, library);
       continue;
     }
