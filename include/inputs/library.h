@@ -24,6 +24,7 @@ struct library {
   struct elf_file elf;
   struct elf_dynamic dynamic;
   enum library_kind kind;
+  bool ignored;
   table_list tables;
   string_list covered; /* ids that a device link in it covers */
 
@@ -39,6 +40,7 @@ struct library {
 struct library_set {
   VECTOR(struct library *) all; /* only libraries_follow changes them */
   struct map by_identity, by_file;
+  string_list ignored; /* see is_ignored: these count as plain */
 };
 
 /* Where dependencies are sought. A library's own run path comes between the two. */

@@ -22,6 +22,7 @@ struct request {
   bool no_rpath, no_cache, explain_cache, empty_rules;
   const char *nvcc, *depfile, *group, *keep_object; /* NULL for none */
   string_list companions;                           /* "library=archive" */
+  string_list ignored;                              /* see is_ignored */
   string_list host_compiler;                        /* with its flags; empty if not known */
 };
 

@@ -62,19 +62,20 @@ problem option_read(struct context *context, string_list words, size_t *index,
       ++*index;
     return NULL;
   }
-  const char *companion = NULL;
+  const char *companion = NULL, *ignored = NULL;
   const struct {
     const char *name, **value;
   } valued[] = {
       {"--nvcc", &request->nvcc},   {"--depfile", &request->depfile},
       {"--group", &request->group}, {"--keep-object", &request->keep_object},
-      {"--companion", &companion},
+      {"--companion", &companion},  {"--ignore", &ignored},
   };
   for (size_t i = 0; i < COUNT_OF(valued); i++) {
     if (!option_value(words, index, valued[i].name, valued[i].value)) continue;
     if (!**valued[i].value) return text_format(arena, "%s needs a value", valued[i].name);
     if (companion && !strchr(companion, '=')) return "--companion needs LIBRARY=ARCHIVE";
     if (companion) PUSH(arena, request->companions, companion);
+    if (ignored) PUSH(arena, request->ignored, ignored);
     return NULL;
   }
   return nvcc_option_read(arena, words, index, &request->device, &request->line);

@@ -48,6 +48,10 @@ static struct inquiry inquiry_open(const struct evidence *evidence) {
     problem damage = library_code_damage(arena, *library);
     if (damage) PUSH(arena, inquiry.unread, text_format(arena, "%s: %s", (*library)->path, damage));
   }
+  FOR_EACH (library, evidence->inputs->libraries.all)
+    if ((*library)->ignored)
+      PUSH(arena, inquiry.unread,
+           text_format(arena, "%s is left alone, by --ignore", (*library)->path));
   struct map linked_ids = {0};
   FOR_EACH (module, evidence->linked) map_add(arena, &linked_ids, (*module)->id, *module);
   FOR_EACH (module, evidence->inputs->modules)

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "format/ar.h"
 #include "format/linker_script.h"
+#include "inputs/ignore.h"
 #include "inputs/search.h"
 
 struct gathering {
@@ -136,6 +137,7 @@ static void add_binary(struct gathering *gathering, const char *path, struct byt
   const bool archive = ar_is(contents), whole = gathering->current->input->whole_archive;
   const char *wanted =
       gathering->request->delivery == DELIVER_WRAPPED && !whole ? WRAPPER_PREFIX : NULL;
+  if (archive && is_ignored(arena, gathering->request->ignored, path, NULL)) return;
   unit_list units = {0};
   problem failure = units_read(arena, path, contents, wanted, &units, &gathering->inputs->files);
   if (failure && archive) add_doubt(gathering, NULL, failure);
@@ -247,6 +249,7 @@ struct inputs *inputs_gather(struct context *context, const struct request *requ
   struct gathering gathering = {.context = context, .request = request, .inputs = inputs};
   uint16_t searched_for = 0;
   inputs->machine = machine_native();
+  inputs->libraries.ignored = request->ignored;
   list_append(arena, &inputs->files, request->line.response_files);
   FOR_EACH (input, request->line.inputs) {
     if (searched_for != inputs->machine) {

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "inputs/ignore.h"
 
 struct library_memo {
   struct map exports, asked;
@@ -19,13 +20,15 @@ bool library_is_separate(const struct library *library) {
   return library->tables.count && (library->tables.items[0].header.flags & RDCLINK_TABLE_SEPARATE);
 }
 
-static problem describe(struct arena *arena, struct library *library) {
+static problem describe(struct arena *arena, struct library *library, string_list ignored) {
   problem failure = elf_file_dynamic(arena, &library->elf, &library->dynamic);
-  if (!failure) failure = tables_read(arena, &library->elf, &library->tables);
+  library->ignored = !failure && is_ignored(arena, ignored, library->path, library->dynamic.soname);
+  if (!failure && !library->ignored) failure = tables_read(arena, &library->elf, &library->tables);
   if (failure) return text_format(arena, "%s: %s", library->path, failure);
   library->file = library->dynamic.soname ? library->dynamic.soname : path_name(library->path);
   FOR_EACH (needed, library->dynamic.needed)
     if (library_is_cudart(*needed)) library->cudart = *needed;
+  if (library->ignored) return NULL;
   string_list ids = {0};
   module_ids(arena, &library->elf, &ids, &library->covered);
   if (library->tables.count)
@@ -45,7 +48,7 @@ problem library_add(struct arena *arena, struct library_set *set, const char *pa
   if (*library) return NULL;
   struct library *added = NEW(arena, struct library);
   *added = (struct library){.path = path, .elf = *elf, .memo = NEW(arena, struct library_memo)};
-  problem failure = describe(arena, added);
+  problem failure = describe(arena, added, set->ignored);
   if (failure) return failure;
   /* The loader takes one library for each soname. */
   if (added->dynamic.soname) *library = map_get(&set->by_file, added->file);
