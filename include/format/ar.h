@@ -1,4 +1,4 @@
-/* Static archives: libarchive for the usual kinds, and a reader for thin ones, which it lacks. */
+/* Static archives: GNU's, BSD's and thin ones. */
 #ifndef RDCLINK_FORMAT_AR_H
 #define RDCLINK_FORMAT_AR_H
 
@@ -7,6 +7,7 @@
 struct ar_member {
   const char *name;      /* in a thin archive, a path from the archive's folder */
   struct bytes contents; /* points into the archive; empty in a thin one */
+  uint64_t origin;       /* unless 0, `name` is an archive, and this the offset of a member there */
 };
 
 struct ar_file {
@@ -16,8 +17,12 @@ struct ar_file {
 };
 
 bool ar_is(struct bytes bytes);
-/* Stops after the index if `wanted` is given and no symbol there contains it. */
+/* Stops after the index if `wanted` is given and no symbol there contains any of its
+ * space-separated parts. After a problem, `file` has the members before it. */
 problem ar_read(struct arena *arena, struct bytes bytes, const char *wanted, struct ar_file *file);
+/* The contents of one member; empty if it is not there. */
+struct bytes ar_first_member(struct arena *arena, struct bytes bytes);
+struct bytes ar_member_at(struct arena *arena, struct bytes bytes, uint64_t offset);
 
 struct ar_source {
   const char *name; /* at most 15 bytes, without a slash */

@@ -12,7 +12,7 @@ typedef VECTOR(struct unit) unit_list;
 
 /* Appends the 64-bit ELF members; other members are passed over. With `wanted`, so is an archive
  * whose index has no such symbol. The members of a thin archive are added to `files`. A problem
- * names its file. */
+ * names its file, and the members that could be read are still appended. */
 problem units_read(struct arena *arena, const char *path, struct bytes contents, const char *wanted,
                    unit_list *units, string_list *files);
 problem units_of_file(struct arena *arena, const char *path, unit_list *units);

@@ -10,10 +10,25 @@ struct reading {
   const char *wanted;
   unit_list *units;
   string_list *files;
+  bool *too_deep;
 };
 
 static problem named(struct arena *arena, const char *name, problem failure) {
   return failure ? text_format(arena, "%s: %s", name, failure) : NULL;
+}
+
+static problem read_any(const struct reading *reading, const char *path, const char *name,
+                        struct bytes contents, int depth);
+
+static problem read_thin_member(const struct reading *reading, const char *archive,
+                                const char *name, struct ar_member member, int depth) {
+  struct arena *arena = reading->arena;
+  const char *file = path_join(arena, path_folder(arena, archive), member.name);
+  problem failure = named(arena, name, file_map(arena, file, &member.contents));
+  if (failure) return failure;
+  PUSH(arena, *reading->files, file);
+  if (member.origin) member.contents = ar_member_at(arena, member.contents, member.origin);
+  return read_any(reading, file, name, member.contents, depth);
 }
 
 static problem read_any(const struct reading *reading, const char *path, const char *name,
@@ -26,28 +41,30 @@ static problem read_any(const struct reading *reading, const char *path, const c
     if (!failure) PUSH(arena, *reading->units, unit);
     return named(arena, name, failure);
   }
-  if (depth == LIMIT_NESTING || reading->files->count > LIMIT_WORDS)
+  *reading->too_deep = depth == LIMIT_NESTING || reading->files->count > LIMIT_WORDS;
+  if (*reading->too_deep)
     return text_format(arena, "%s: archives nest deeper than %d, the limit", path, LIMIT_NESTING);
   struct ar_file archive;
-  problem failure = named(arena, name, ar_read(arena, contents, reading->wanted, &archive));
-  for (size_t i = 0; !failure && i < archive.members.count; i++) {
-    struct ar_member member = archive.members.items[i];
-    const char *member_name = text_format(arena, "%s(%s)", name, member.name), *file = path;
-    if (archive.thin) {
-      file = path_join(arena, path_folder(arena, path), member.name);
-      failure = named(arena, member_name, file_map(arena, file, &member.contents));
-      PUSH(arena, *reading->files, file);
-    } else if (ar_is(member.contents)) {
-      continue; /* the host linker does not look inside it either */
-    }
-    if (!failure) failure = read_any(reading, file, member_name, member.contents, depth + 1);
+  problem first = named(arena, name, ar_read(arena, contents, reading->wanted, &archive));
+  /* The host linker opens only the members that it needs, so a bad one must not hide the rest. */
+  FOR_EACH (member, archive.members) {
+    const char *member_name = text_format(arena, "%s(%s)", name, member->name);
+    problem failure = NULL;
+    if (archive.thin)
+      failure = read_thin_member(reading, path, member_name, *member, depth + 1);
+    else if (!ar_is(member->contents)) /* the host linker does not look inside one either */
+      failure = read_any(reading, path, member_name, member->contents, depth + 1);
+    if (*reading->too_deep) return failure;
+    if (!first) first = failure;
   }
-  return failure;
+  return first;
 }
 
 problem units_read(struct arena *arena, const char *path, struct bytes contents, const char *wanted,
                    unit_list *units, string_list *files) {
-  return read_any(&(struct reading){arena, wanted, units, files}, path, path, contents, 0);
+  bool too_deep = false;
+  return read_any(&(struct reading){arena, wanted, units, files, &too_deep}, path, path, contents,
+                  0);
 }
 
 problem units_of_file(struct arena *arena, const char *path, unit_list *units) {
