@@ -22,4 +22,4 @@ works program unaffected -rdynamic counter.o -Wl,--no-as-needed -lvendor && sile
 works rdclink check unaffected && silent
 computes 1 ./unaffected counter
 fails program needy one.o -lvendor
-says "undefined device symbol: answer()" "libvendor.so: damaged"
+says "undefined device symbol: answer()" "libvendor.so: its device code is not a fatbin"

@@ -12,7 +12,7 @@ link --ignore their
 [[ $(image_symbols run) == *theirs_kernel* ]] || fail "a part of the name was enough"
 for name in theirs libtheirs.so libtheirs.so.2 ./libtheirs.so.2.1; do
   works link --ignore "$name" && silent
-  same "count counter_kernel(int*) next_count()" "$(image_symbols run)"
+  same "count counter_kernel(int*)" "$(image_symbols run)"
 done
 computes "1 42" ./run counter theirs
 fails rdclink link --ignore theirs -o link.o one.o libtheirs.so
@@ -20,4 +20,4 @@ says "undefined device symbol: answer()" "libtheirs.so is left alone, by --ignor
 
 ar rcs libpure.a pure.o
 rdclink link --ignore pure -o link.o counter.o libpure.a
-same "count counter_kernel(int*) next_count()" "$(image_symbols link.o)"
+same "count counter_kernel(int*)" "$(image_symbols link.o)"
