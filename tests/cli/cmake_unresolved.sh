@@ -17,6 +17,15 @@ target_link_libraries(run PRIVATE left)
 target_link_libraries(trusting PRIVATE -Wl,--no-as-needed left)
 set_target_properties(counter trusting PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS OFF)
 set_target_properties(left PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ON)
+
+# Without rdclink, this library would have linked its own device code.
+add_library(copy STATIC counter.cu)
+add_library(final SHARED user.cu)
+add_executable(over_final host.c)
+target_link_libraries(final PRIVATE copy)
+target_link_libraries(over_final PRIVATE -Wl,--no-as-needed final)
+set_target_properties(copy PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(over_final PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS OFF)
 EOF
 configure project b
 build b
@@ -28,3 +37,5 @@ for name in run trusting; do
   registers "image: count counter_kernel left_kernel" b/$name left
   computes "1 2" b/$name left counter
 done
+registers "driver: count counter_kernel left_kernel" b/over_final left
+computes "1 2" b/over_final left counter
