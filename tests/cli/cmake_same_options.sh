@@ -96,7 +96,7 @@ for line in sys.stdin:
 assert compared >= 9
 EOF
 for configuration in Debug Release; do
-  ninja -C own -f build-$configuration.ninja -t commands >commands
-  works python3 compare.py $configuration <commands
+  ninja -C own -f build-$configuration.ninja -t commands >lines
+  works python3 compare.py $configuration <lines
   silent
 done
