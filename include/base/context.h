@@ -15,6 +15,7 @@ struct context {
   bool timed;   /* print the passes */
   bool no_warnings;
   double pass_start;   /* in seconds */
+  struct buffer *held; /* see diag_hold */
   const char *scratch; /* see scratch_path */
 };
 
@@ -26,6 +27,13 @@ void diag_warning(struct context *context, const char *format, ...) PRINTF_LIKE(
 /* Indented lines under the last message. */
 void diag_detail(struct context *context, const char *format, ...) PRINTF_LIKE(2, 3);
 void diag_hint(struct context *context, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Keeps messages back during an attempt that may be made again in another way. */
+void diag_hold(struct context *context);
+/* Prints what was kept back. */
+void diag_release(struct context *context);
+/* Forgets what was kept back, and its errors. */
+void diag_discard(struct context *context);
 
 double clock_seconds(void);
 /* Ends a named pass. Returns whether the run can go on: no errors, and no interrupt. */

@@ -28,11 +28,19 @@ struct library_code {
   module_list modules;
 };
 
+/* A member of an archive that has RDC, and that the host linker takes only if something uses it. */
+struct member {
+  struct unit unit;
+  module_list modules;
+  problem damage;
+};
+
 struct inputs {
   uint16_t machine;
   module_list modules; /* of objects and archives, in the order of the line */
-  struct map covers;   /* see inputs_cover */
-  bool has_own_link;   /* rdclink made such a link */
+  VECTOR(struct member) members;
+  struct map covers; /* see inputs_cover */
+  bool has_own_link; /* rdclink made such a link */
   library_list named;
   struct library_set libraries;
   VECTOR(struct library_code) code; /* of those that an image may hold, sorted by name */
@@ -46,7 +54,8 @@ struct inputs {
   string_list problems;  /* files that could not be read */
 };
 
-/* Damaged device code is reported. What the host linker would also trip over goes to `problems`. */
+/* Damaged device code is reported, but for that of `members`. What the host linker would also trip
+ * over goes to `problems`. */
 struct inputs *inputs_gather(struct context *context, const struct request *request);
 enum cover inputs_cover(const struct inputs *inputs, const char *id);
 /* Whether the host link needs anything from rdclink. */

@@ -26,10 +26,14 @@ static void print(const struct context *context, struct style style, const char 
                   va_list arguments) {
   const char *text =
       text_printable(context->arena, text_vformat(context->arena, format, arguments));
-  if (context->color && *style.label)
-    fprintf(stderr, "%s\033[1;%sm%s\033[0m%s\n", style.lead, style.color, style.label, text);
+  const char *line = context->color && *style.label
+                         ? text_format(context->arena, "%s\033[1;%sm%s\033[0m%s\n", style.lead,
+                                       style.color, style.label, text)
+                         : text_format(context->arena, "%s%s%s\n", style.lead, style.label, text);
+  if (context->held)
+    buffer_format(context->held, "%s", line);
   else
-    fprintf(stderr, "%s%s%s\n", style.lead, style.label, text);
+    fputs(line, stderr);
 }
 
 #define PRINT(...)                                                                                 \
@@ -56,6 +60,21 @@ void diag_detail(struct context *context, const char *format, ...) {
 
 void diag_hint(struct context *context, const char *format, ...) {
   if (context->errors || !context->no_warnings) PRINT("  ", "hint: ", "36");
+}
+
+void diag_hold(struct context *context) {
+  context->held = NEW(context->arena, struct buffer);
+  context->held->arena = context->arena;
+}
+
+void diag_release(struct context *context) {
+  if (context->held) fputs(buffer_text(context->held), stderr);
+  context->held = NULL;
+}
+
+void diag_discard(struct context *context) {
+  context->held = NULL;
+  context->errors = 0;
 }
 
 double clock_seconds(void) {

@@ -88,6 +88,14 @@ static void refuse_host_ir(struct context *context, const char *name, struct byt
   diag_hint(context, "compile it with -Xcompiler=-fno-lto");
 }
 
+static const struct module *as_archived(struct arena *arena, const struct module *module,
+                                        const char *archive) {
+  struct module *member = module_copy(arena, module);
+  member->given_flags |= RDCLINK_MODULE_ARCHIVED;
+  member->archive = archive;
+  return member;
+}
+
 /* `archive` is NULL unless the object is a member of one. */
 static void add_object(struct gathering *gathering, const struct unit *unit, const char *archive) {
   struct context *context = gathering->context;
@@ -105,15 +113,15 @@ static void add_object(struct gathering *gathering, const struct unit *unit, con
     FOR_EACH (section, unit->elf.sections)
       if (text_starts(section->name, ".gnu.lto_.symtab"))
         refuse_host_ir(context, unit->name, section->contents, taken);
-  const size_t first = inputs->modules.count;
-  problem failure = modules_read(context->arena, &unit->elf, unit->name, &inputs->modules);
-  if (failure) diag_error(context, "%s: %s", unit->name, failure);
-  for (size_t i = first; archive && i < inputs->modules.count; i++) {
-    struct module *member = module_copy(context->arena, inputs->modules.items[i]);
-    member->given_flags |= RDCLINK_MODULE_ARCHIVED;
-    member->archive = archive;
-    inputs->modules.items[i] = member;
+  struct member member = {.unit = *unit};
+  member.damage = modules_read(context->arena, &unit->elf, unit->name, &member.modules);
+  if (member.damage && taken) diag_error(context, "%s: %s", unit->name, member.damage);
+  FOR_EACH (module, member.modules) {
+    if (archive) *module = as_archived(context->arena, *module, archive);
+    PUSH(context->arena, inputs->modules, *module);
   }
+  if (!taken && (member.damage || member.modules.count))
+    PUSH(context->arena, inputs->members, member);
 }
 
 static void add_library(struct gathering *gathering, const struct unit *unit) {
@@ -279,5 +287,7 @@ bool inputs_need_linking(const struct inputs *inputs, const struct request *requ
     if (request->role->is_library || request->role->is_member ||
         !inputs_cover(inputs, (*module)->id))
       return true;
+  FOR_EACH (member, inputs->members)
+    if (member->damage) return true;
   return inputs->has_own_link;
 }

@@ -1,8 +1,10 @@
 #include "link/pipeline.h"
 
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "format/companion.h"
 #include "inputs/reached.h"
+#include "inputs/unused_members.h"
 #include "link/archs.h"
 #include "link/deliver.h"
 #include "link/emit.h"
@@ -54,6 +56,49 @@ static struct products emit(const struct link *link) {
   return products;
 }
 
+/* The passes that decide what the binary gets. They write nothing, so they can run again. */
+static bool link_device_code(struct link *link) {
+  struct context *context = link->context;
+  const struct request *request = link->request;
+  inputs_validate(context, request, link->inputs);
+  if (context->errors) return false;
+
+  link->selection = modules_select(context, request, link->inputs, link->toolkit);
+  if (!pass_end(context, "select modules")) return false;
+
+  if (!wants_image(link)) {
+    if (!request->line.no_undefined) return true;
+    explain_all_undefined(link_evidence(link));
+    return pass_end(context, "find undefined symbols");
+  }
+  if (!link->toolkit) link->toolkit = toolkit_find(context, request->nvcc, true);
+  if (!link->toolkit) return false;
+  const arch_list archs = archs_choose(link);
+  if (!pass_end(context, "choose architectures")) return false;
+  link->image = make_image(link, archs);
+  return pass_end(context, "link the image");
+}
+
+/* Device code that the link does not need must not fail it. */
+static bool link_what_is_needed(struct link *link) {
+  struct context *context = link->context;
+  if (link->request->delivery != DELIVER_WRAPPED || !link->inputs->members.count)
+    return link_device_code(link);
+  diag_hold(context);
+  const bool linked = link_device_code(link);
+  const struct inputs *needed =
+      linked || interrupt_signal()
+          ? NULL
+          : inputs_without_unused_members(context->arena, link->request, link->inputs);
+  if (!needed) {
+    diag_release(context);
+    return linked;
+  }
+  diag_discard(context);
+  link->inputs = needed;
+  return link_device_code(link);
+}
+
 int link_run(struct context *context, const struct request *request) {
   struct inputs *inputs = inputs_gather(context, request);
   struct link link = {.context = context, .request = request, .inputs = inputs};
@@ -61,25 +106,13 @@ int link_run(struct context *context, const struct request *request) {
     if (context->errors) return EXIT_FAILED;
     if (!inputs_need_linking(inputs, request)) return deliver_untouched(&link);
   }
-  inputs_validate(context, request, inputs);
   if (!context->errors) link.toolkit = toolkit_find(context, request->nvcc, false);
   if (!context->errors) inputs_read_libraries(context, request, inputs);
-  if (!pass_end(context, "gather inputs")) return EXIT_FAILED;
-
-  link.selection = modules_select(context, request, inputs, link.toolkit);
-  if (!pass_end(context, "select modules")) return EXIT_FAILED;
-
-  if (wants_image(&link)) {
-    if (!link.toolkit) link.toolkit = toolkit_find(context, request->nvcc, true);
-    if (!link.toolkit) return EXIT_FAILED;
-    const arch_list archs = archs_choose(&link);
-    if (!pass_end(context, "choose architectures")) return EXIT_FAILED;
-    link.image = make_image(&link, archs);
-    if (!pass_end(context, "link the image")) return EXIT_FAILED;
-  } else if (request->line.no_undefined) {
-    explain_all_undefined(link_evidence(&link));
-    if (!pass_end(context, "find undefined symbols")) return EXIT_FAILED;
+  if (!pass_end(context, "gather inputs")) {
+    inputs_validate(context, request, inputs);
+    return EXIT_FAILED;
   }
+  if (!link_what_is_needed(&link)) return EXIT_FAILED;
 
   const struct products products = emit(&link);
   if (!pass_end(context, "emit")) return EXIT_FAILED;

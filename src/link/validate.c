@@ -89,6 +89,8 @@ void inputs_validate(struct context *context, const struct request *request,
     else
       diag_error(context, "%s", *each);
   }
+  FOR_EACH (member, inputs->members)
+    if (member->damage) diag_error(context, "%s: %s", member->unit.name, member->damage);
   if (inputs->modules.count > LIMIT_MODULES)
     diag_error(context, "the inputs have over %d modules, the limit", LIMIT_MODULES);
   if (request->role->is_library) check_for_library(context, request, inputs);

@@ -43,7 +43,7 @@ says "no CUDA toolkit" --nvcc
 
 cu fixed -Xcompiler=-fno-PIC <"$TESTS/fixtures/counter.cu"
 ar rcs libfixed.a fixed.o
-fails library bad left.o libfixed.a
+fails library bad left.o -Wl,--whole-archive libfixed.a -Wl,--no-whole-archive
 says "libfixed.a(fixed.o) was compiled without -fPIC" POSITION_INDEPENDENT_CODE
 fails rdclink pack --library libbad.so -o bad.o fixed.o
 fails library bad left.o missing.o
