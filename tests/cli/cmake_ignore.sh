@@ -52,6 +52,6 @@ says --ignore=everywhere
 build b
 [[ $(image_symbols b/sub/nothing) == *theirs_kernel* ]] || fail "the library was left out unasked"
 for way in target interface path file name; do
-  same "count counter_kernel(int*) next_count()" "$(image_symbols b/sub/by_$way)"
+  same "count counter_kernel(int*)" "$(image_symbols b/sub/by_$way)"
   computes "1 42" b/sub/by_$way counter theirs
 done
