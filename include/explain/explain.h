@@ -3,7 +3,7 @@
 #define RDCLINK_EXPLAIN_EXPLAIN_H
 
 #include "inputs/definitions.h"
-#include "inputs/gather.h"
+#include "inputs/device_runtime.h"
 #include "nvlink/link_job.h"
 
 /* What the link was made of. */
@@ -13,6 +13,7 @@ struct evidence {
   const struct inputs *inputs;
   module_list linked;
   library_list left_out; /* that keep their device code to themselves */
+  struct device_runtime *runtime;
   bool lto;
   bool has_lto_only; /* a module is only LTO IR, so its symbols are unknown */
 };
@@ -23,6 +24,8 @@ void explain_undefined(const struct evidence *evidence, import_list imports,
                        const struct arch *arch);
 /* Reports what the modules import and none defines. Says nothing where LTO IR hides symbols. */
 void explain_all_undefined(const struct evidence *evidence);
+/* Whether they import a name that only nvlink can judge: see symbol_name_is_reserved. */
+bool has_doubtful_imports(const struct evidence *evidence);
 /* Reports the symbols that are lost with the modules that lack this architecture. */
 void explain_missing_arch(const struct evidence *evidence, struct arch arch);
 /* Reports each symbol that two modules define. Returns whether there was one. */

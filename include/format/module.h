@@ -5,14 +5,14 @@
 #define RDCLINK_FORMAT_MODULE_H
 
 #include "abi/table_v1.h"
+#include "format/code.h"
 #include "format/elf_file.h"
-#include "format/symbols.h"
 
 #define REGISTER_PREFIX "__cudaRegisterLinkedBinary"
 #define WRAPPER_PREFIX "__fatbinwrap"
 #define COVERED_PREFIX "def " /* before an id: a device link in this file covers that module */
 
-enum { REFERENCE_KINDS = 6 };
+enum { FIRST_VARIABLE_REFERENCES = 2, REFERENCE_KINDS = 6 };
 
 /* What was read from a file. It never changes afterwards. */
 struct module {
@@ -20,6 +20,8 @@ struct module {
   struct fatbin fatbin;
   struct bytes references[REFERENCE_KINDS];
   bool has_references;           /* without them, nvlink drops nothing */
+  bool mixed_references;         /* `ld -r` has joined them with those of other modules */
+  const struct elf_file *host;   /* its object, or NULL */
   bool device_only;              /* no host code registers it */
   uint32_t given_flags;          /* those that its file shows: see module_flags */
   bool all_flags_given;          /* so its code need not be read for them */
@@ -50,7 +52,8 @@ struct rdclink_hash module_reference_hash(const struct module *module);
 uint32_t module_flags(const struct module *module);
 /* What is wrong with the code, if module_flags has to read it. */
 problem module_damage(const struct module *module);
-/* Those of fatbin_symbols, read once. */
+/* Read once. Empty if it is damaged. */
+const struct code *module_code(const struct module *module);
 symbol_list module_symbols(const struct module *module);
 /* "provider.cu", from the id; NULL if the id does not tell. */
 const char *module_source(struct arena *arena, const char *id);

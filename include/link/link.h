@@ -16,9 +16,9 @@ struct link {
 
 static inline const struct evidence *link_evidence(const struct link *link) {
   const struct selection *selection = link->selection;
-  const struct evidence evidence = {link->context,          link->request,       link->inputs,
-                                    selection->linked,      selection->left_out, selection->lto,
-                                    selection->has_lto_only};
+  const struct evidence evidence = {link->context,     link->request,          link->inputs,
+                                    selection->linked, selection->left_out,    selection->runtime,
+                                    selection->lto,    selection->has_lto_only};
   return arena_copy(link->context->arena, &evidence, sizeof evidence);
 }
 

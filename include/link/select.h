@@ -2,8 +2,7 @@
 #ifndef RDCLINK_LINK_SELECT_H
 #define RDCLINK_LINK_SELECT_H
 
-#include "inputs/gather.h"
-#include "toolkit/toolkit.h"
+#include "inputs/device_runtime.h"
 
 /* A module, with its rdclink_module_flag bits as this link sees them. */
 struct choice {
@@ -19,10 +18,11 @@ struct selection {
   library_list left_out;      /* that keep their device code to themselves */
   const struct module *devrt; /* NULL if nothing needs it */
   const char *devrt_path;
-  bool shares;       /* a shared library's code is linked */
-  bool lto, debug;   /* asked for, or shown by the code */
-  bool has_lto_only; /* a module is only LTO IR, so its symbols are unknown */
-  struct map by_id;  /* to the `struct choice` of each of `linked` */
+  struct device_runtime *runtime; /* to ask, whether needed or not */
+  bool shares;                    /* a shared library's code is linked */
+  bool lto, debug;                /* asked for, or shown by the code */
+  bool has_lto_only;              /* a module is only LTO IR, so its symbols are unknown */
+  struct map by_id;               /* to the `struct choice` of each of `linked` */
 };
 
 /* `toolkit` may be NULL. */

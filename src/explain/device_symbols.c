@@ -144,6 +144,8 @@ static void blame_link_line(const struct inquiry *inquiry) {
     FOR_EACH (name, (*library)->not_found)
       if (!library_is_cudart(*name))
         diag_detail(context, "%s, which %s needs, was not found", *name, (*library)->path);
+  if (!device_runtime_module(inquiry->evidence->runtime))
+    diag_detail(context, "cannot find libcudadevrt.a, which defines the device runtime");
   FOR_EACH (note, inquiry->unread) diag_detail(context, "%s", *note);
   if (inquiry->evidence->request->delivery != DELIVER_WRAPPED)
     FOR_EACH (name, inquiry->evidence->inputs->not_found)
@@ -171,11 +173,26 @@ void explain_undefined(const struct evidence *evidence, import_list imports,
   }
 }
 
-void explain_all_undefined(const struct evidence *evidence) {
+static import_list undefined_among(const struct evidence *evidence, module_list modules,
+                                   bool reserved) {
   struct arena *arena = evidence->context->arena;
-  if (evidence->has_lto_only) return;
-  const struct map defined = definitions_index(arena, evidence->linked);
-  explain_undefined(evidence, imports_missing(arena, evidence->linked, &defined), NULL);
+  const struct map defined = definitions_index(arena, modules);
+  const import_list missing = imports_missing(arena, modules, &defined);
+  import_list undefined = {0};
+  FOR_EACH (import, missing)
+    if (symbol_name_is_reserved((*import)->name) == reserved &&
+        !device_runtime_symbol(evidence->runtime, (*import)->name))
+      PUSH(arena, undefined, *import);
+  return undefined;
+}
+
+void explain_all_undefined(const struct evidence *evidence) {
+  if (!evidence->has_lto_only)
+    explain_undefined(evidence, undefined_among(evidence, evidence->linked, false), NULL);
+}
+
+bool has_doubtful_imports(const struct evidence *evidence) {
+  return undefined_among(evidence, evidence->linked, true).count;
 }
 
 void explain_missing_arch(const struct evidence *evidence, struct arch arch) {
@@ -184,8 +201,7 @@ void explain_missing_arch(const struct evidence *evidence, struct arch arch) {
   module_list served = {0};
   FOR_EACH (module, evidence->linked)
     if (fatbin_choose(&(*module)->fatbin, arch, evidence->lto)) PUSH(arena, served, *module);
-  const struct map defined = definitions_index(arena, served);
-  explain_undefined(evidence, imports_missing(arena, served, &defined), &arch);
+  explain_undefined(evidence, undefined_among(evidence, served, false), &arch);
   explain_duplicates(evidence);
 }
 

@@ -6,19 +6,19 @@
 #include "base/hash.h"
 
 #include "format/elf_writer.h"
+#include "format/state.h"
 
 static const char *const reference_sections[REFERENCE_KINDS] = {".nvHRKI", ".nvHRKE", ".nvHRDI",
                                                                 ".nvHRDE", ".nvHRCI", ".nvHRCE"};
 /* What an object that was compiled without RDC has in place of an id. */
 static const char no_module[] = "__NV_MODULE_ID";
-static const char devrt_source[] = "cuda_device_runtime.cu";
 
 struct module_memo {
   struct arena *arena;
-  bool flags_known, symbols_known;
+  bool known;
   uint32_t flags;
   problem damage;
-  symbol_list symbols;
+  struct code code;
 };
 
 static struct module *module_create(struct arena *arena, struct fatbin fatbin, const char *name) {
@@ -82,15 +82,12 @@ problem modules_read(struct arena *arena, const struct elf_file *file, const cha
     /* A linker may have collected some of a linked file's references as garbage. */
     if (file->header.e_type == ET_REL) {
       read_references(file, module, i == 0);
+      module->mixed_references = ids.count > 1;
+      module->host = arena_copy(arena, file, sizeof *file);
       const struct elf_section *names = elf_file_section(file, ".strtab");
       if (names && bytes_contain(names->contents, "__cudaRegisterManagedVar"))
         module->given_flags |= RDCLINK_MODULE_MANAGED;
       module->device_only = !elf_file_section(file, ".rela.nvFatBinSegment");
-    }
-    const char *source = module_source(arena, module->id);
-    if (source && text_equal(source, devrt_source)) {
-      module->given_flags = RDCLINK_MODULE_DEVRT;
-      module->all_flags_given = true;
     }
     PUSH(arena, *modules, module);
   }
@@ -129,38 +126,34 @@ struct rdclink_hash module_reference_hash(const struct module *module) {
   return hash;
 }
 
-static const struct module_memo *learn_flags(const struct module *module) {
+static const struct module_memo *learn(const struct module *module) {
   struct module_memo *memo = module->memo;
-  if (memo->flags_known) return memo;
-  memo->flags_known = true;
+  if (memo->known) return memo;
+  memo->known = true;
+  memo->damage = code_read(memo->arena, &module->fatbin, &memo->code);
+  if (code_is_device_runtime(&memo->code)) {
+    memo->flags = RDCLINK_MODULE_DEVRT;
+    return memo;
+  }
   if (!fatbin_has(&module->fatbin, CODE_SASS) && !fatbin_has(&module->fatbin, CODE_PTX))
     memo->flags = RDCLINK_MODULE_LTO_ONLY | RDCLINK_MODULE_STATEFUL | RDCLINK_MODULE_NEEDS_DEVRT;
-  struct arena brief = {0};
-  symbol_list symbols = {0};
-  problem failure = symbols_of_all_entries(&brief, &module->fatbin, &symbols);
-  FOR_EACH (symbol, symbols) {
-    if (symbol_is_state(symbol)) memo->flags |= RDCLINK_MODULE_STATEFUL;
-    if (symbol_needs_devrt(symbol)) memo->flags |= RDCLINK_MODULE_NEEDS_DEVRT;
-  }
-  if (failure) memo->damage = text_copy(memo->arena, failure, strlen(failure));
-  arena_free(&brief);
+  state_find(module, memo->code.symbols);
+  FOR_EACH (symbol, memo->code.symbols)
+    if (symbol->is_state) memo->flags |= RDCLINK_MODULE_STATEFUL;
   return memo;
 }
 
 uint32_t module_flags(const struct module *module) {
-  return module->given_flags | (module->all_flags_given ? 0 : learn_flags(module)->flags);
+  return module->given_flags | (module->all_flags_given ? 0 : learn(module)->flags);
 }
 
 problem module_damage(const struct module *module) {
-  return module->all_flags_given ? NULL : learn_flags(module)->damage;
+  return module->all_flags_given ? NULL : learn(module)->damage;
 }
 
-symbol_list module_symbols(const struct module *module) {
-  struct module_memo *memo = module->memo;
-  if (!memo->symbols_known) memo->symbols = fatbin_symbols(memo->arena, &module->fatbin);
-  memo->symbols_known = true;
-  return memo->symbols;
-}
+const struct code *module_code(const struct module *module) { return &learn(module)->code; }
+
+symbol_list module_symbols(const struct module *module) { return module_code(module)->symbols; }
 
 /* nvcc's ids look like _4ac1b75a_11_provider_cu_c8c8693c. */
 const char *module_source(struct arena *arena, const char *id) {

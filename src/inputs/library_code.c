@@ -128,7 +128,7 @@ static const char *shared_symbol(const struct module *module, const struct map *
                                  bool state_only) {
   const symbol_list symbols = module_symbols(module);
   FOR_EACH (symbol, symbols)
-    if (symbol->linkage == LINKAGE_GLOBAL && (!state_only || symbol_is_state(symbol)) &&
+    if (symbol->linkage == LINKAGE_GLOBAL && (!state_only || symbol->is_state) &&
         map_get(defined, symbol->name))
       return symbol->name;
   return NULL;

@@ -10,6 +10,7 @@ struct taking {
   struct context *context;
   const struct role *role;
   const struct inputs *inputs;
+  struct device_runtime *runtime;
   module_list taken;
   struct map taken_keys; /* see key_of */
   struct map adopted;    /* the paths of the libraries that are taken over */
@@ -79,14 +80,19 @@ static void take_what_is_needed(struct taking *taking, module_list linked, modul
   struct arena *arena = taking->context->arena;
   const struct map defined = definitions_index(arena, linked);
   /* Vendors' libraries hold gigabytes of code, which most links have no reason to unpack. */
-  if (!imports_missing(arena, linked, &defined).count) return;
+  const import_list missing = imports_missing(arena, linked, &defined);
+  bool wanted = false;
+  FOR_EACH (import, missing) wanted |= !device_runtime_symbol(taking->runtime, (*import)->name);
+  if (!wanted) return;
   const struct map available = definitions_index(arena, offered);
   for (module_list users = linked; users.count;) {
     const size_t done = taking->taken.count;
     const import_list imports = imports_missing(arena, users, &defined);
     FOR_EACH (import, imports) {
       const struct definition *found = map_get(&available, (*import)->name);
-      if (!found || is_adopted(taking, found->module)) continue;
+      if (!found || is_adopted(taking, found->module) ||
+          (module_flags(found->module) & RDCLINK_MODULE_DEVRT))
+        continue;
       if (module_flags(found->module) & RDCLINK_MODULE_STATEFUL)
         take_over(taking, found->module, *import);
       else
@@ -100,7 +106,8 @@ static void take_what_is_needed(struct taking *taking, module_list linked, modul
 choice_list foreign_modules_needed(struct context *context, const struct role *role,
                                    const struct inputs *inputs, const struct selection *selection) {
   struct arena *arena = context->arena;
-  struct taking taking = {.context = context, .role = role, .inputs = inputs};
+  struct taking taking = {
+      .context = context, .role = role, .inputs = inputs, .runtime = selection->runtime};
   module_list offered = {0};
   FOR_EACH (library, selection->left_out) {
     const module_list modules = inputs_modules_of(inputs, *library);

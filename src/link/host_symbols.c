@@ -31,7 +31,7 @@ void host_symbols_hide(const struct link *link, struct object *object) {
     FOR_EACH (symbol, symbols) {
       const bool private = link->request->role->is_plugin ? symbol_is_visible(symbol)
                                                           : symbol->linkage == LINKAGE_WEAK;
-      if (private && (symbol->kind == SYMBOL_KERNEL || symbol_is_state(symbol)))
+      if (private && (symbol->kind == SYMBOL_KERNEL || symbol->is_state))
         hide(object, &hidden, symbol->name);
     }
   }

@@ -69,6 +69,8 @@ static bool link_device_code(struct link *link) {
   if (!wants_image(link)) {
     if (!request->line.no_undefined) return true;
     explain_all_undefined(link_evidence(link));
+    if (!context->errors && link->toolkit && has_doubtful_imports(link_evidence(link)))
+      image_link(link, archs_choose(link));
     return pass_end(context, "find undefined symbols");
   }
   if (!link->toolkit) link->toolkit = toolkit_find(context, request->nvcc, true);

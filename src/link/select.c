@@ -13,7 +13,7 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "base/path.h"
+#include "inputs/definitions.h"
 #include "inputs/library_code.h"
 #include "link/foreign.h"
 
@@ -23,10 +23,20 @@ struct selecting {
   const struct inputs *inputs;
   struct selection *selection;
   struct map listed, in_libraries; /* by id */
+  struct map own_definitions;      /* which the device runtime need not be asked about */
 };
 
-static struct choice as_it_is(const struct module *module) {
-  return (struct choice){module, module_flags(module)};
+static struct choice as_it_is(const struct selecting *selecting, const struct module *module) {
+  struct choice choice = {module, module_flags(module)};
+  if (module->all_flags_given || (choice.flags & RDCLINK_MODULE_DEVRT)) return choice;
+  const symbol_list symbols = module_symbols(module);
+  FOR_EACH (symbol, symbols) {
+    if (!symbol_is_import(symbol) || map_get(&selecting->own_definitions, symbol->name)) continue;
+    const struct device_symbol *found =
+        device_runtime_symbol(selecting->selection->runtime, symbol->name);
+    if (found && found->linkage != LINKAGE_UNDEFINED) choice.flags |= RDCLINK_MODULE_NEEDS_DEVRT;
+  }
+  return choice;
 }
 
 static void check_same_module(struct context *context, struct choice one, struct choice other) {
@@ -95,7 +105,8 @@ static choice_list sort_out_libraries(struct selecting *selecting) {
     }
     if (library->kind == LIBRARY_TABLED) PUSH(arena, selection->libraries, library);
     selection->shares |= library->kind != LIBRARY_PLAIN || code->modules.count;
-    FOR_EACH (module, code->modules) PUSH(arena, joining, from_library(as_it_is(*module)));
+    FOR_EACH (module, code->modules)
+      PUSH(arena, joining, from_library(as_it_is(selecting, *module)));
   }
   FOR_EACH (library, selecting->inputs->libraries.all)
     if (library_is_separate(*library)) PUSH(arena, selection->left_out, *library);
@@ -128,8 +139,8 @@ static void add_own_modules(struct selecting *selecting) {
   for (int device_only = 0; device_only < 2; device_only++) {
     FOR_EACH (module, selecting->inputs->modules) {
       if ((*module)->device_only != device_only || stays_covered(selecting, *module)) continue;
-      add_linked(selecting, as_it_is(*module));
-      list_own_module(selecting, as_it_is(*module));
+      add_linked(selecting, as_it_is(selecting, *module));
+      list_own_module(selecting, as_it_is(selecting, *module));
     }
   }
 }
@@ -139,6 +150,7 @@ static void add_foreign_modules(struct selecting *selecting) {
   const choice_list foreign =
       foreign_modules_needed(selecting->context, role, selecting->inputs, selecting->selection);
   FOR_EACH (each, foreign) {
+    each->flags |= as_it_is(selecting, each->module).flags;
     /* Taking a library over is the program's business. A copy serves the driver's link too. */
     const bool listed =
         role->needs_image || !role->is_library || (each->flags & RDCLINK_MODULE_COPIED);
@@ -159,50 +171,32 @@ static void note_code_kinds(const struct request *request, struct selection *sel
 }
 
 static const struct module *devrt_user(const struct selection *selection) {
-  FOR_EACH (module, selection->linked)
-    if (selection->lto || (module_flags(*module) & RDCLINK_MODULE_NEEDS_DEVRT)) return *module;
+  FOR_EACH (module, selection->linked) {
+    const struct choice *choice = map_get(&selection->by_id, (*module)->id);
+    if (selection->lto || (choice->flags & RDCLINK_MODULE_NEEDS_DEVRT)) return *module;
+  }
   return NULL;
 }
 
-static const char *find_devrt(struct selecting *selecting, const struct toolkit *toolkit) {
-  struct arena *arena = selecting->context->arena;
-  const struct inputs *inputs = selecting->inputs;
-  if (inputs->devrt || selecting->request->device.no_devrt) return inputs->devrt;
-  string_list folders = {0};
-  if (toolkit)
-    folders = toolkit_library_folders(arena, toolkit, inputs->machine,
-                                      selecting->request->device.target_folder);
-  list_append(arena, &folders, inputs->folders);
-  return path_search(arena, folders, "libcudadevrt.a");
-}
-
-static void add_devrt(struct selecting *selecting, const struct toolkit *toolkit) {
+static void add_devrt(struct selecting *selecting) {
   struct context *context = selecting->context;
   struct selection *selection = selecting->selection;
   const struct module *user = devrt_user(selection);
   if (!user && !selecting->inputs->devrt_is_whole) return;
-  const char *path = find_devrt(selecting, toolkit);
-  if (!path && user && !selecting->request->device.no_devrt) {
+  if (selecting->request->device.no_devrt && !selecting->inputs->devrt) {
+    if (user && !selection->lto)
+      diag_warning(context, "%s calls the device runtime, which -cudadevrt none leaves out",
+                   module_describe(context->arena, user));
+    return;
+  }
+  selection->devrt = device_runtime_module(selection->runtime);
+  selection->devrt_path = selection->runtime->path;
+  if (!selection->devrt_path && user) {
     diag_error(context, "cannot find libcudadevrt.a, which %s needs",
                module_describe(context->arena, user));
     diag_hint(context, "give its folder with -L");
   }
-  if (!path && user && selecting->request->device.no_devrt && !selection->lto)
-    diag_warning(context, "%s calls the device runtime, which -cudadevrt none leaves out",
-                 module_describe(context->arena, user));
-  if (!path) return;
-  unit_list units = {0};
-  module_list modules = {0};
-  problem failure = units_of_file(context->arena, path, &units);
-  FOR_EACH (unit, units)
-    if (!failure) failure = modules_read(context->arena, &unit->elf, path, &modules);
-  if (failure || modules.count != 1) {
-    diag_error(context, "%s is not the device runtime: %s", path,
-               failure ? failure : "it should hold one module");
-    return;
-  }
-  selection->devrt = modules.items[0];
-  selection->devrt_path = path;
+  if (!selection->devrt) return;
   const struct choice choice = {selection->devrt, module_flags(selection->devrt) |
                                                       RDCLINK_MODULE_DEVRT |
                                                       RDCLINK_MODULE_ARCHIVED};
@@ -219,13 +213,20 @@ const struct selection *modules_select(struct context *context, const struct req
   struct selection *selection = NEW(context->arena, struct selection);
   struct selecting selecting = {
       .context = context, .request = request, .inputs = inputs, .selection = selection};
+  selection->runtime = NEW(context->arena, struct device_runtime);
+  *selection->runtime = (struct device_runtime){
+      .context = context, .request = request, .inputs = inputs, .toolkit = toolkit};
+  module_list own = {0};
+  FOR_EACH (module, inputs->modules)
+    if (!(module_flags(*module) & RDCLINK_MODULE_DEVRT)) PUSH(context->arena, own, *module);
+  selecting.own_definitions = definitions_index(context->arena, own);
   const choice_list joining = sort_out_libraries(&selecting);
   FOR_EACH (choice, joining) note_library_module(&selecting, *choice);
   add_own_modules(&selecting);
   FOR_EACH (choice, joining) add_linked(&selecting, *choice);
   add_foreign_modules(&selecting);
   note_code_kinds(request, selection);
-  add_devrt(&selecting, toolkit);
+  add_devrt(&selecting);
   SORT(selection->listed, compare_ids);
   return selection;
 }

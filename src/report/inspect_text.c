@@ -15,7 +15,7 @@ static void print_symbols(struct arena *arena, symbol_list symbols) {
     const char *name = symbol_demangle(arena, symbol->name), *kind = symbol_kind_name(symbol->kind);
     if (symbol->linkage == LINKAGE_UNDEFINED)
       line(arena, "    needs   %-8s %s", kind, name);
-    else if (symbol_is_visible(symbol) || symbol->kind == SYMBOL_KERNEL || symbol_is_state(symbol))
+    else if (symbol_is_visible(symbol) || symbol->kind == SYMBOL_KERNEL || symbol->is_state)
       line(arena, "    defines %-8s %s, %ju bytes", kind, name, (uintmax_t)symbol->size);
   }
 }

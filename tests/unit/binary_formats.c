@@ -4,6 +4,8 @@
 #include "format/ar.h"
 #include "format/cache_entry.h"
 #include "format/companion.h"
+#include "format/ptx.h"
+#include "format/ptx_writes.h"
 #include "format/table.h"
 
 static const struct module *only_module(struct bytes object) {
@@ -44,19 +46,41 @@ TEST(every_truncated_fatbin_is_refused) {
     assert_non_null(fatbin_read(arena, (struct bytes){whole.data, size}, &fatbin));
 }
 
-TEST(ptx_declarations_give_symbols_and_state) {
-  symbol_list symbols = {0};
-  symbols_of_ptx(
-      arena,
-      bytes_of_text(".extern .func (.param .b32 r) f(.param .b32 p);\n.visible .const .align 4 .b8 "
-                    "table[16];\n"
-                    ".global .align 1 .b8 $str[3] = {1, 2, 0};\n.visible .entry k()\n{\n}\n"),
-      &symbols);
-  assert_int_equal(symbols.count, 4);
+static const char ptx[] =
+    ".version 9.0\n.target sm_90\n"
+    ".extern .func (.param .b32 r) f(.param .b32 p);\n"
+    ".visible .const .align 4 .b8 table[16];\n"
+    ".global .align 1 .b8 $str[3] = {1, 2, 0};\n"
+    ".global .u32 read; .global .u32 written; .global .u32 passed; // .global .u32 comment;\n"
+    ".visible .entry k()\n.maxntid 1, 1, 1\n{\n.loc 1 2 3\n"
+    "again: st.global.u32 [%rd3+4], %r1; mov.u64 %rd1, read; add.s64 %rd2, %rd1, %rd9;\n"
+    "ld.global.nc.v2.u32 {%r1, %r2}, [%rd2]; mov.u64 %rd4, written; @!%p1 add.s64 %rd3, %rd4, "
+    "%rd9;\n"
+    "{ cvta.global.u64 %rd5, passed; st.param.b64 [p], %rd5; call.uni (r), f, (p); }\n}\n";
+
+TEST(ptx_declarations_give_symbols_and_uses) {
+  struct code code = {0};
+  ptx_read(arena, bytes_of_text(ptx), &(struct code_builder){.arena = arena, .code = &code});
+  const symbol_list symbols = code.symbols;
+  assert_int_equal(symbols.count, 7);
   assert_true(symbol_is_import(&symbols.items[0]));
-  assert_true(symbol_is_state(&symbols.items[1]) && symbols.items[1].size == 16);
-  assert_false(symbol_is_state(&symbols.items[2]));
-  assert_int_equal(symbols.items[3].kind, SYMBOL_KERNEL);
+  assert_true(symbols.items[1].kind == SYMBOL_CONSTANT && symbols.items[1].size == 16);
+  assert_true(symbols.items[2].initialized && symbols.items[2].size == 3);
+  assert_int_equal(symbols.items[6].kind, SYMBOL_KERNEL);
+  assert_int_equal(symbols.items[6].uses.count, 4);
+  assert_false(code.takes_addresses);
+}
+
+TEST(an_address_is_followed_to_its_stores) {
+  unsigned read = 0, written = 0, passed = 0;
+  struct map variables = {0};
+  map_add(arena, &variables, "read", &read);
+  map_add(arena, &variables, "written", &written);
+  map_add(arena, &variables, "passed", &passed);
+  ptx_find_accesses(bytes_of_text(ptx), &variables);
+  assert_int_equal(read, 0);
+  assert_int_equal(written, ACCESS_STORE);
+  assert_int_equal(passed, ACCESS_ESCAPE);
 }
 
 TEST(a_companion_gives_its_modules_back) {
@@ -110,6 +134,6 @@ TEST(any_changed_bit_spoils_a_cache_entry) {
 
 RUN(CASE(lz4_code_from_cuda_12_is_read), CASE(machine_code_comes_before_ptx),
     CASE(suffixes_narrow_what_code_serves), CASE(every_truncated_fatbin_is_refused),
-    CASE(ptx_declarations_give_symbols_and_state), CASE(a_companion_gives_its_modules_back),
-    CASE(thin_archives_name_their_members), CASE(a_version_1_table_records_its_libraries),
-    CASE(any_changed_bit_spoils_a_cache_entry))
+    CASE(ptx_declarations_give_symbols_and_uses), CASE(an_address_is_followed_to_its_stores),
+    CASE(a_companion_gives_its_modules_back), CASE(thin_archives_name_their_members),
+    CASE(a_version_1_table_records_its_libraries), CASE(any_changed_bit_spoils_a_cache_entry))

@@ -1,0 +1,37 @@
+/* What the cubins and the PTX of one fatbin define, need and do. LTO IR tells nothing. */
+#ifndef RDCLINK_FORMAT_CODE_H
+#define RDCLINK_FORMAT_CODE_H
+
+#include "base/map.h"
+#include "format/fatbin.h"
+#include "format/symbols.h"
+
+struct code {
+  symbol_list symbols;  /* each once, from all architectures */
+  bool takes_addresses; /* of functions */
+  bool calls_indirectly;
+};
+
+/* Keeps no decompressed code. Sets no `is_state`, which depends on the host code too. */
+problem code_read(struct arena *arena, const struct fatbin *fatbin, struct code *code);
+problem code_read_entry(struct arena *arena, const struct fatbin_entry *entry, struct code *code);
+/* None if the code is damaged. */
+symbol_list fatbin_symbols(struct arena *arena, const struct fatbin *fatbin);
+/* Whether it defines the entry point that PTX specifies for launches from the device. */
+bool code_is_device_runtime(const struct code *code);
+
+/* For the readers of cubins and of PTX. Starts zeroed but for its first two fields. */
+struct code_builder {
+  struct arena *arena;
+  struct code *code;
+  struct map indices;
+};
+enum { NO_SYMBOL = -1 };
+
+/* Returns its index. A definition replaces a declaration. The name is copied. */
+uint32_t code_declare(struct code_builder *builder, struct device_symbol symbol);
+/* Its index, or NO_SYMBOL. */
+int64_t code_find(const struct code_builder *builder, const char *name);
+void code_note_use(struct code_builder *builder, uint32_t user, uint32_t used);
+
+#endif

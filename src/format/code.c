@@ -1,0 +1,103 @@
+#include "format/code.h"
+
+#include <string.h>
+
+#include "format/cubin.h"
+#include "format/ptx.h"
+
+int64_t code_find(const struct code_builder *builder, const char *name) {
+  const uint32_t *index = map_get(&builder->indices, name);
+  return index ? (int64_t)*index : NO_SYMBOL;
+}
+
+uint32_t code_declare(struct code_builder *builder, struct device_symbol symbol) {
+  symbol_list *symbols = &builder->code->symbols;
+  const int64_t found = code_find(builder, symbol.name);
+  if (found == NO_SYMBOL) {
+    const uint32_t index = (uint32_t)symbols->count;
+    symbol.name = text_copy(builder->arena, symbol.name, strlen(symbol.name));
+    map_add(builder->arena, &builder->indices, symbol.name,
+            arena_copy(builder->arena, &index, sizeof index));
+    PUSH(builder->arena, *symbols, symbol);
+    return index;
+  }
+  struct device_symbol *known = &symbols->items[found];
+  if (known->linkage == LINKAGE_UNDEFINED) {
+    symbol.name = known->name;
+    *known = symbol;
+  }
+  return (uint32_t)found;
+}
+
+void code_note_use(struct code_builder *builder, uint32_t user, uint32_t used) {
+  index_list *uses = &builder->code->symbols.items[user].uses;
+  if (user != used && (!uses->count || uses->items[uses->count - 1] != used))
+    PUSH(builder->arena, *uses, used);
+}
+
+static int compare_indices(const void *left, const void *right) {
+  const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+  return (a > b) - (a < b);
+}
+
+static void drop_repeats(index_list *list) {
+  SORT(*list, compare_indices);
+  size_t kept = 0;
+  FOR_EACH (index, *list)
+    if (!kept || list->items[kept - 1] != *index) list->items[kept++] = *index;
+  list->count = kept;
+}
+
+static problem add_entry(struct code_builder *builder, const struct fatbin_entry *entry) {
+  if (entry->kind == CODE_LTO) return NULL;
+  struct arena brief = {0};
+  struct bytes plain;
+  problem failure = fatbin_entry_plain(&brief, entry, &plain);
+  if (!failure && entry->kind == CODE_PTX) ptx_read(&brief, plain, builder);
+  if (!failure && entry->kind == CODE_SASS) failure = cubin_read(&brief, plain, builder);
+  if (failure) failure = text_copy(builder->arena, failure, strlen(failure));
+  arena_free(&brief);
+  FOR_EACH (symbol, builder->code->symbols) drop_repeats(&symbol->uses);
+  return failure;
+}
+
+problem code_read_entry(struct arena *arena, const struct fatbin_entry *entry, struct code *code) {
+  *code = (struct code){0};
+  return add_entry(&(struct code_builder){.arena = arena, .code = code}, entry);
+}
+
+/* Code can differ between architectures. PTX adds nothing to the SASS that was made from it. */
+static bool entry_is_worth_reading(const struct fatbin *fatbin, const struct fatbin_entry *entry) {
+  if (entry->kind != CODE_PTX) return entry->kind == CODE_SASS;
+  FOR_EACH (other, fatbin->entries)
+    if (other->kind == CODE_SASS && arch_equal(other->arch, entry->arch)) return false;
+  return true;
+}
+
+bool code_is_device_runtime(const struct code *code) {
+  FOR_EACH (symbol, code->symbols)
+    if (symbol->linkage == LINKAGE_GLOBAL && text_equal(symbol->name, "cudaLaunchDevice"))
+      return true;
+  return false;
+}
+
+problem code_read(struct arena *arena, const struct fatbin *fatbin, struct code *code) {
+  *code = (struct code){0};
+  struct code_builder builder = {.arena = arena, .code = code};
+  FOR_EACH (entry, fatbin->entries) {
+    problem failure = entry_is_worth_reading(fatbin, entry) ? add_entry(&builder, entry) : NULL;
+    if (failure) {
+      *code = (struct code){0};
+      return failure;
+    }
+    /* It has a dozen architectures, and the same symbols in each. */
+    if (code_is_device_runtime(code)) break;
+  }
+  return NULL;
+}
+
+symbol_list fatbin_symbols(struct arena *arena, const struct fatbin *fatbin) {
+  struct code code;
+  code_read(arena, fatbin, &code);
+  return code.symbols;
+}

@@ -1,0 +1,152 @@
+#include "format/cubin.h"
+
+#include "format/elf_file.h"
+
+/* A relocatable cubin marks kernels and memory spaces in st_other. */
+enum {
+  STT_CUDA_OBJECT = 13,
+  STO_CUDA_ENTRY = 0x10,
+  STO_CUDA_SPACE = 0xe0,
+  STO_CUDA_GLOBAL = 0x20,
+  STO_CUDA_CONSTANT = 0x80,
+};
+
+struct reading {
+  struct elf_file file;
+  elf_symbol_list symbols;
+  int64_t *indices;     /* for each of those: its index in the code, or NO_SYMBOL */
+  index_list *contents; /* for each section: those of `symbols` that it defines */
+  struct code_builder *builder;
+};
+
+static bool classify(const struct elf_file *cubin, const struct elf_symbol *symbol,
+                     enum symbol_kind *kind) {
+  if (symbol->type == STT_FUNC) {
+    *kind = symbol->other & STO_CUDA_ENTRY ? SYMBOL_KERNEL : SYMBOL_FUNCTION;
+    return true;
+  }
+  if (symbol->type != STT_OBJECT && symbol->type != STT_CUDA_OBJECT) return false;
+  if (symbol->section == SHN_UNDEF || symbol->section >= cubin->sections.count) {
+    const int space = symbol->other & STO_CUDA_SPACE;
+    *kind = space == STO_CUDA_CONSTANT ? SYMBOL_CONSTANT : SYMBOL_VARIABLE;
+    return space == STO_CUDA_CONSTANT || space == STO_CUDA_GLOBAL;
+  }
+  /* Bank 3 holds __constant__ variables; the others hold parameters and the compiler's tables. */
+  const char *section = cubin->sections.items[symbol->section].name;
+  *kind = text_equal(section, ".nv.constant3") ? SYMBOL_CONSTANT : SYMBOL_VARIABLE;
+  return *kind == SYMBOL_CONSTANT || text_starts(section, ".nv.global");
+}
+
+static bool is_placed(const struct reading *reading, const struct elf_symbol *symbol) {
+  return symbol->section != SHN_UNDEF && symbol->section < reading->file.sections.count;
+}
+
+static int64_t declare(struct reading *reading, const struct elf_symbol *each) {
+  struct device_symbol symbol = {.name = each->name, .size = each->size, .linkage = LINKAGE_GLOBAL};
+  if (each->bind == STB_WEAK) symbol.linkage = LINKAGE_WEAK;
+  if (each->bind == STB_LOCAL) symbol.linkage = LINKAGE_LOCAL;
+  if (each->section == SHN_UNDEF && symbol.linkage != LINKAGE_GLOBAL) return NO_SYMBOL;
+  if (each->section == SHN_UNDEF) symbol.linkage = LINKAGE_UNDEFINED;
+  if (!*each->name || !classify(&reading->file, each, &symbol.kind)) return NO_SYMBOL;
+  symbol.initialized = is_placed(reading, each) &&
+                       !text_equal(reading->file.sections.items[each->section].name, ".nv.global");
+  return code_declare(reading->builder, symbol);
+}
+
+/* A relocation that names a section may mean anything in it. */
+static void note_use(struct reading *reading, uint32_t user, uint64_t target) {
+  if (target >= reading->symbols.count) return;
+  const uint32_t from = (uint32_t)reading->indices[user];
+  const struct elf_symbol *symbol = &reading->symbols.items[target];
+  if (reading->indices[target] != NO_SYMBOL)
+    code_note_use(reading->builder, from, (uint32_t)reading->indices[target]);
+  else if (symbol->type == STT_SECTION && is_placed(reading, symbol))
+    FOR_EACH (inside, reading->contents[symbol->section])
+      code_note_use(reading->builder, from, (uint32_t)reading->indices[*inside]);
+}
+
+/* Each function has a section of code, and its own tables are in sections that point to that. */
+static uint32_t owning_section(const struct reading *reading, uint32_t section) {
+  const uint32_t next = reading->file.sections.items[section].header.sh_info;
+  return !reading->contents[section].count && next < reading->file.sections.count ? next : section;
+}
+
+static void note_relocation(struct reading *reading, uint32_t section, Elf64_Rel relocation) {
+  const index_list owners = reading->contents[owning_section(reading, section)];
+  FOR_EACH (owner, owners) {
+    const struct elf_symbol *symbol = &reading->symbols.items[*owner];
+    if (symbol->type == STT_FUNC || relocation.r_offset - symbol->value < symbol->size)
+      note_use(reading, *owner, ELF64_R_SYM(relocation.r_info));
+  }
+  /* A table of addresses for the whole module. */
+  for (uint32_t i = 0; !owners.count && i < reading->symbols.count; i++)
+    if (reading->indices[i] != NO_SYMBOL && reading->symbols.items[i].type == STT_FUNC &&
+        is_placed(reading, &reading->symbols.items[i]))
+      note_use(reading, i, ELF64_R_SYM(relocation.r_info));
+}
+
+static void read_relocations(struct reading *reading, const struct elf_section *section) {
+  const uint32_t type = section->header.sh_type, target = section->header.sh_info;
+  if ((type != SHT_REL && type != SHT_RELA) || target >= reading->file.sections.count ||
+      !(reading->file.sections.items[target].header.sh_flags & SHF_ALLOC))
+    return;
+  const size_t step = type == SHT_REL ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela);
+  Elf64_Rel relocation;
+  for (size_t at = 0; bytes_read(section->contents, at, &relocation, sizeof relocation); at += step)
+    note_relocation(reading, target, relocation);
+}
+
+/* Pairs of words, in lists that each begin with a pair (0, marker). */
+static void read_call_graph(const struct elf_file *file, struct code *code) {
+  enum { ADDRESSES_TAKEN = -2, INDIRECT_CALLS = -3 };
+  const struct elf_section *section = elf_file_section(file, ".nv.callgraph");
+  int32_t pair[2], list = 0;
+  for (size_t at = 0; section && bytes_read(section->contents, at, pair, sizeof pair);
+       at += sizeof pair) {
+    if (!pair[0] && pair[1] < 0)
+      list = pair[1];
+    else if (list == ADDRESSES_TAKEN)
+      code->takes_addresses = true;
+    else if (list == INDIRECT_CALLS)
+      code->calls_indirectly = true;
+  }
+}
+
+problem cubin_read(struct arena *brief, struct bytes cubin, struct code_builder *builder) {
+  struct reading reading = {.builder = builder};
+  problem failure = elf_file_open(brief, cubin, &reading.file);
+  if (!failure) failure = elf_file_symbols(brief, &reading.file, SHT_SYMTAB, &reading.symbols);
+  if (failure) return text_format(brief, "damaged device code (%s)", failure);
+  reading.indices = arena_alloc(brief, reading.symbols.count * sizeof *reading.indices);
+  reading.contents = arena_alloc(brief, reading.file.sections.count * sizeof *reading.contents);
+  for (uint32_t i = 0; i < reading.symbols.count; i++) {
+    const struct elf_symbol *symbol = &reading.symbols.items[i];
+    reading.indices[i] = declare(&reading, symbol);
+    if (reading.indices[i] != NO_SYMBOL && is_placed(&reading, symbol))
+      PUSH(brief, reading.contents[symbol->section], i);
+  }
+  /* In a linked cubin most relocations are gone, and the rest would mislead. */
+  if (reading.file.header.e_type == ET_REL)
+    FOR_EACH (section, reading.file.sections) read_relocations(&reading, section);
+  read_call_graph(&reading.file, builder->code);
+  return NULL;
+}
+
+/* Version 8 of the cubin's ABI has it in a note, and version 7 in the header's flags. */
+uint32_t entry_virtual_arch(const struct fatbin_entry *entry) {
+  enum { IN_NOTE = 0x1a, FIRST_ABI_WITH_NOTE = 8 };
+  if (entry->kind != CODE_SASS) return entry->arch.number;
+  struct arena brief = {0};
+  struct bytes plain;
+  struct elf_file file;
+  uint16_t number = 0;
+  if (!fatbin_entry_plain(&brief, entry, &plain) && !elf_file_open(&brief, plain, &file)) {
+    const struct elf_section *note = elf_file_section(&file, ".note.nv.cuinfo");
+    if (file.header.e_ident[EI_ABIVERSION] < FIRST_ABI_WITH_NOTE)
+      number = file.header.e_flags >> 16 & 0xff;
+    else if (note)
+      bytes_read(note->contents, IN_NOTE, &number, sizeof number);
+  }
+  arena_free(&brief);
+  return number;
+}

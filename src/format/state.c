@@ -1,0 +1,152 @@
+/* Three parties may write a variable: host code, other modules, and the module's own device code.
+ *
+ * Host code needs the variable's shadow, the host object of the same name. A shadow in a read-only
+ * section shows that the variable is const, which the device code does not. Other modules need a
+ * visible name. What the module itself does is read from its PTX, at a cost, and so comes last. */
+#include "format/state.h"
+
+#include <string.h>
+
+#include "format/ptx_writes.h"
+
+enum shadow { SHADOW_NONE, SHADOW_CONST, SHADOW_MUTABLE };
+
+struct inquiry {
+  struct arena arena;
+  const struct module *module;
+  struct map constants, mutables; /* host objects, by demangled name */
+  bool knows_host, read_host;
+};
+
+static void read_host(struct inquiry *inquiry) {
+  const struct elf_file *host = inquiry->module->host;
+  elf_symbol_list symbols;
+  inquiry->read_host = true;
+  inquiry->knows_host = host && !elf_file_symbols(&inquiry->arena, host, SHT_SYMTAB, &symbols);
+  if (!inquiry->knows_host) return;
+  FOR_EACH (symbol, symbols) {
+    if (symbol->type != STT_OBJECT || symbol->section == SHN_UNDEF) continue;
+    const bool constant = symbol->section < host->sections.count &&
+                          !(host->sections.items[symbol->section].header.sh_flags & SHF_WRITE);
+    map_add(&inquiry->arena, constant ? &inquiry->constants : &inquiry->mutables,
+            symbol_demangle(&inquiry->arena, symbol->name), symbol);
+  }
+}
+
+/* The C++ ABI names a function's statics _ZZ..., their guards _ZG..., and vtables _ZT... */
+static bool is_in_function(const char *name) {
+  return text_starts(name, "_ZZ") || text_starts(name, "_ZG");
+}
+
+static enum shadow shadow_of(struct inquiry *inquiry, const struct device_symbol *symbol) {
+  if (!inquiry->read_host) read_host(inquiry);
+  const char *name = symbol_demangle(&inquiry->arena, symbol->name);
+  const bool mutable = map_get(&inquiry->mutables, name);
+  if (!mutable && map_get(&inquiry->constants, name)) return SHADOW_CONST;
+  if (is_in_function(symbol_plain_name(symbol->name))) return SHADOW_NONE;
+  /* nvcc gives its prefix to the statics that it registers. clang makes them visible. */
+  const bool may_be_registered =
+      symbol_is_visible(symbol) || symbol_plain_name(symbol->name) != symbol->name;
+  return mutable || (!inquiry->knows_host && may_be_registered) ? SHADOW_MUTABLE : SHADOW_NONE;
+}
+
+/* A reference to a static has the form <prefix>*<name>. */
+static bool reference_matches(const char *reference, const char *name) {
+  const char *star = strchr(reference, '*');
+  if (!star) return text_equal(reference, name);
+  const size_t length = (size_t)(star - reference);
+  return strncmp(reference, name, length) == 0 && strstr(name + length, star + 1);
+}
+
+static bool host_refers_to(const struct module *module, const char *name) {
+  for (size_t i = FIRST_VARIABLE_REFERENCES; i < REFERENCE_KINDS; i++) {
+    const char *each;
+    for (size_t at = 0; (each = bytes_string(module->references[i], at)); at += strlen(each) + 1)
+      if (reference_matches(each, name)) return true;
+  }
+  return false;
+}
+
+static bool lists_references(const struct module *module) {
+  return module->has_references && !module->mixed_references &&
+         !(module->given_flags & RDCLINK_MODULE_MANAGED);
+}
+
+enum verdict { FIXED, CHANGES, ASK_CODE };
+
+static enum verdict judge(struct inquiry *inquiry, const struct device_symbol *symbol, bool used) {
+  const struct module *module = inquiry->module;
+  const char *plain = symbol_plain_name(symbol->name);
+  /* No source can name the compiler's strings and tables. */
+  if (text_starts(plain, "_ZT") || *plain == '$') return FIXED;
+  /* cudaMemcpyToSymbol takes a const variable too, but an empty class has nothing to write. */
+  const bool referred = host_refers_to(module, symbol->name);
+  if (referred && symbol->size > 1) return CHANGES;
+  if (!used && !symbol_is_visible(symbol)) return FIXED;
+  const enum shadow shadow = shadow_of(inquiry, symbol);
+  if (shadow == SHADOW_CONST) return FIXED;
+  if (referred || symbol->linkage == LINKAGE_GLOBAL) return CHANGES;
+  if (shadow == SHADOW_MUTABLE && (symbol_is_visible(symbol) || !lists_references(module)))
+    return CHANGES;
+  return used && symbol->kind == SYMBOL_VARIABLE ? ASK_CODE : FIXED;
+}
+
+/* Each piece of SASS must have come from PTX that is there to be read. */
+static bool ptx_tells_all(const struct fatbin *fatbin) {
+  FOR_EACH (entry, fatbin->entries) {
+    bool found = false;
+    FOR_EACH (other, fatbin->entries)
+      found |= other->kind == CODE_PTX && arch_equal(other->arch, entry->arch);
+    if (!found) return false;
+  }
+  return true;
+}
+
+static bool find_accesses(const struct fatbin *fatbin, const struct map *variables) {
+  bool known = ptx_tells_all(fatbin);
+  FOR_EACH (entry, fatbin->entries) {
+    if (entry->kind != CODE_PTX) continue;
+    struct arena brief = {0};
+    struct bytes plain;
+    if (fatbin_entry_plain(&brief, entry, &plain))
+      known = false;
+    else
+      ptx_find_accesses(plain, variables);
+    arena_free(&brief);
+  }
+  return known;
+}
+
+static bool code_changes(struct inquiry *inquiry, const struct device_symbol *symbol,
+                         unsigned accesses, bool known) {
+  if (accesses & ACCESS_STORE) return true;
+  /* A variable of the source has a shadow, a mangled name or nvcc's prefix. */
+  const bool made_by_compiler = symbol->initialized && !text_starts(symbol->name, "_Z") &&
+                                symbol_plain_name(symbol->name) == symbol->name &&
+                                shadow_of(inquiry, symbol) == SHADOW_NONE;
+  if (made_by_compiler) return false;
+  /* Another module may write its copy of a weak variable. Then the compiler avoids ld.nc here. */
+  return !known || (accesses & ACCESS_ESCAPE) ||
+         (symbol_is_visible(symbol) && (accesses & ACCESS_LOAD));
+}
+
+void state_find(const struct module *module, symbol_list symbols) {
+  struct inquiry inquiry = {.module = module};
+  bool *used = arena_alloc(&inquiry.arena, symbols.count * sizeof *used);
+  FOR_EACH (symbol, symbols)
+    FOR_EACH (index, symbol->uses) used[*index] = true;
+  struct map undecided = {0};
+  FOR_EACH (symbol, symbols) {
+    if (!symbol_is_data(symbol) || symbol->linkage == LINKAGE_UNDEFINED) continue;
+    const enum verdict verdict = judge(&inquiry, symbol, used[symbol - symbols.items]);
+    symbol->is_state = verdict == CHANGES;
+    if (verdict == ASK_CODE)
+      map_add(&inquiry.arena, &undecided, symbol->name, NEW(&inquiry.arena, unsigned));
+  }
+  const bool known = undecided.entries && find_accesses(&module->fatbin, &undecided);
+  FOR_EACH (symbol, symbols) {
+    const unsigned *accesses = map_get(&undecided, symbol->name);
+    if (accesses) symbol->is_state = code_changes(&inquiry, symbol, *accesses, known);
+  }
+  arena_free(&inquiry.arena);
+}
