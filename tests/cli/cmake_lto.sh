@@ -1,5 +1,6 @@
 #!/bin/bash
 # LTO happens in the configurations in which a private shared library, two levels down, asks for it.
+# So it does in a group, whichever member links that library.
 # shellcheck source=tests/lib.sh
 . "$TESTS/lib.sh"
 
@@ -15,6 +16,11 @@ add_library(outer SHARED counter.cu)
 target_link_libraries(outer PRIVATE inner)
 add_executable(run host.c)
 target_link_libraries(run PRIVATE outer)
+
+add_library(first MODULE counter.cu)
+add_library(second MODULE host.c)
+target_link_libraries(second PRIVATE -Wl,--no-as-needed inner)
+rdclink_group(plugins TARGETS first second)
 EOF
 GENERATOR="Ninja Multi-Config" configure project b
 for configuration in Debug Release; do
@@ -24,3 +30,5 @@ for configuration in Debug Release; do
 done
 same "answer() count counter_kernel(int*) left_kernel(int*)" "$(image_symbols b/Debug/run)"
 same "count counter_kernel(int*) left_kernel(int*)" "$(image_symbols b/Release/run)"
+same "answer() count counter_kernel(int*) left_kernel(int*)" "$(image_symbols b/Debug/libplugins.rdcgroup.so)"
+same "count counter_kernel(int*) left_kernel(int*)" "$(image_symbols b/Release/libplugins.rdcgroup.so)"
