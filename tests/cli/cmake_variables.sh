@@ -64,3 +64,34 @@ cat "$package"/*.cmake | grep -oE '\b[a-z][A-Za-z0-9_]*' | sort -u |
   sed 's/.*/set(& --from-the-cache CACHE STRING "")\nset(& --from-the-project)/' >names.cmake
 configure project b "${options[@]}" -DNAMES="$PWD/names.cmake"
 generated | diff expected -
+
+configure project b "${options[@]}" -DNAMES="$PWD/names.cmake" -DRDCLINK_MODE=warn --warn-uninitialized --check-system-vars
+says "rdclink: the device link of"
+never_says --from-the
+same "" "$(grep -E 'Warning \(.*\) at .*/RdcLink' out || true)"
+
+# Here the package runs inside the macros of FindCUDA.
+mkdir legacy
+cat >legacy/CMakeLists.txt <<'EOF'
+cmake_minimum_required(VERSION 3.10)
+project(legacy LANGUAGES CXX)
+find_package(CUDA REQUIRED)
+set(CUDA_SEPARABLE_COMPILATION ON)
+include("${NAMES}" OPTIONAL)
+cuda_add_library(pure STATIC ../project/pure.cu)
+cuda_add_library(counter SHARED ../project/counter.cu)
+cuda_add_executable(run ../project/user.cu)
+target_link_libraries(run counter pure)
+EOF
+generated_for_find_cuda() {
+  configure legacy old -UCMAKE_CUDA_COMPILER -DNAMES="$PWD/$1" --warn-uninitialized --check-system-vars
+  same "" "$(grep 'Warning.* at .*/RdcLink' out || true)"
+  ninja -C old -t commands
+  find old/CMakeFiles/{rdclink,*.dir} -type f | sort | xargs cat
+}
+# The module has no defence of its own names.
+module=$(sed -n 's/^CMAKE_ROOT:INTERNAL=//p' b/CMakeCache.txt)/Modules/FindCUDA.cmake
+grep -oE '[$][{][a-z_]+' "$module" | sed 's/^../set(/; s/$/ /' | grep -vFf - names.cmake >others.cmake
+generated_for_find_cuda none.cmake >expected
+generated_for_find_cuda others.cmake >actual
+diff expected actual
