@@ -1,5 +1,6 @@
 #!/bin/bash
-# A source that exports nothing keeps its module id when compiled again, and has one for each target.
+# A source that exports nothing keeps its module id when compiled again or edited on the host
+# side, and has one for each target.
 # shellcheck source=tests/lib.sh
 . "$TESTS/lib.sh"
 
@@ -37,6 +38,10 @@ same "$before" "$(ids b/lib{first.so,second.so,archive.a,seeded.a})"
 works rdclink check b/run && silent
 build b
 (($(rdclink cache stats | sed -n 's/^hits: *//p') >= 1)) || fail "the link missed the cache"
+
+echo 'static int on_the_host = result_of(kernel) + 1;' >>project/quiet.cu
+build b --target first second
+works rdclink check b/run && silent
 
 mkdir legacy
 cat >legacy/CMakeLists.txt <<'EOF'
