@@ -4,7 +4,12 @@
 
 #include "base/text.h"
 
-/* Appends the files and -l names of its INPUT and GROUP commands. False if it is no such script. */
-bool linker_script_read(struct arena *arena, struct bytes text, string_list *inputs);
+struct linker_script {
+  string_list inputs;  /* the files and -l names of INPUT and GROUP */
+  string_list folders; /* of SEARCH_DIR */
+};
+
+/* Appends to `script`. False if the text is no such script. */
+bool linker_script_read(struct arena *arena, struct bytes text, struct linker_script *script);
 
 #endif

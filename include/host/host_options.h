@@ -22,6 +22,7 @@ enum host_meaning {
   HOST_PUSH_STATE,
   HOST_RPATH,
   HOST_RPATH_LINK,
+  HOST_SCRIPT, /* -T */
   HOST_SHARED,
   HOST_SONAME,
   HOST_STATIC,

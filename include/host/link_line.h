@@ -36,6 +36,7 @@ struct link_line {
   string_list library_folders, rpaths, rpath_links;
   size_t first_rpath; /* the word that starts it */
   string_list response_files;
+  string_list scripts;              /* of -T */
   string_list target_flags;         /* that choose the machine to compile for */
   const char *language;             /* of nvcc's -x, which holds for every file; NULL for none */
   struct word_range language_words; /* these remain once sources_compile has cleared it */

@@ -34,6 +34,7 @@ static void apply(struct arena *arena, struct link_line *line, enum host_meaning
   switch (meaning) {
   case HOST_LIBRARY: link_line_add_input(arena, line, value, true, words); break;
   case HOST_LIBRARY_PATH: PUSH(arena, line->library_folders, value); break;
+  case HOST_SCRIPT: PUSH(arena, line->scripts, value); break;
   case HOST_OUTPUT: line->output = value; break;
   case HOST_SONAME: line->soname = value; break;
   case HOST_SYSROOT: line->sysroot = value; break;

@@ -13,6 +13,7 @@ struct gathering {
   const struct request *request;
   struct inputs *inputs;
   struct gathered *current;
+  struct search search;
   struct map seen;
   const char *first_file; /* which set the machine */
 };
@@ -164,7 +165,7 @@ static const char *find_library(struct gathering *gathering, const char *name) {
   struct arena *arena = gathering->context->arena;
   struct inputs *inputs = gathering->inputs;
   const char *path =
-      search_library(arena, inputs->folders, name, gathering->current->input->static_only,
+      search_library(&gathering->search, name, gathering->current->input->static_only,
                      gathering->first_file ? inputs->machine : EM_NONE);
   if (path) return path;
   /* nvcc supplies these from its own folders. */
@@ -179,27 +180,31 @@ static void add_file(struct gathering *gathering, const char *path, int depth);
 static void add_script_input(struct gathering *gathering, const char *script, const char *name,
                              int depth) {
   struct arena *arena = gathering->context->arena;
-  const char *sysroot = gathering->request->line.sysroot;
+  const char *sysroot = search_sysroot(&gathering->search);
   const char *const places[] = {
       text_starts(name, "-l") ? find_library(gathering, name + 2) : NULL,
       sysroot && *name == '/' ? text_format(arena, "%s%s", sysroot, name) : NULL,
       path_join(arena, path_folder(arena, script), name),
       name,
-      path_search(arena, gathering->inputs->folders, name),
   };
   for (size_t i = 0; i < COUNT_OF(places); i++) {
     if (!places[i] || !path_is_file(places[i])) continue;
     add_file(gathering, places[i], depth + 1);
     return;
   }
-  if (!text_starts(name, "-l") && gathering->request->delivery != DELIVER_WRAPPED)
+  if (text_starts(name, "-l")) return;
+  const char *path =
+      search_library(&gathering->search, text_format(arena, ":%s", name), false, EM_NONE);
+  if (path)
+    add_file(gathering, path, depth + 1);
+  else if (gathering->request->delivery != DELIVER_WRAPPED)
     add_problem(gathering, script, text_format(arena, "it names %s, which does not exist", name));
 }
 
 static void add_other(struct gathering *gathering, const char *path, struct bytes contents,
                       int depth) {
   struct arena *arena = gathering->context->arena;
-  string_list names = {0};
+  struct linker_script script = {0};
   struct fatbin fatbin;
   const char *source = gathering->current->input->source;
   if (fatbin_is(contents)) {
@@ -211,7 +216,7 @@ static void add_other(struct gathering *gathering, const char *path, struct byte
            module_of_fatbin(arena, fatbin, source ? source : path));
   } else if (bytes_start(contents, "BC\xC0\xDE")) {
     refuse_host_ir(gathering->context, path, contents, true);
-  } else if (!linker_script_read(arena, contents, &names)) {
+  } else if (!linker_script_read(arena, contents, &script)) {
     /* A compiler takes sources too. */
     if (gathering->request->delivery != DELIVER_WRAPPED)
       add_problem(gathering, path,
@@ -220,7 +225,8 @@ static void add_other(struct gathering *gathering, const char *path, struct byte
     add_doubt(gathering, path,
               text_format(arena, "linker scripts nest deeper than %d, the limit", LIMIT_NESTING));
   } else {
-    FOR_EACH (name, names) add_script_input(gathering, path, *name, depth);
+    list_append(arena, &gathering->search.script_folders, script.folders);
+    FOR_EACH (name, script.inputs) add_script_input(gathering, path, *name, depth);
   }
 }
 
@@ -251,19 +257,26 @@ static void add_file(struct gathering *gathering, const char *path, int depth) {
   }
 }
 
+static void add_script_folders(struct gathering *gathering, const char *path) {
+  struct arena *arena = gathering->context->arena;
+  struct linker_script script = {0};
+  struct bytes text;
+  if (!file_map(arena, path, &text) && linker_script_read(arena, text, &script))
+    list_append(arena, &gathering->search.script_folders, script.folders);
+}
+
 struct inputs *inputs_gather(struct context *context, const struct request *request) {
   struct arena *arena = context->arena;
   struct inputs *inputs = NEW(arena, struct inputs);
-  struct gathering gathering = {.context = context, .request = request, .inputs = inputs};
-  uint16_t searched_for = 0;
+  struct gathering gathering = {.context = context,
+                                .request = request,
+                                .inputs = inputs,
+                                .search = {.context = context, .request = request}};
   inputs->machine = machine_native();
   inputs->libraries.ignored = request->ignored;
   list_append(arena, &inputs->files, request->line.response_files);
+  FOR_EACH (script, request->line.scripts) add_script_folders(&gathering, *script);
   FOR_EACH (input, request->line.inputs) {
-    if (searched_for != inputs->machine) {
-      searched_for = inputs->machine;
-      inputs->folders = search_folders(arena, &request->line, searched_for);
-    }
     PUSH(arena, inputs->gathered, (struct gathered){.input = input});
     gathering.current = &inputs->gathered.items[inputs->gathered.count - 1];
     const char *path = input->is_library_name ? find_library(&gathering, input->name) : input->name;
@@ -271,7 +284,8 @@ struct inputs *inputs_gather(struct context *context, const struct request *requ
   }
   if (inputs->named.count)
     libraries_follow(context, &inputs->libraries,
-                     search_for_dependencies(arena, request, inputs->folders, inputs->named));
+                     search_for_dependencies(&gathering.search, inputs->machine, inputs->named));
+  inputs->folders = search_folders(&gathering.search, inputs->machine);
   return inputs;
 }
 

@@ -2,40 +2,80 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "format/ar.h"
 #include "toolkit/compiler.h"
 
-string_list search_folders(struct arena *arena, const struct link_line *line, uint16_t machine) {
-  string_list folders = {0};
-  FOR_EACH (folder, line->library_folders) {
-    const char *under_sysroot = text_after(*folder, "=");
-    if (!under_sysroot) under_sysroot = text_after(*folder, "$SYSROOT");
-    PUSH(arena, folders,
-         under_sysroot
-             ? text_format(arena, "%s%s", line->sysroot ? line->sysroot : "", under_sysroot)
-             : *folder);
+const struct driver_plan *search_plan(struct search *search) {
+  struct context *context = search->context;
+  const struct request *request = search->request;
+  if (search->asked_driver) return search->plan;
+  search->asked_driver = true;
+  if (request->command.count) {
+    search->plan = driver_plan_of_line(context, &request->line, request->device.device_link);
+  } else if (request->host_compiler.count) {
+    string_list command = {0};
+    list_append(context->arena, &command, request->host_compiler);
+    FOR_EACH (folder, request->line.library_folders)
+      PUSH(context->arena, command, text_format(context->arena, "-L%s", *folder));
+    search->plan = driver_plan_of_command(context, command);
   }
-  list_append(arena, &folders, environment_folders(arena, "LIBRARY_PATH"));
-  list_append(arena, &folders, system_library_folders(arena, machine, line->sysroot));
+  return search->plan;
+}
+
+static const char *known_sysroot(const struct search *search) {
+  return search->plan ? search->plan->line.sysroot : search->request->line.sysroot;
+}
+
+const char *search_sysroot(struct search *search) {
+  search_plan(search);
+  return known_sysroot(search);
+}
+
+static void add_folders(const struct search *search, string_list *folders, string_list more) {
+  struct arena *arena = search->context->arena;
+  const char *sysroot = known_sysroot(search);
+  FOR_EACH (folder, more) {
+    const char *inside = text_after(*folder, "=");
+    if (!inside) inside = text_after(*folder, "$SYSROOT");
+    list_add_once(arena, folders,
+                  inside ? text_format(arena, "%s%s", sysroot ? sysroot : "", inside) : *folder);
+  }
+}
+
+/* Those of the linker's command. The line also has the -L among rdclink's own options. */
+static string_list given_folders(const struct search *search) {
+  string_list folders = {0};
+  if (search->plan) add_folders(search, &folders, search->plan->line.library_folders);
+  add_folders(search, &folders, search->request->line.library_folders);
+  add_folders(search, &folders, environment_folders(search->context->arena, "LIBRARY_PATH"));
   return folders;
 }
 
+string_list search_folders(const struct search *search, uint16_t machine) {
+  string_list folders = given_folders(search);
+  add_folders(search, &folders, search->linker_folders);
+  add_folders(search, &folders, search->script_folders);
+  add_folders(search, &folders,
+              system_library_folders(search->context->arena, machine ? machine : machine_native(),
+                                     search->request->line.sysroot));
+  return folders;
+}
+
+/* As for the linker, the first member speaks for an archive. */
 static bool is_for_another_machine(const char *path, uint16_t machine) {
   struct arena brief = {0};
-  struct bytes contents;
+  struct bytes contents = {0};
   Elf64_Ehdr header;
-  const bool other = machine != EM_NONE && !file_map(&brief, path, &contents) &&
-                     elf_file_is(contents) && bytes_read(contents, 0, &header, sizeof header) &&
-                     header.e_machine != machine;
+  if (machine != EM_NONE && !file_map(&brief, path, &contents) && ar_is(contents))
+    contents = ar_first_member(&brief, contents);
+  const bool other = elf_file_is(contents) && bytes_read(contents, 0, &header, sizeof header) &&
+                     header.e_machine != machine && header.e_machine != EM_CUDA;
   arena_free(&brief);
   return other;
 }
 
-const char *search_library(struct arena *arena, string_list folders, const char *name,
-                           bool static_only, uint16_t machine) {
-  string_list files = {0};
-  if (*name == ':') PUSH(arena, files, name + 1);
-  if (*name != ':' && !static_only) PUSH(arena, files, text_format(arena, "lib%s.so", name));
-  if (*name != ':') PUSH(arena, files, text_format(arena, "lib%s.a", name));
+static const char *first_found(struct arena *arena, string_list folders, string_list files,
+                               uint16_t machine) {
   FOR_EACH (folder, folders) {
     FOR_EACH (file, files) {
       const char *path = path_join(arena, *folder, *file);
@@ -45,22 +85,48 @@ const char *search_library(struct arena *arena, string_list folders, const char 
   return NULL;
 }
 
-struct library_search search_for_dependencies(struct arena *arena, const struct request *request,
-                                              string_list folders, library_list named) {
-  const struct link_line *line = &request->line;
-  struct library_search search = {0};
-  list_append(arena, &search.first, line->rpath_links);
+const char *search_library(struct search *search, const char *name, bool static_only,
+                           uint16_t machine) {
+  struct arena *arena = search->context->arena;
+  string_list files = {0};
+  if (*name == ':') PUSH(arena, files, name + 1);
+  if (*name != ':' && !static_only) PUSH(arena, files, text_format(arena, "lib%s.so", name));
+  if (*name != ':') PUSH(arena, files, text_format(arena, "lib%s.a", name));
+  const struct driver_plan *plan = search_plan(search);
+  const char *path = first_found(arena, given_folders(search), files, machine);
+  if (path) return path;
+  if (plan && !search->asked_linker)
+    search->linker_folders = driver_plan_linker_folders(search->context, plan);
+  search->asked_linker = true;
+  return first_found(arena, search_folders(search, machine), files, machine);
+}
+
+static void add_run_paths(const struct search *search, const struct link_line *line,
+                          string_list *folders) {
+  struct arena *arena = search->context->arena;
+  const char *binary = search->request->binary;
+  list_append(arena, folders, line->rpath_links);
   FOR_EACH (rpath, line->rpaths) {
-    const char *rest = request->binary ? after_origin(*rpath) : NULL;
+    const char *rest = binary ? after_origin(*rpath) : NULL;
     if (**rpath)
-      PUSH(arena, search.first,
-           rest ? text_format(arena, "%s%s", path_folder(arena, request->binary), rest) : *rpath);
+      PUSH(arena, *folders,
+           rest ? text_format(arena, "%s%s", path_folder(arena, binary), rest) : *rpath);
   }
-  list_append(arena, &search.first, link_line_inherited_run_path(arena, line));
-  list_append(arena, &search.first, environment_folders(arena, "LD_LIBRARY_PATH"));
-  list_append(arena, &search.last, folders);
-  list_append(arena, &search.last, loader_folders(arena, line->sysroot));
+}
+
+struct library_search search_for_dependencies(struct search *search, uint16_t machine,
+                                              library_list named) {
+  struct arena *arena = search->context->arena;
+  const struct link_line *line = &search->request->line;
+  const struct driver_plan *plan = search_plan(search);
+  struct library_search folders = {0};
+  if (plan && search->request->command.count) add_run_paths(search, &plan->line, &folders.first);
+  add_run_paths(search, line, &folders.first);
+  list_append(arena, &folders.first, link_line_inherited_run_path(arena, line));
+  list_append(arena, &folders.first, environment_folders(arena, "LD_LIBRARY_PATH"));
+  list_append(arena, &folders.last, search_folders(search, machine));
+  list_append(arena, &folders.last, loader_folders(arena, line->sysroot));
   FOR_EACH (library, named)
-    list_add_once(arena, &search.last, path_folder(arena, (*library)->path));
-  return search;
+    list_add_once(arena, &folders.last, path_folder(arena, (*library)->path));
+  return folders;
 }

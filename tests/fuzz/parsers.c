@@ -59,10 +59,10 @@ static void fuzz_archive(struct arena *arena, struct bytes input) {
 }
 
 static void fuzz_script(struct arena *arena, struct bytes input) {
-  string_list inputs = {0};
+  struct linker_script script = {0};
   struct bytes text;
-  linker_script_read(arena, input, &inputs);
-  depfile_amend(arena, input, "rdclink-", inputs, &text);
+  linker_script_read(arena, input, &script);
+  depfile_amend(arena, input, "rdclink-", script.inputs, &text);
 }
 
 static void fuzz_response(struct arena *arena, struct bytes input) {

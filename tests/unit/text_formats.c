@@ -20,11 +20,14 @@ TEST(written_response_files_read_back) {
 }
 
 TEST(linker_scripts_list_their_inputs) {
-  string_list inputs = {0};
+  struct linker_script read = {0};
   const char *script = "/* INPUT(no) */ OUTPUT_FORMAT(elf64) GROUP(a.so, \"b c.a\" AS_NEEDED(-lm))";
-  assert_true(linker_script_read(arena, bytes_of_text(script), &inputs));
-  assert_list(inputs, "a.so|b c.a|-lm");
-  assert_false(linker_script_read(arena, bytes_of_text("int main() {}"), &inputs));
+  assert_true(linker_script_read(arena, bytes_of_text(script), &read));
+  assert_list(read.inputs, "a.so|b c.a|-lm");
+  assert_true(
+      linker_script_read(arena, bytes_of_text("SEARCH_DIR(\"=/a\"); SEARCH_DIR(b)"), &read));
+  assert_list(read.folders, "=/a|b");
+  assert_false(linker_script_read(arena, bytes_of_text("int main() {}"), &read));
 }
 
 TEST(depfiles_escape_what_make_reads) {
