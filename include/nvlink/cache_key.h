@@ -4,6 +4,8 @@
 
 #include "nvlink/link_job.h"
 
+/* Whether a key can cover all that the tools read. If not, --explain-cache says so here. */
+bool cache_key_is_possible(struct context *context, const struct nvlink_settings *settings);
 /* The lines that all jobs with these settings share. */
 const char *cache_key_of_tools(struct arena *arena, const struct nvlink_settings *settings);
 const char *cache_key(struct arena *arena, const struct nvlink_job *job);

@@ -45,8 +45,6 @@ const struct fatbin_entry *nvlink_job_code(const struct nvlink_job *job,
                                            const struct module *module);
 string_list nvlink_job_link_command(struct arena *arena, const struct nvlink_job *job);
 string_list nvlink_job_fatbinary_command(struct arena *arena, const struct nvlink_job *job);
-/* Whether nvlink is told to read or write files that the cache knows nothing of. */
-bool nvlink_options_name_files(const struct device_options *options);
 /* Makes its folder, with nvlink's input. Member N.o of that is module N. */
 bool nvlink_job_prepare(struct context *context, const struct nvlink_job *job);
 /* The module that a file name in one of nvlink's messages stands for, or NULL. */

@@ -80,6 +80,20 @@ static const char *options_files(string_list words, size_t *index) {
   return !files && *index + 1 < words.count ? words.items[++*index] : files;
 }
 
+/* The word behind such an option is another tool's, even if it names a file of options. */
+static bool passes_next_word_on(const char *word) {
+  const char *value;
+  const struct nvcc_option *option = nvcc_option_find(word, &value);
+  switch (option && !value ? option->meaning : NVCC_NOTHING) {
+  case NVCC_COMPILER_OPTIONS:
+  case NVCC_FATBIN_OPTIONS:
+  case NVCC_LINKER_OPTIONS:
+  case NVCC_NVLINK_OPTIONS:
+  case NVCC_PTXAS_OPTIONS: return true;
+  default: return false;
+  }
+}
+
 /* GCC, Clang and the linkers keep the word if there is no such file, as in -rpath @loader_path. */
 static bool names_response_file(const struct expansion *expansion, const char *word) {
   return *word == '@' && word[1] &&
@@ -103,6 +117,8 @@ static problem expand_words(struct expansion *expansion, string_list words, int 
       failure = expand_file(expansion, word + 1, depth);
     } else {
       PUSH(expansion->arena, *expansion->words, word);
+      if (expansion->nvcc_syntax && passes_next_word_on(word) && i + 1 < words.count)
+        PUSH(expansion->arena, *expansion->words, words.items[++i]);
     }
   }
   return failure;

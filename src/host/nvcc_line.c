@@ -28,17 +28,38 @@ static void add_linker_words(const struct reading *reading, string_list words) {
     link_line_add_linker_word(reading->arena, reading->line, *word, reading->words);
 }
 
+static bool names_library(const char *word) {
+  const char *value;
+  const struct host_option *option = linker_option_find(word, &value);
+  if (*word != '-') return text_ends(word, ".a") || text_ends(word, ".o");
+  return option && (option->meaning == HOST_LIBRARY || option->meaning == HOST_LIBRARY_PATH);
+}
+
 /* Libraries among nvlink's options are inputs like any other. */
 static void add_nvlink_words(const struct reading *reading, string_list words) {
   FOR_EACH (word, words) {
-    if (text_starts(*word, "-L") || (text_starts(*word, "-l") && !text_equal(*word, "-lto")) ||
-        reading->line->pending || text_ends(*word, ".a") || text_ends(*word, ".o"))
-      add_linker_words(reading, (string_list){word, 1, 0});
-    else if (text_among(*word, "-dlto --dlto -lto --link-time-opt"))
+    if (text_among(*word, "-dlto --dlto -lto --link-time-opt"))
       reading->options->lto = true;
+    else if (reading->line->pending || names_library(*word))
+      add_linker_words(reading, (string_list){word, 1, 0});
     else
       PUSH(reading->arena, reading->options->nvlink_flags, *word);
   }
+}
+
+/* Files of options are read here, so that the cache and the depfile know what they hold. */
+static problem add_tool_options(const struct reading *reading, enum nvcc_meaning meaning,
+                                const char *value) {
+  struct arena *arena = reading->arena;
+  struct device_options *options = reading->options;
+  string_list words = {0};
+  problem failure = response_expand(arena, split_list(arena, value), true, &words,
+                                    &reading->line->response_files);
+  if (meaning == NVCC_NVLINK_OPTIONS) add_nvlink_words(reading, words);
+  if (meaning == NVCC_FATBIN_OPTIONS) list_append(arena, &options->fatbinary_flags, words);
+  if (meaning == NVCC_PTXAS_OPTIONS)
+    LIST_ADD(arena, options->lto_flags, "-Xptxas", text_join(arena, words, " "));
+  return failure;
 }
 
 static problem add_compiler_words(const struct reading *reading, string_list words) {
@@ -72,6 +93,9 @@ static problem apply_to_line(const struct reading *reading, enum nvcc_meaning me
   case NVCC_LIBRARY_PATH: list_append(arena, &line->library_folders, list); break;
   case NVCC_LINKER_OPTIONS: return add_linker_options(reading, split_list(arena, value));
   case NVCC_COMPILER_OPTIONS: return add_compiler_words(reading, split_list(arena, value));
+  case NVCC_NVLINK_OPTIONS:
+  case NVCC_FATBIN_OPTIONS:
+  case NVCC_PTXAS_OPTIONS: return add_tool_options(reading, meaning, value);
   case NVCC_LANGUAGE:
     line->language = value;
     line->language_words = reading->words;
@@ -89,20 +113,13 @@ static void apply_to_tools(const struct reading *reading, const struct nvcc_opti
   struct arena *arena = reading->arena;
   struct device_options *options = reading->options;
   switch (option->meaning) {
-  case NVCC_NVLINK_OPTIONS: add_nvlink_words(reading, split_list(arena, value)); break;
   case NVCC_RESOURCE_USAGE: PUSH(arena, options->nvlink_flags, "-v"); break;
   case NVCC_NO_COMPRESS: PUSH(arena, options->fatbinary_flags, "-compress=false"); break;
-  case NVCC_FATBIN_OPTIONS:
-    list_append(arena, &options->fatbinary_flags, split_list(arena, value));
-    break;
   case NVCC_COMPRESS_MODE:
     PUSH(arena, options->fatbinary_flags, text_format(arena, "%s=%s", option->long_name, value));
     break;
   case NVCC_WERROR:
     if (strstr(value, "all-warnings")) PUSH(arena, options->nvlink_flags, "--warning-as-error");
-    break;
-  case NVCC_PTXAS_OPTIONS:
-    LIST_ADD(arena, options->lto_flags, "-Xptxas", text_join(arena, split_list(arena, value), " "));
     break;
   case NVCC_LTO_OPTION:
     PUSH(arena, options->lto_flags, text_format(arena, "%s=%s", option->short_name, value));

@@ -41,7 +41,7 @@ static bool make_settings(const struct link *link, struct nvlink_settings *setti
   settings->prune =
       has_flag(request, "-use-host-info --use-host-info") ||
       (!is_open_to_others(link) && !has_flag(request, "-ignore-host-info --ignore-host-info"));
-  if (!request->no_cache && !nvlink_options_name_files(&request->device))
+  if (!request->no_cache && cache_key_is_possible(context, settings))
     settings->cache = cache_open(context);
   if (selection->lto) settings->libnvvm = toolkit_libnvvm(context->arena, link->toolkit);
   if (settings->cache && !context->dry_run)

@@ -115,7 +115,8 @@ const char *cache_program_hash(struct cache *cache, const char *path) {
   if (read_entry(cache, file, key, &memo)) return text_copy(arena, memo.code.data, memo.code.size);
   struct arena brief = {0};
   struct bytes contents;
-  file_map(&brief, path, &contents);
+  /* A program may be executable and not readable. */
+  if (file_map(&brief, path, &contents)) contents = status.st_size ? key : bytes_of_text("");
   const char *hash = hash_text(arena, hash_bytes(contents));
   arena_free(&brief);
   write_entry(cache, file,

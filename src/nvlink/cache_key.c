@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "nvlink/user_options.h"
 
 /* A forwarding script stays the same when the program behind it is upgraded. */
 static void add_program(struct buffer *key, const struct nvlink_settings *settings,
@@ -17,15 +18,24 @@ static void add_program(struct buffer *key, const struct nvlink_settings *settin
   if (!text_equal(behind, hash)) buffer_format(key, "real-%s %s\n", name, behind);
 }
 
+bool cache_key_is_possible(struct context *context, const struct nvlink_settings *settings) {
+  const char *word = user_options_outside_file(context->arena, settings->options, settings->lto);
+  if (word && settings->explain_cache)
+    fprintf(stderr, "rdclink: not cached, since an option names a file: %s\n",
+            text_printable(context->arena, word));
+  return !word;
+}
+
 const char *cache_key_of_tools(struct arena *arena, const struct nvlink_settings *settings) {
   struct buffer key = {.arena = arena};
-  buffer_format(&key, "key-version 1\n");
+  buffer_format(&key, "key-version 2\n");
   add_program(&key, settings, settings->toolkit->nvlink);
   add_program(&key, settings, settings->toolkit->fatbinary);
   if (settings->libnvvm)
     buffer_format(&key, "libnvvm %s\n", cache_program_hash(settings->cache, settings->libnvvm));
-  const struct module *devrt = settings->devrt;
-  if (devrt) buffer_format(&key, "cudadevrt %s\n", hash_text(arena, fatbin_hash(&devrt->fatbin)));
+  if (settings->devrt)
+    buffer_format(&key, "cudadevrt %s\n",
+                  cache_program_hash(settings->cache, settings->devrt_path));
   return buffer_text(&key);
 }
 

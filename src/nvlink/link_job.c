@@ -9,35 +9,13 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "format/ar.h"
-
-static const char file_options[] =
-    "-dot --dot-file -optf --options-file --register-link-binaries -time --time";
-
-static bool takes_file(const char *flag) {
-  char name[32] = "";
-  const size_t length = strcspn(flag, "=");
-  return length < sizeof name && text_among(memcpy(name, flag, length), file_options);
-}
-
-bool nvlink_options_name_files(const struct device_options *options) {
-  FOR_EACH (flag, options->nvlink_flags)
-    if (takes_file(*flag)) return true;
-  return false;
-}
+#include "nvlink/user_options.h"
 
 static void add_user_flags(struct arena *arena, string_list flags, string_list *command) {
-  for (size_t i = 0; i < flags.count; i++) {
-    const char *flag = flags.items[i], *equals = strchr(flag, '=');
-    if (text_among(flag, "-use-host-info --use-host-info -ignore-host-info --ignore-host-info"))
-      continue;
-    if (!takes_file(flag) || (!equals && i + 1 == flags.count)) {
-      PUSH(arena, *command, flag);
-      continue;
-    }
-    const char *file = equals ? equals + 1 : flags.items[++i];
-    LIST_ADD(arena, *command, text_copy(arena, flag, strcspn(flag, "=")),
-             path_absolute(arena, file));
-  }
+  const string_list anchored = user_options_anchor(arena, flags);
+  FOR_EACH (flag, anchored)
+    if (!text_among(*flag, "-use-host-info --use-host-info -ignore-host-info --ignore-host-info"))
+      PUSH(arena, *command, *flag);
 }
 
 struct nvlink_job nvlink_job_create(struct arena *arena, const struct nvlink_settings *settings,
@@ -74,7 +52,7 @@ string_list nvlink_job_link_command(struct arena *arena, const struct nvlink_job
   if (!job->settings->prune) PUSH(arena, command, "-ignore-host-info");
   if (job->settings->lto) {
     LIST_ADD(arena, command, "-dlto", "-nvvmpath=nvvm");
-    list_append(arena, &command, options->lto_flags);
+    add_user_flags(arena, options->lto_flags, &command);
   }
   add_user_flags(arena, options->nvlink_flags, &command);
   PUSH(arena, command, file_of(arena, job, "a"));
@@ -89,7 +67,7 @@ string_list nvlink_job_fatbinary_command(struct arena *arena, const struct nvlin
            text_format(arena, "--create=%s", file_of(arena, job, "fatbin")), "-64",
            "--cmdline=--compile-only  ", "-link");
   if (keeps_debug_information(job)) PUSH(arena, command, "-g");
-  list_append(arena, &command, job->settings->options->fatbinary_flags);
+  add_user_flags(arena, job->settings->options->fatbinary_flags, &command);
   PUSH(arena, command,
        text_format(arena, "--image3=kind=elf,sm=%s,file=%s", text_after(job->name, "sm_"),
                    file_of(arena, job, "cubin")));
