@@ -21,5 +21,8 @@ int deliver_untouched(const struct link *link);
 
 /* deliver_group.c */
 int deliver_group(const struct link *link, const struct products *products);
+/* Writes a depfile, and warns of the names that it lacks. */
+bool depfile_save(struct context *context, const char *path, struct bytes text,
+                  string_list left_out);
 
 #endif

@@ -3,10 +3,21 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "base/path.h"
 
-static problem add_name(struct buffer *text, const char *name) {
-  if (name[strcspn(name, "\n\r\t;|=")] || text_ends(name, "\\"))
-    return text_format(text->arena, "a depfile cannot hold the name %s", name);
+static bool can_hold(const char *name) {
+  return !name[strcspn(name, "\n\r\t;|=")] && !text_ends(name, "\\");
+}
+
+/* The trouble may be in a folder above the whole build, or in a link. NULL if no name will do. */
+static const char *usable_name(struct arena *arena, const char *name) {
+  if (can_hold(name)) return name;
+  const char *here = path_real(arena, ".");
+  const char *relative = here ? path_relative(arena, here, path_absolute(arena, name)) : name;
+  return can_hold(relative) ? relative : NULL;
+}
+
+static void add_name(struct buffer *text, const char *name) {
   for (const char *c = name; *c; c++) {
     /* Backslashes are plain, except before a character that is escaped. */
     const char next = c[strspn(c, "\\")];
@@ -14,34 +25,41 @@ static problem add_name(struct buffer *text, const char *name) {
     if (*c == '$') buffer_add(text, "$", 1);
     buffer_add(text, c, 1);
   }
-  return NULL;
 }
 
 /* An empty rule for each input lets make go on when that file is gone. */
-static problem add_inputs(struct buffer *rule, struct buffer *empty_rules, string_list inputs) {
+static void add_inputs(struct buffer *rule, struct buffer *empty_rules, string_list inputs,
+                       string_list *left_out) {
   struct map seen = {0};
   FOR_EACH (input, inputs) {
     if (!map_add(rule->arena, &seen, *input, NULL)) continue;
+    const char *name = usable_name(rule->arena, *input);
+    if (!name) {
+      PUSH(rule->arena, *left_out, *input);
+      continue;
+    }
     buffer_format(rule, " \\\n  ");
-    problem failure = add_name(rule, *input);
-    if (failure) return failure;
+    add_name(rule, name);
     buffer_format(empty_rules, "\n");
-    add_name(empty_rules, *input);
+    add_name(empty_rules, name);
     buffer_format(empty_rules, ":\n");
   }
   buffer_format(rule, "\n");
-  return NULL;
 }
 
-problem depfile_write(struct arena *arena, const char *target, string_list inputs,
-                      bool with_empty_rules, struct bytes *text) {
+struct bytes depfile_write(struct arena *arena, const char *target, string_list inputs,
+                           bool with_empty_rules, string_list *left_out) {
   struct buffer rule = {.arena = arena}, empty_rules = {.arena = arena};
-  problem failure = add_name(&rule, target);
+  const char *name = usable_name(arena, target);
+  if (!name) {
+    PUSH(arena, *left_out, target);
+    return bytes_of_text("");
+  }
+  add_name(&rule, name);
   buffer_format(&rule, ":");
-  if (!failure) failure = add_inputs(&rule, &empty_rules, inputs);
+  add_inputs(&rule, &empty_rules, inputs, left_out);
   if (with_empty_rules) buffer_format(&rule, "%s", buffer_text(&empty_rules));
-  *text = buffer_bytes(&rule);
-  return failure;
+  return buffer_bytes(&rule);
 }
 
 /* mold puts the whole rule on one line; the other linkers give each file a line. */
@@ -56,8 +74,8 @@ static const char *without_folder(struct arena *arena, const char *line, const c
   return text_join(arena, kept, " ");
 }
 
-problem depfile_amend(struct arena *arena, struct bytes old, const char *folder, string_list inputs,
-                      struct bytes *text) {
+struct bytes depfile_amend(struct arena *arena, struct bytes old, const char *folder,
+                           string_list inputs, string_list *left_out) {
   struct buffer rule = {.arena = arena}, empty_rules = {.arena = arena};
   const string_list lines = text_split(arena, text_copy(arena, old.data, old.size), '\n');
   bool in_rule = true;
@@ -71,8 +89,10 @@ problem depfile_amend(struct arena *arena, struct bytes old, const char *folder,
       buffer_format(&empty_rules, "\n%s\n", kept);
     in_rule = in_rule && continues;
   }
-  problem failure = add_inputs(&rule, &empty_rules, inputs);
+  string_list added = {0};
+  FOR_EACH (input, inputs)
+    if (can_hold(*input) || !bytes_contain(old, *input)) PUSH(arena, added, *input);
+  add_inputs(&rule, &empty_rules, added, left_out);
   buffer_format(&rule, "%s", buffer_text(&empty_rules));
-  *text = buffer_bytes(&rule);
-  return failure;
+  return buffer_bytes(&rule);
 }

@@ -3,6 +3,14 @@
 #include "format/depfile.h"
 #include "link/deliver.h"
 
+bool depfile_save(struct context *context, const char *path, struct bytes text,
+                  string_list left_out) {
+  FOR_EACH (name, left_out)
+    diag_warning(context, "%s cannot hold the name %s, so the build may miss a change", path,
+                 *name);
+  return file_write(context, path, one_piece(context->arena, text));
+}
+
 bool depfile_emit(const struct link *link, const char *target) {
   struct context *context = link->context;
   const struct request *request = link->request;
@@ -11,10 +19,10 @@ bool depfile_emit(const struct link *link, const char *target) {
   FOR_EACH (file, link->inputs->files)
     if (!context->scratch || !text_starts(*file, context->scratch))
       PUSH(context->arena, lasting, *file);
-  struct bytes text;
-  problem failure = depfile_write(context->arena, target, lasting, request->empty_rules, &text);
-  if (failure) return diag_error(context, "cannot write %s: %s", request->depfile, failure);
-  return file_write(context, request->depfile, one_piece(context->arena, text));
+  string_list left_out = {0};
+  const struct bytes text =
+      depfile_write(context->arena, target, lasting, request->empty_rules, &left_out);
+  return depfile_save(context, request->depfile, text, left_out);
 }
 
 int deliver_files(const struct link *link, const struct products *products) {

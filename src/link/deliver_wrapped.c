@@ -36,14 +36,12 @@ static bool amend_linker_depfile(struct context *context, const struct request *
   FOR_EACH (each, inputs->gathered)
     if (each->has_earlier_link && !each->input->is_library_name)
       PUSH(arena, found, each->input->name);
-  problem failure = NULL;
+  string_list left_out = {0};
   if (context->scratch)
-    failure = depfile_amend(arena, text, path_name(context->scratch), (string_list){0}, &text);
-  if (!failure)
-    failure = depfile_amend(arena, text, object && request->keep_object ? path_name(object) : "\n",
-                            found, &text);
-  if (failure) return diag_error(context, "cannot write %s: %s", path, failure);
-  return file_write(context, path, one_piece(arena, text));
+    text = depfile_amend(arena, text, path_name(context->scratch), (string_list){0}, &left_out);
+  text = depfile_amend(arena, text, object && request->keep_object ? path_name(object) : "\n",
+                       found, &left_out);
+  return depfile_save(context, path, text, left_out);
 }
 
 static bool finish(const struct link *link, struct output *companion, const char *object) {

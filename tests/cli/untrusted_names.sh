@@ -19,8 +19,8 @@ import json, os, sys
 assert json.load(sys.stdin)["files"][0]["tables"][0]["name"] == "lib" + os.environ["ODD"] + ".so"'
 works rdclink inspect --dot "$odd/lib$odd.so"
 says 'label="liba \"b'
-fails rdclink link -o image.o --depfile image.d "$odd"/new*
-says 'a depfile cannot hold the name' 'new\x0aline.o'
+works rdclink link -o image.o --depfile image.d "$odd"/new*
+says 'image.d cannot hold the name' 'new\x0aline.o'
 
 # shellcheck disable=SC2016
 spaced='wéird $x #1:.o'

@@ -60,9 +60,9 @@ static void fuzz_archive(struct arena *arena, struct bytes input) {
 
 static void fuzz_script(struct arena *arena, struct bytes input) {
   struct linker_script script = {0};
-  struct bytes text;
+  string_list left_out = {0};
   linker_script_read(arena, input, &script);
-  depfile_amend(arena, input, "rdclink-", script.inputs, &text);
+  depfile_amend(arena, input, "rdclink-", script.inputs, &left_out);
 }
 
 static void fuzz_response(struct arena *arena, struct bytes input) {

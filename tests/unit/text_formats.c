@@ -33,8 +33,8 @@ TEST(linker_scripts_list_their_inputs) {
 TEST(depfiles_escape_what_make_reads) {
   string_list inputs = {0};
   LIST_ADD(arena, inputs, "a b$#", "a b$#");
-  struct bytes text;
-  assert_null(depfile_write(arena, "out", inputs, true, &text));
+  string_list left_out = {0};
+  const struct bytes text = depfile_write(arena, "out", inputs, true, &left_out);
   assert_string_equal((const char *)text.data, "out: \\\n  a\\ b$$\\#\n\na\\ b$$\\#:\n");
 }
 
