@@ -10,5 +10,8 @@
 const struct inputs *inputs_without_unused_members(struct arena *arena,
                                                    const struct request *request,
                                                    const struct inputs *inputs);
+/* Those of `units` that the host linker takes. */
+unit_list units_in_use(struct arena *arena, const struct request *request,
+                       const struct inputs *inputs, unit_list units);
 
 #endif

@@ -34,6 +34,8 @@ const struct binary *audit_registrar(const struct audit *audit, const struct bin
 
 /* check_images.c: each image against the libraries that it holds code of */
 void check_images(const struct audit *audit);
+/* check_offload.c: objects that only clang can link */
+void check_offload(const struct audit *audit);
 /* check_sharing.c: what must exist once in a process */
 void check_sharing(const struct audit *audit);
 

@@ -5,7 +5,9 @@
 #include "base/path.h"
 #include "format/ar.h"
 #include "format/linker_script.h"
+#include "format/offload.h"
 #include "inputs/ignore.h"
+#include "inputs/offload_objects.h"
 #include "inputs/search.h"
 
 struct gathering {
@@ -14,6 +16,7 @@ struct gathering {
   struct inputs *inputs;
   struct gathered *current;
   struct search search;
+  struct offload_objects offload;
   struct map seen;
   const char *first_file; /* which set the machine */
 };
@@ -105,11 +108,9 @@ static void add_object(struct gathering *gathering, const struct unit *unit, con
   if (!fits_machine(gathering, unit) || note_earlier_link(gathering, unit, taken)) return;
   if (taken) PUSH(context->arena, gathering->current->other_units, *unit);
   PUSH(context->arena, inputs->objects, *unit);
-  if (elf_file_section(&unit->elf, ".llvm.offloading") &&
-      !elf_file_section(&unit->elf, "omp_offloading_entries"))
-    add_problem(
-        gathering, unit->name,
-        "clang's new offload format is not supported: compile with --no-offload-new-driver");
+  const bool offloads = offload_object_has_cuda(&unit->elf);
+  if (offloads && taken) PUSH(context->arena, gathering->offload.taken, unit->name);
+  if (offloads && !taken) PUSH(context->arena, gathering->offload.members, *unit);
   if (!elf_file_section(&unit->elf, "__nv_relfatbin"))
     FOR_EACH (section, unit->elf.sections)
       if (text_starts(section->name, ".gnu.lto_.symtab"))
@@ -144,8 +145,9 @@ static void add_library(struct gathering *gathering, const struct unit *unit) {
 static void add_binary(struct gathering *gathering, const char *path, struct bytes contents) {
   struct arena *arena = gathering->context->arena;
   const bool archive = ar_is(contents), whole = gathering->current->input->whole_archive;
-  const char *wanted =
-      gathering->request->delivery == DELIVER_WRAPPED && !whole ? WRAPPER_PREFIX : NULL;
+  const char *wanted = gathering->request->delivery == DELIVER_WRAPPED && !whole ? WRAPPER_PREFIX
+                           " " OFFLOAD_ENTRY_MARK
+                                                                                 : NULL;
   if (archive && is_ignored(arena, gathering->request->ignored, path, NULL)) return;
   unit_list units = {0};
   problem failure = units_read(arena, path, contents, wanted, &units, &gathering->inputs->files);
@@ -216,6 +218,7 @@ static void add_other(struct gathering *gathering, const char *path, struct byte
            module_of_fatbin(arena, fatbin, source ? source : path));
   } else if (bytes_start(contents, "BC\xC0\xDE")) {
     refuse_host_ir(gathering->context, path, contents, true);
+    if (offload_bitcode_has_cuda(contents)) PUSH(arena, gathering->offload.taken, path);
   } else if (!linker_script_read(arena, contents, &script)) {
     /* A compiler takes sources too. */
     if (gathering->request->delivery != DELIVER_WRAPPED)
@@ -285,6 +288,8 @@ struct inputs *inputs_gather(struct context *context, const struct request *requ
   if (inputs->named.count)
     libraries_follow(context, &inputs->libraries,
                      search_for_dependencies(&gathering.search, inputs->machine, inputs->named));
+  list_append(arena, &inputs->problems,
+              offload_objects_refuse(&gathering.search, inputs, gathering.offload));
   inputs->folders = search_folders(&gathering.search, inputs->machine);
   return inputs;
 }

@@ -131,6 +131,16 @@ static bool is_used(const struct tracing *tracing, const struct unit *unit) {
   return !candidate || candidate->used;
 }
 
+unit_list units_in_use(struct arena *arena, const struct request *request,
+                       const struct inputs *inputs, unit_list units) {
+  struct tracing tracing = {.arena = arena};
+  trace(&tracing, request, inputs);
+  unit_list used = {0};
+  FOR_EACH (unit, units)
+    if (is_used(&tracing, unit)) PUSH(arena, used, *unit);
+  return used;
+}
+
 const struct inputs *inputs_without_unused_members(struct arena *arena,
                                                    const struct request *request,
                                                    const struct inputs *inputs) {

@@ -62,5 +62,6 @@ void check_process(struct context *context, const struct survey *survey, arch_li
     FOR_EACH (gpu, gpus) check_gpu(&audit, binary, *gpu);
   }
   check_images(&audit);
+  check_offload(&audit);
   check_sharing(&audit);
 }

@@ -8,6 +8,7 @@
 #include "format/companion.h"
 #include "format/depfile.h"
 #include "format/linker_script.h"
+#include "format/offload.h"
 #include "format/response_file.h"
 #include "format/table.h"
 #include "host/nvcc_line.h"
@@ -37,6 +38,8 @@ static void fuzz_elf(struct arena *arena, struct bytes input) {
   elf_file_dynamic(arena, &file, &dynamic);
   elf_file_symbols(arena, &file, SHT_DYNSYM, &symbols);
   FOR_EACH (section, file.sections) elf_file_relocations(arena, &file, section);
+  offload_object_has_cuda(&file);
+  offload_cuda_names(arena, &file);
   modules_read(arena, &file, "input", &modules);
   FOR_EACH (module, modules) use_module(arena, *module);
 }
