@@ -5,12 +5,13 @@
 
 nvcc=(rdclink wrap "$NVCC" -arch=sm_90)
 host_object
-cu nested <<'EOF'
+cat >nested.cu <<'EOF'
 #include "case.h"
 __global__ void child(int *out) { *out = 5; }
 __global__ void parent(int *out) { child<<<1, 1>>>(out); }
 extern "C" API int nested() { return result_of(parent); }
 EOF
+cu nested <nested.cu
 works "${nvcc[@]}" -shared nested.o -o libnested.so && silent
 works "${nvcc[@]}" host.o -o run -L. -lnested -Xlinker "-rpath,$PWD" && silent
 works rdclink check run
@@ -27,3 +28,18 @@ works rdclink wrap -v "$NVCC" -arch=sm_90 -dlto host.o left.o -Xcompiler -rdynam
 says "-dlto -nvvmpath"
 works rdclink check run
 computes "1 2" ./run left counter
+
+# Both at once: from an object, an archive and a source.
+cu nested -dlto <nested.cu && ar rcs libarchived.a nested.o
+for input in nested.o "-Xlinker -u,nested -larchived" nested.cu; do
+  read -ra words <<<"$input"
+  flags=(-dlto "-Xcompiler=-fPIC,-rdynamic" -I"$TESTS/cases" -L. -Xlinker "-rpath,$PWD")
+  works "${nvcc[@]}" "${flags[@]}" -shared "${words[@]}" -o libnested.so && silent
+  works "${nvcc[@]}" "${flags[@]}" host.o -lnested -o over && silent
+  works "${nvcc[@]}" "${flags[@]}" host.o "${words[@]}" -o run && silent
+  for program in over run; do
+    works rdclink check $program
+    [[ $(image_symbols $program) == *"parent(int*)"* ]] || fail "$program lacks the kernel of $input"
+    computes 5 ./$program nested
+  done
+done
