@@ -1,6 +1,9 @@
 #include "inputs/search.h"
 
+#include <unistd.h>
+
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/path.h"
 #include "format/ar.h"
 #include "toolkit/compiler.h"
@@ -12,6 +15,9 @@ const struct driver_plan *search_plan(struct search *search) {
   search->asked_driver = true;
   if (request->command.count) {
     search->plan = driver_plan_of_line(context, &request->line, request->device.device_link);
+    /* A script around the compiler may have begun the output all the same. */
+    if (interrupt_signal() && !context->dry_run && request->binary && path_is_file(request->binary))
+      unlink(request->binary);
   } else if (request->host_compiler.count) {
     string_list command = {0};
     list_append(context->arena, &command, request->host_compiler);

@@ -19,14 +19,21 @@ wait
 EOF
 fake_toolkit "$PWD/stall nvlink"
 forwarder toolkit/bin/fatbinary "$CUDA_ROOT/bin/fatbinary" "$PWD/stall fatbinary"
-printf '#!/bin/bash\n[[ ! -e at_linker ]] || echo half >libleft.so\n./stall linker\nexec g++ "$@"\n' >linker
+cat >linker <<'EOF'
+#!/bin/bash
+stage=linker
+[[ $* != *-###* ]] || stage=question
+[[ ! -e at_$stage ]] || echo half >libleft.so
+./stall $stage
+exec g++ "$@"
+EOF
 chmod +x stall linker
 link=(rdclink wrap --resolve ./linker -shared left.o -o libleft.so -L. -lcounter "-Wl,-rpath,$PWD")
 is_gone() { [[ ! -e /proc/$1 || $(cat "/proc/$1/stat") == *") Z "* ]]; }
 
 set -m # so that background jobs do not ignore SIGINT
 for signal in INT TERM KILL; do
-  for stage in nvlink fatbinary linker; do
+  for stage in question nvlink fatbinary linker; do
     rdclink cache clear
     rm -f sleeper libleft.* && touch at_$stage
     "${link[@]}" &
@@ -49,6 +56,15 @@ for signal in INT TERM KILL; do
     same "$(image_symbols expected.o)" "$(image_symbols libleft.so)"
   done
 done
+
+# Nor does a link with no RDC go on after a signal.
+rm sleeper && touch at_question
+rdclink wrap ./linker host.o -lm -o plain &
+job=$!
+eventually test -s sleeper
+kill -TERM $job
+exits 143 wait $job
+absent plain
 
 # Between those stages: a signal at each system call that writes, in turn.
 set +m
