@@ -105,7 +105,7 @@ int link_run(struct context *context, const struct request *request) {
   struct inputs *inputs = inputs_gather(context, request);
   struct link link = {.context = context, .request = request, .inputs = inputs};
   if (request->delivery == DELIVER_WRAPPED) {
-    if (context->errors || interrupt_signal()) return EXIT_FAILED;
+    if (context->errors) return EXIT_FAILED;
     if (!inputs_need_linking(inputs, request)) return deliver_untouched(&link);
   }
   if (!context->errors) link.toolkit = toolkit_find(context, request->nvcc, false);
