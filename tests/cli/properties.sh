@@ -1,12 +1,19 @@
 #!/bin/bash
-# Random graphs of libraries build, register soundly, and compute what the static build computes.
+# Random graphs of libraries build, register soundly, and compute what their oracle computes.
 # shellcheck source=tests/lib.sh
 . "$TESTS/lib.sh"
 
+export STORE
 # GRAPHS sets how many, and SEED the first.
-export -f spy stored fail
-export STORE NVCC TESTS
-mode=registers
-! has_gpu || mode=values
-host_object
-python3 "$TESTS/tools/graphs.py" "$NVCC" "$CUDA_LIB" $mode "${SEED:-1}" "${GRAPHS:-4}"
+graphs() { "$TESTS/graphs/run.sh" --seed "${SEED:-1}" --count "${GRAPHS:-40}" "$@"; }
+
+graphs --whole
+! has_gpu || graphs --whole --gpu
+
+# The comparison can fail.
+fails graphs --whole --wrong-oracle --seed 1 --count 4
+says "other copies of variables"
+if has_gpu; then
+  fails graphs --whole --wrong-oracle --seed 1 --count 4 --gpu
+  says "a wrong outcome"
+fi

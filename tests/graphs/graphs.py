@@ -1,0 +1,127 @@
+"""Tests random graphs of libraries. run.sh sets up the environment and starts this."""
+
+import argparse
+import os
+import random
+import shutil
+import sys
+import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from commands import Failure, run
+from edits import apply_edits
+from graph import Graph, Kind
+from linking import Tools, link_graph, unique_variables
+from pool import HERE, fill_pool
+from shapes import draw_graph
+from sharing import Rules, Unpromised
+from steps import draw_script
+from verdict import Verdict, judge_registration, judge_values
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="tests/graphs/run.sh", description=__doc__)
+    add = parser.add_argument
+    add("--seed", type=int, default=1, help="that of the first graph")
+    add("--count", type=int, default=1, help="how many graphs")
+    add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="graphs at once")
+    add("--gpu", action="store_true", help="compare values, in place of a run under the spy")
+    add("--whole", action="store_true", help="only graphs that one image covers")
+    add("--lto", action="store_true", help="the same, with device LTO and function pointers")
+    add("--wrong-oracle", action="store_true", help="expect private weak variables, and so fail")
+    add("--seconds", type=float, default=float("inf"), help="start no graph after this time")
+    add("--keep", action="store_true", help="keep the folder of each graph")
+    return parser.parse_args()
+
+
+def drop_what_is_missing(graph: Graph, tools: Tools) -> None:
+    """After the draw, so that a seed gives the same shape on every machine."""
+    has_patchelf = shutil.which("patchelf")
+    for binary in graph.binaries:
+        binary.is_version_1 &= tools.version_1 is not None
+        binary.edits = [edit for edit in binary.edits if has_patchelf or edit == "strip"]
+
+
+def check_seed(
+    options: argparse.Namespace, tools: Tools, deadline: float, seed: int
+) -> tuple[Counter[str], str]:
+    """Returns the counts of one graph, and a line if it failed."""
+    if time.monotonic() > deadline:
+        return Counter({"not started": 1}), ""
+    rng = random.Random(seed)
+    graph = draw_graph(rng, only_whole=options.whole or options.lto)
+    drop_what_is_missing(graph, tools)
+    folder = Path(f"graph{seed}").resolve()
+    folder.mkdir()
+    script = None
+    try:
+        link_graph(folder, graph, tools)
+        if graph.is_whole:
+            plugins = [binary.file for binary in graph.binaries if binary.kind is Kind.PLUGIN]
+            run(folder, "rdclink", "check", "run", *plugins)
+        unique = {binary: unique_variables(folder, binary) for binary in graph.binaries}
+        apply_edits(folder, graph)
+        script = draw_script(Rules(graph, unique, options.wrong_oracle), rng)
+        if options.gpu:
+            verdict = judge_values(folder, graph, script, tools)
+        else:
+            verdict = judge_registration(folder, graph, script)
+        verdict.counts["calls"] = len(script.calls)
+    except (Failure, OSError, Unpromised) as failure:
+        verdict = Verdict(faults=[str(failure)])
+    if not options.keep:
+        shutil.rmtree(folder)
+    verdict.counts.update(graphs=1, failed=int(bool(verdict.faults)))
+    if not verdict.faults:
+        return verdict.counts, ""
+    switches = [name for name in ("gpu", "whole", "lto", "wrong_oracle") if getattr(options, name)]
+    again = "".join(f" --{name.replace('_', '-')}" for name in switches)
+    parts = [
+        f"seed {seed}: {'; '.join(verdict.faults)}",
+        f"again: tests/graphs/run.sh{again} --keep --seed {seed}",
+        f"graph: {graph}",
+        f"steps: {script or ''}",
+        f"expected: {verdict.expected}",
+        f"got: {verdict.got}",
+        f"stderr: {verdict.stderr}",
+    ]
+    return verdict.counts, " | ".join(part.strip() for part in parts).replace("\n", r"\n")
+
+
+def prepare_tools(options: argparse.Namespace) -> Tools:
+    store = Path(os.environ["STORE"], "graphs-lto" if options.lto else "graphs")
+    with ThreadPoolExecutor(options.jobs) as executor:
+        pool = fill_pool(store, os.environ["NVCC"], options.lto, executor)
+    run(Path.cwd(), "gcc", "-c", "-fPIC", "-D_GNU_SOURCE", HERE / "driver.c")
+    return Tools(
+        pool,
+        driver=Path("driver.o").resolve(),
+        cuda_lib=Path(os.environ["CUDA_LIB"]),
+        version_1=os.environ.get("RDCLINK_V1") or None,
+        options=["-dlto", "-arch=sm_90"] * options.lto,
+    )
+
+
+def main() -> int:
+    options, start = parse_arguments(), time.monotonic()
+    check = partial(check_seed, options, prepare_tools(options), start + options.seconds)
+    totals: Counter[str] = Counter()
+    with ProcessPoolExecutor(options.jobs) as executor:
+        for counts, line in executor.map(check, range(options.seed, options.seed + options.count)):
+            totals.update(counts)
+            if line:
+                print(line, flush=True)
+    names = ["graphs", "failed", "with a late link", "with a refusal", "calls"]
+    names += ["right", "refused", "wrong"] * options.gpu + ["not started"] * (
+        "not started" in totals
+    )
+    print(", ".join(f"{totals[name]} {name}" for name in names), end="")
+    print(f", {time.monotonic() - start:.0f} s")
+    return int(totals["failed"] > 0 or totals["graphs"] == 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

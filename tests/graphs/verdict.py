@@ -1,0 +1,132 @@
+"""Runs the steps of a graph, on a GPU or under the spy, and judges the outcome."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+
+from commands import attempt
+from graph import Binary, Graph, closure
+from linking import Tools
+from modules import WEAK
+from oracle import expected_values
+from steps import History, Script
+
+RUN_LIMIT = 60
+REFUSAL = re.compile(r"^rdclink: the kernels of (.+?) will fail: ", re.MULTILINE)
+
+
+@dataclass
+class Verdict:
+    counts: Counter[str] = field(default_factory=Counter)
+    faults: list[str] = field(default_factory=list)
+    expected: str = ""
+    got: str = ""
+    stderr: str = ""
+
+
+def environment(graph: Graph) -> list[str]:
+    return ["env"] if graph.is_whole else ["env", "RDCLINK_DEBUG=1"]
+
+
+def may_be_refused(graph: Graph) -> bool:
+    return not graph.is_whole and any(
+        binary.is_version_1 or not all(module.has_ptx for module in binary.modules)
+        for binary in graph.binaries
+    )
+
+
+def judge_messages(graph: Graph, status: int, verdict: Verdict) -> None:
+    verdict.counts["with a late link"] = int("gets a late link" in verdict.stderr)
+    verdict.counts["with a refusal"] = int(bool(REFUSAL.search(verdict.stderr)))
+    if status:
+        verdict.faults.append("a hang" if status == 124 else f"status {status}")
+    if graph.is_whole and verdict.stderr:
+        verdict.faults.append("a message, though one image covers all")
+    elif verdict.counts["with a refusal"] and not may_be_refused(graph):
+        verdict.faults.append("a needless refusal")
+
+
+def was_refused(graph: Graph, binary: Binary, slot: str, stderr: str) -> bool:
+    """The member of an archive may be linked only into a dependency, which then is named."""
+    holders = [holder for holder in closure([binary]) if holder.module_in(slot)]
+    names = {PurePath(file).name for each in holders for file in [each.file, *each.former_files]}
+    if binary is graph.program:
+        names.add("the program")
+    return any(PurePath(name).name in names for name in REFUSAL.findall(stderr))
+
+
+def judge_values(folder: Path, graph: Graph, script: Script, tools: Tools) -> Verdict:
+    words = [*environment(graph), "MALLOC_PERTURB_=165", "./run", *map(str, script.steps)]
+    done = attempt(folder, *words, limit=RUN_LIMIT)
+    got = done.stdout.split()
+    verdict = Verdict(got=" ".join(got), stderr=done.stderr)
+    judge_messages(graph, done.returncode, verdict)
+    refused = {
+        step
+        for (step, call), value in zip(script.calls.items(), got, strict=False)
+        if value == "error" and was_refused(graph, call.binary, call.module.slot, done.stderr)
+    }
+    got += ["nothing"] * (len(script.calls) - len(got))
+    nearest: list[int] | None = None
+    for history in script.histories:
+        expected = expected_values(folder, script, history, refused, tools)
+        wrong = [n for n, a, b in zip(script.calls, expected, got, strict=False) if a != b]
+        if nearest is None or len(wrong) < len(nearest):
+            nearest, verdict.expected = wrong, " ".join(expected)
+        if not wrong:
+            break
+    if nearest:
+        verdict.faults.append(f"a wrong outcome at step {nearest[0]}, {script.calls[nearest[0]]}")
+    verdict.counts.update(refused=len(refused), wrong=len(nearest or []))
+    verdict.counts["right"] = len(script.calls) - len(refused) - verdict.counts["wrong"]
+    return verdict
+
+
+def expected_variables(history: History) -> Counter[str]:
+    """How often each variable that the host registers exists, of those that change on the GPU."""
+    process = history.process
+    live = {number for state in process.loaded.values() for number in state.copies.values()}
+    bound = {b for n, each in process.instances.items() if n in live for b in each.bindings}
+    return Counter(name for name, _ in bound if name != "ticket")
+
+
+def registered_variables(summary: str) -> Counter[str]:
+    """The same from the spy's summary, in which a slot is known by its count."""
+    pattern = rf"\b(s\d+)_count\b|\b({'|'.join(WEAK)})\b"
+    return Counter(slot or weak for slot, weak in re.findall(pattern, summary))
+
+
+def spelled(variables: Counter[str]) -> str:
+    return " ".join(sorted(variables.elements()))
+
+
+def judge_registration(folder: Path, graph: Graph, script: Script) -> Verdict:
+    words = [*environment(graph), "./run", *map(str, script.steps)]
+    done = attempt(folder, "bash", "-c", 'spy "$@"', "-", *words, limit=RUN_LIMIT)
+    summary = done.stdout.strip()
+    verdict = Verdict(got=summary, stderr=(folder / "out").read_text(errors="replace"))
+    if len((folder / ".spy" / "printed").read_text().split()) != len(script.calls):
+        verdict.faults.append("the program stopped early")
+    if done.stderr:
+        verdict.faults.append(done.stderr.strip().splitlines()[-1])
+    judge_messages(graph, done.returncode, verdict)
+    if done.returncode:
+        return verdict
+    if graph.is_whole and (";" in summary or not summary.startswith("image:")):
+        verdict.faults.append("not one image")
+    # The spy cannot show what a late link binds, and a refused binary registers nothing.
+    if verdict.counts["with a late link"] or verdict.counts["with a refusal"] or not script.calls:
+        return verdict
+    absent = {call.module.slot for call in script.runs()} - set(
+        re.findall(r"(s\d+)_kernel", summary)
+    )
+    if absent:
+        verdict.faults.append(f"no link has the kernel of {min(absent)}")
+    allowed = [expected_variables(history) for history in script.histories]
+    verdict.expected = " or ".join(dict.fromkeys(map(spelled, allowed)))
+    if registered_variables(summary) not in allowed:
+        verdict.faults.append(
+            f"other copies of variables: {spelled(registered_variables(summary))}"
+        )
+    return verdict
