@@ -15,8 +15,10 @@ LDLIBS ?= -l:libarchive.a -l:libelf.a -l:libz.a -l:libzstd.a -l:liblz4.a -l:libx
 COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 RUNTIME_SOURCES := $(sort $(wildcard src/runtime/*.c))
-RUNTIME_HEADERS := $(addprefix include/,abi/common.h abi/table_v1.h abi/state_v1.h \
-  runtime/process.h runtime/runtime.h)
+PLAN_SOURCES := $(sort $(wildcard src/plan/*.c))
+RUNTIME_HEADERS := $(addprefix include/,abi/common.h abi/table_v1.h abi/state_v1.h abi/table_v2.h \
+  abi/state_v2.h $(addprefix plan/,array.h index.h soundness.h scene.h sharing.h finding.h walk.h \
+  draft.h images.h neighbours.h plan.h) runtime/system.h runtime/calls.h runtime/runtime.h)
 SOURCES := $(filter-out $(RUNTIME_SOURCES) src/cli/main.c,$(sort $(wildcard src/*/*.c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PACKAGE := $(patsubst cmake/%,$(BUILD)/share/cmake/RdcLink/%,$(wildcard cmake/RdcLink*.cmake))
@@ -40,7 +42,7 @@ $(BUILD)/%.o: %.c Makefile
 $(BUILD)/src/link/runtime_object.o: $(BUILD)/registration.o
 
 # One file, so that a cross compiler can build it from the copy inside rdclink.
-$(BUILD)/registration.c: $(RUNTIME_HEADERS) $(RUNTIME_SOURCES)
+$(BUILD)/registration.c: $(RUNTIME_HEADERS) $(PLAN_SOURCES) $(RUNTIME_SOURCES)
 	@mkdir -p $(@D)
 	sed '/^#include "/d' $^ >$@
 

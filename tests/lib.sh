@@ -84,6 +84,16 @@ pure() { cu pure -DVALUE="${1:-42}" "${@:2}" <"$TESTS/fixtures/pure.cu"; }
 # user NAME [FUNCTION]: the host function NAME() of NAME.o returns what the device function gives.
 user() { cu "$1" -DNAME="$1" -DCALLED="${2:-next_count}" "${@:3}" <"$TESTS/fixtures/user.cu"; }
 
+# unit NAME [FLAG...] <SOURCE: as cu. RUN(name, value) defines a host function that computes it on the GPU.
+unit() {
+  cu "$1" -std=c++17 "${@:2}" <<EOF
+#include "case.h"
+#define RUN(name, ...) __global__ void name##_kernel(int *out) { *out = (__VA_ARGS__); } \\
+  extern "C" API int name() { return result_of(name##_kernel); }
+$(cat)
+EOF
+}
+
 # library NAME [WRAP OPTION... --] INPUT...: links libNAME.so.
 library() {
   local name=$1 options=()
@@ -109,13 +119,14 @@ usual_chain() {
   program run -lleft
 }
 
-# spy COMMAND...: runs it over a stand-in for cudart, and prints what was registered at the last
-# use of the GPU, as "image: a b; driver: c". Fails if a link lacks the code of a symbol.
+# spy COMMAND...: runs it over a stand-in for cudart, and prints the links that launches
+# loaded, as "image: a b; driver: c; late: d over a".
+# Fails if a link lacks the code of a symbol.
 # The command's own output goes to .spy/printed.
 spy() {
   local folder
   # shellcheck disable=SC2317
-  compile_spy() { gcc -shared -fPIC -I"$TESTS/../include" -Wl,-soname,libcuda.so.1 "$TESTS/tools/spy.c" -o spy.so; }
+  compile_spy() { gcc -shared -fPIC -D_GNU_SOURCE -pthread -I"$TESTS/../include" -Wl,-soname,libcuda.so.1 "$TESTS/tools/spy.c" -o spy.so; }
   folder=$(stored "$(cat "$TESTS/tools/spy.c")" compile_spy)
   rm -rf .spy && mkdir .spy
   SPY_FOLDER=$PWD/.spy LD_PRELOAD=$folder/spy.so "$@" >.spy/printed 2>out || (($? == 1)) || fail "crashed: $*"

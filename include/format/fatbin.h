@@ -41,6 +41,9 @@ bool fatbin_entry_is_debug(const struct fatbin_entry *entry);
 /* Not for LTO IR, whose encoding is NVIDIA's own. */
 problem fatbin_entry_plain(struct arena *arena, const struct fatbin_entry *entry,
                            struct bytes *plain);
+/* A whole entry like this one, compressed in the same way, with other contents. */
+struct bytes fatbin_entry_replace(struct arena *arena, const struct fatbin_entry *entry,
+                                  struct bytes plain);
 /* A fatbin of these whole entries. */
 bytes_list fatbin_build(struct arena *arena, bytes_list entries);
 /* The same, copied into one piece and read. */

@@ -12,7 +12,7 @@
 #define WRAPPER_PREFIX "__fatbinwrap"
 #define COVERED_PREFIX "def " /* before an id: a device link in this file covers that module */
 
-enum { FIRST_VARIABLE_REFERENCES = 2, REFERENCE_KINDS = 6 };
+enum { REFERENCE_KINDS = 6 };
 
 /* What was read from a file. It never changes afterwards. */
 struct module {
@@ -47,6 +47,10 @@ struct module *module_copy(struct arena *arena, const struct module *module);
 bytes_list module_object(struct arena *arena, const struct module *module, bytes_list fatbin,
                          uint16_t machine, bool references);
 
+/* Whether its host code is known to name this kernel or variable. */
+bool module_refers_to(const struct module *module, const struct device_symbol *symbol);
+/* Whether that is known for all. */
+bool module_lists_references(const struct module *module);
 struct rdclink_hash module_reference_hash(const struct module *module);
 /* Its rdclink_module_flag bits, with those that follow from the code. */
 uint32_t module_flags(const struct module *module);

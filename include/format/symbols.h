@@ -13,10 +13,12 @@ struct device_symbol {
   const char *name;
   enum symbol_kind kind;
   enum symbol_linkage linkage;
-  uint64_t size;    /* 0 if not known */
-  bool is_state;    /* a variable that can change, so that two images must not each have it */
-  bool initialized; /* with something other than zeros */
-  index_list uses;  /* the symbols, of the same list, that its code or its first value names */
+  uint64_t size;        /* 0 if not known */
+  bool is_state;        /* a variable that can change, so that two images must not each have it */
+  bool initialized;     /* with something other than zeros */
+  bool address_taken;   /* of a function */
+  uint32_t fingerprint; /* of its code or its first value */
+  index_list uses;      /* the symbols, of the same list, that its code or its first value names */
 };
 typedef VECTOR(struct device_symbol) symbol_list;
 

@@ -2,7 +2,7 @@
 #ifndef RDCLINK_FORMAT_TABLE_H
 #define RDCLINK_FORMAT_TABLE_H
 
-#include "abi/table_v1.h"
+#include "abi/table_v2.h"
 #include "format/elf_file.h"
 #include "format/fatbin.h"
 
@@ -17,10 +17,14 @@ struct table_module {
 struct table_library {
   const char *name, *file;
   struct rdclink_library record;
+  struct rdclink_identity identity;
 };
 
 struct table {
+  uint32_t version;
   struct rdclink_table header;
+  const struct rdclink_table *whole; /* in the file, and sound */
+  struct rdclink_identity identity;
   const char *name, *group; /* NULL for none */
   VECTOR(struct table_module) modules;
   bool has_image;
@@ -28,6 +32,7 @@ struct table {
   struct fatbin image;
   VECTOR(struct table_library) libraries;
   string_list dropped;
+  string_list wanted; /* libraries that it opens if the host linker dropped them */
 };
 typedef VECTOR(struct table) table_list;
 

@@ -41,6 +41,7 @@ struct inputs {
   VECTOR(struct member) members;
   struct map covers; /* see inputs_cover */
   bool has_own_link; /* rdclink made such a link */
+  bool has_apart;    /* `code` leaves out libraries that the driver will link */
   library_list named;
   struct library_set libraries;
   VECTOR(struct library_code) code; /* of those that an image may hold, sorted by name */

@@ -68,6 +68,7 @@ bool library_keeps_own_link(struct arena *arena, const struct library *library);
 /* An entry of its dynamic symbol table, defined or not; or NULL. */
 const struct elf_symbol *library_symbol(struct arena *arena, const struct library *library,
                                         const char *name);
+bool library_exports(struct arena *arena, const struct library *library, const char *name);
 /* Whether it takes the symbol's address from the loader, so that another binary can supply it. */
 bool library_asks_loader(struct arena *arena, const struct library *library, const char *name);
 

@@ -20,6 +20,7 @@ struct request {
   struct link_line line;
   struct device_options device;
   bool no_rpath, no_cache, explain_cache, empty_rules;
+  bool jit; /* export the entry point for code that is compiled at run time */
   const char *nvcc, *depfile, *group, *keep_object; /* NULL for none */
   string_list companions;                           /* "library=archive" */
   string_list ignored;                              /* see is_ignored */

@@ -11,6 +11,11 @@ struct choice {
 };
 typedef VECTOR(struct choice) choice_list;
 
+/* A copy of a module whose variables stay in the library that nvcc linked. */
+static inline bool choice_is_borrowed(struct choice choice) {
+  return (choice.flags & RDCLINK_MODULE_COPIED) && (choice.flags & RDCLINK_MODULE_STATEFUL);
+}
+
 struct selection {
   choice_list listed;         /* in the table, sorted by id */
   module_list linked;         /* for nvlink, each once; without the device runtime */

@@ -10,6 +10,9 @@ struct binary {
   const struct library *library;
   library_list closure;      /* itself, and all that the loader brings with it */
   const struct binary *home; /* whose image its modules register with; NULL for none */
+  bool is_linked_at_start;   /* by the driver */
+  const char *stale_library; /* that makes its image out of date */
+  const char *complaint;     /* of a symbol that it lacked when it was opened */
   bool global;               /* loaded with the first file, so that all others see its symbols */
 };
 
@@ -25,9 +28,6 @@ void check_process(struct context *context, const struct survey *survey, arch_li
 /* audit.c */
 struct audit audit_open(struct context *context, const struct survey *survey);
 bool binary_loads(const struct binary *binary, const struct library *library);
-/* The image's record of the library, or NULL. */
-const struct table_library *binary_record(const struct binary *holder,
-                                          const struct library *library);
 /* The binary whose registration function a module of a library without a table calls, or NULL. */
 const struct binary *audit_registrar(const struct audit *audit, const struct binary *binary,
                                      const struct module *module);

@@ -28,6 +28,7 @@ static const char help[] =
     "  --resolve                    give a shared library an image of its own\n"
     "  --plugin                     the same, for a library that nothing links against\n"
     "  --separate                   the same, and keep it out of its users' images\n"
+    "  --jit                        let kernels compiled at run time use its variables\n"
     "  --group LIBRARY              make the output a member of this group\n"
     "  --companion LIBRARY=ARCHIVE  take a library's device code from this archive\n"
     "  --ignore LIBRARY             leave this library's device code alone\n"

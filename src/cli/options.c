@@ -37,6 +37,7 @@ static bool read_flag(struct context *context, const char *word, struct options 
       {"--resolve", &options->role.resolve},
       {"--plugin", &options->role.plugin},
       {"--separate", &options->role.separate},
+      {"--jit", &request->jit},
       {"--no-rpath", &request->no_rpath},
       {"--no-cache", &request->no_cache},
       {"--explain-cache", &request->explain_cache},

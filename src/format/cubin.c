@@ -1,5 +1,6 @@
 #include "format/cubin.h"
 
+#include "base/hash.h"
 #include "format/elf_file.h"
 
 /* A relocatable cubin marks kernels and memory spaces in st_other. */
@@ -50,6 +51,11 @@ static int64_t declare(struct reading *reading, const struct elf_symbol *each) {
   if (!*each->name || !classify(&reading->file, each, &symbol.kind)) return NO_SYMBOL;
   symbol.initialized = is_placed(reading, each) &&
                        !text_equal(reading->file.sections.items[each->section].name, ".nv.global");
+  struct bytes contents = {0};
+  if (symbol.linkage == LINKAGE_WEAK && is_placed(reading, each))
+    bytes_slice(reading->file.sections.items[each->section].contents, each->value, each->size,
+                &contents);
+  if (contents.size) symbol.fingerprint = (uint32_t)hash_bytes(contents).low;
   return code_declare(reading->builder, symbol);
 }
 
@@ -97,16 +103,18 @@ static void read_relocations(struct reading *reading, const struct elf_section *
 }
 
 /* Pairs of words, in lists that each begin with a pair (0, marker). */
-static void read_call_graph(const struct elf_file *file, struct code *code) {
+static void read_call_graph(const struct reading *reading) {
+  struct code *code = reading->builder->code;
   enum { ADDRESSES_TAKEN = -2, INDIRECT_CALLS = -3 };
-  const struct elf_section *section = elf_file_section(file, ".nv.callgraph");
+  const struct elf_section *section = elf_file_section(&reading->file, ".nv.callgraph");
   int32_t pair[2], list = 0;
   for (size_t at = 0; section && bytes_read(section->contents, at, pair, sizeof pair);
        at += sizeof pair) {
     if (!pair[0] && pair[1] < 0)
       list = pair[1];
-    else if (list == ADDRESSES_TAKEN)
-      code->takes_addresses = true;
+    else if (list == ADDRESSES_TAKEN && (uint32_t)pair[0] < reading->symbols.count &&
+             reading->indices[pair[0]] != NO_SYMBOL)
+      code->takes_addresses = code->symbols.items[reading->indices[pair[0]]].address_taken = true;
     else if (list == INDIRECT_CALLS)
       code->calls_indirectly = true;
   }
@@ -128,7 +136,7 @@ problem cubin_read(struct arena *brief, struct bytes cubin, struct code_builder 
   /* In a linked cubin most relocations are gone, and the rest would mislead. */
   if (reading.file.header.e_type == ET_REL)
     FOR_EACH (section, reading.file.sections) read_relocations(&reading, section);
-  read_call_graph(&reading.file, builder->code);
+  read_call_graph(&reading);
   return NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include <lz4.h>
 #include <stdlib.h>
+#include <string.h>
 #include <zstd.h>
 
 #include "base/hash.h"
@@ -159,6 +160,31 @@ problem fatbin_entry_plain(struct arena *arena, const struct fatbin_entry *entry
   if (size > entry->plain_size) return "damaged device code (it does not decompress)";
   *plain = (struct bytes){(const uint8_t *)data, size};
   return NULL;
+}
+
+struct bytes fatbin_entry_replace(struct arena *arena, const struct fatbin_entry *entry,
+                                  struct bytes plain) {
+  struct entry_header header;
+  bytes_read(entry->whole, 0, &header, sizeof header);
+  const size_t room = ZSTD_compressBound(plain.size) + plain.size / 255 + 16;
+  uint8_t *whole = arena_alloc(arena, header.header_size + room),
+          *payload = whole + header.header_size;
+  size_t size = plain.size;
+  if (entry->flags & FLAG_ZSTD)
+    size = ZSTD_compress(payload, room, plain.data, plain.size, ZSTD_CLEVEL_DEFAULT);
+  else if (entry->flags & FLAG_LZ4)
+    size = (size_t)LZ4_compress_default((const char *)plain.data, (char *)payload, (int)plain.size,
+                                        (int)room);
+  else
+    memcpy(payload, plain.data, plain.size);
+  if (entry->flags & (FLAG_ZSTD | FLAG_LZ4)) {
+    header.compressed_size = (uint32_t)size;
+    header.plain_size = plain.size;
+  }
+  header.padded_size = (size + 7) / 8 * 8;
+  memcpy(whole, entry->whole.data, header.header_size);
+  memcpy(whole, &header, sizeof header);
+  return (struct bytes){whole, header.header_size + header.padded_size};
 }
 
 bytes_list fatbin_build(struct arena *arena, bytes_list entries) {

@@ -117,6 +117,29 @@ bytes_list module_object(struct arena *arena, const struct module *module, bytes
   return object_finish(&object);
 }
 
+/* A reference to a static has the form <prefix>*<name>. */
+static bool reference_matches(const char *reference, const char *name) {
+  const char *star = strchr(reference, '*');
+  if (!star) return text_equal(reference, name);
+  const size_t length = (size_t)(star - reference);
+  return strncmp(reference, name, length) == 0 && strstr(name + length, star + 1);
+}
+
+bool module_refers_to(const struct module *module, const struct device_symbol *symbol) {
+  const size_t first = symbol->kind == SYMBOL_KERNEL ? 0 : symbol->kind == SYMBOL_VARIABLE ? 2 : 4;
+  for (size_t i = first; i < first + 2; i++) {
+    const char *each;
+    for (size_t at = 0; (each = bytes_string(module->references[i], at)); at += strlen(each) + 1)
+      if (reference_matches(each, symbol->name)) return true;
+  }
+  return false;
+}
+
+bool module_lists_references(const struct module *module) {
+  return module->has_references && !module->mixed_references &&
+         !(module->given_flags & RDCLINK_MODULE_MANAGED);
+}
+
 struct rdclink_hash module_reference_hash(const struct module *module) {
   struct rdclink_hash hash = {module->has_references, 0};
   for (size_t i = 0; i < REFERENCE_KINDS; i++) {

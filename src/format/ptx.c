@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
+
 static void read_name(string_list words, size_t at, struct device_symbol *symbol) {
   for (size_t depth = 0; at < words.count; at++) {
     const char *word = words.items[at];
@@ -43,6 +45,22 @@ bool ptx_declaration(const struct ptx_statement *statement, struct device_symbol
   return symbol->name != NULL;
 }
 
+static void note_uses(struct code_builder *builder, const struct ptx_statement *statement,
+                      uint32_t user) {
+  struct code *code = builder->code;
+  bool is_call = false;
+  FOR_EACH (word, statement->words) {
+    is_call |= text_equal(*word, "call") || text_starts(*word, "call.");
+    code->calls_indirectly |= **word == '.' && text_among(*word, ".callprototype .calltargets");
+    const int64_t used =
+        ptx_is_name(*word) && **word != '%' ? code_find(builder, *word) : NO_SYMBOL;
+    if (used == NO_SYMBOL || (used == user && !statement->depth)) continue;
+    code_note_use(builder, user, (uint32_t)used);
+    if (!is_call && code->symbols.items[used].kind == SYMBOL_FUNCTION)
+      code->takes_addresses = code->symbols.items[used].address_taken = true;
+  }
+}
+
 /* PTX declares every name before it uses it. */
 void ptx_read(struct arena *brief, struct bytes ptx, struct code_builder *builder) {
   struct ptx_scanner scanner = {.text = ptx};
@@ -52,18 +70,10 @@ void ptx_read(struct arena *brief, struct bytes ptx, struct code_builder *builde
     int64_t user = statement->depth ? function : NO_SYMBOL;
     if (ptx_declaration(statement, &symbol)) user = code_declare(builder, symbol);
     if (statement->opens_body) function = user;
-    bool is_call = false;
-    FOR_EACH (word, statement->words) {
-      is_call |= text_equal(*word, "call") || text_starts(*word, "call.");
-      builder->code->calls_indirectly |=
-          **word == '.' && text_among(*word, ".callprototype .calltargets");
-      const int64_t used =
-          ptx_is_name(*word) && **word != '%' ? code_find(builder, *word) : NO_SYMBOL;
-      if (user == NO_SYMBOL || used == NO_SYMBOL) continue;
-      code_note_use(builder, (uint32_t)user, (uint32_t)used);
-      if (statement->depth || used != user)
-        builder->code->takes_addresses |=
-            !is_call && builder->code->symbols.items[used].kind == SYMBOL_FUNCTION;
-    }
+    if (user == NO_SYMBOL) continue;
+    note_uses(builder, statement, (uint32_t)user);
+    struct device_symbol *owner = &builder->code->symbols.items[user];
+    if (owner->linkage == LINKAGE_WEAK)
+      owner->fingerprint = 31 * owner->fingerprint + (uint32_t)hash_bytes(statement->text).low;
   }
 }

@@ -5,8 +5,6 @@
  * visible name. What the module itself does is read from its PTX, at a cost, and so comes last. */
 #include "format/state.h"
 
-#include <string.h>
-
 #include "format/ptx_writes.h"
 
 enum shadow { SHADOW_NONE, SHADOW_CONST, SHADOW_MUTABLE };
@@ -50,28 +48,6 @@ static enum shadow shadow_of(struct inquiry *inquiry, const struct device_symbol
   return mutable || (!inquiry->knows_host && may_be_registered) ? SHADOW_MUTABLE : SHADOW_NONE;
 }
 
-/* A reference to a static has the form <prefix>*<name>. */
-static bool reference_matches(const char *reference, const char *name) {
-  const char *star = strchr(reference, '*');
-  if (!star) return text_equal(reference, name);
-  const size_t length = (size_t)(star - reference);
-  return strncmp(reference, name, length) == 0 && strstr(name + length, star + 1);
-}
-
-static bool host_refers_to(const struct module *module, const char *name) {
-  for (size_t i = FIRST_VARIABLE_REFERENCES; i < REFERENCE_KINDS; i++) {
-    const char *each;
-    for (size_t at = 0; (each = bytes_string(module->references[i], at)); at += strlen(each) + 1)
-      if (reference_matches(each, name)) return true;
-  }
-  return false;
-}
-
-static bool lists_references(const struct module *module) {
-  return module->has_references && !module->mixed_references &&
-         !(module->given_flags & RDCLINK_MODULE_MANAGED);
-}
-
 enum verdict { FIXED, CHANGES, ASK_CODE };
 
 static enum verdict judge(struct inquiry *inquiry, const struct device_symbol *symbol, bool used) {
@@ -80,13 +56,13 @@ static enum verdict judge(struct inquiry *inquiry, const struct device_symbol *s
   /* No source can name the compiler's strings and tables. */
   if (text_starts(plain, "_ZT") || *plain == '$') return FIXED;
   /* cudaMemcpyToSymbol takes a const variable too, but an empty class has nothing to write. */
-  const bool referred = host_refers_to(module, symbol->name);
+  const bool referred = module_refers_to(module, symbol);
   if (referred && symbol->size > 1) return CHANGES;
   if (!used && !symbol_is_visible(symbol)) return FIXED;
   const enum shadow shadow = shadow_of(inquiry, symbol);
   if (shadow == SHADOW_CONST) return FIXED;
   if (referred || symbol->linkage == LINKAGE_GLOBAL) return CHANGES;
-  if (shadow == SHADOW_MUTABLE && (symbol_is_visible(symbol) || !lists_references(module)))
+  if (shadow == SHADOW_MUTABLE && (symbol_is_visible(symbol) || !module_lists_references(module)))
     return CHANGES;
   return used && symbol->kind == SYMBOL_VARIABLE ? ASK_CODE : FIXED;
 }

@@ -4,119 +4,96 @@
 
 #include "base/limits.h"
 #include "base/path.h"
+#include "plan/soundness.h"
 
-static const char damaged[] = "its rdclink table is damaged";
-
-struct reader {
-  struct arena *arena;
+struct file_space {
+  struct address_space space;
   const struct elf_file *file;
-  uint64_t address;
-  struct bytes bytes;
-  bool failed;
 };
 
-static const char *read_string(struct reader *reader, rdclink_position position, bool required) {
-  const char *text = position ? bytes_string(reader->bytes, position) : NULL;
-  if (!text && (position || required)) reader->failed = true;
-  return text;
+static const void *file_at(const struct address_space *space, const Elf64_Phdr *segment,
+                           uint64_t address) {
+  struct bytes whole;
+  return bytes_slice(((const struct file_space *)space)->file->bytes, segment->p_offset,
+                     segment->p_filesz, &whole)
+             ? whole.data + (address - segment->p_vaddr)
+             : NULL;
 }
 
-/* Reads element `index`, and returns its address. */
-static uint64_t read_element(struct reader *reader, struct rdclink_array array, uint32_t index,
-                             void *element, size_t size) {
-  const uint64_t position = array.first + (uint64_t)index * size;
-  if (!bytes_read(reader->bytes, position, element, size)) reader->failed = true;
-  return reader->address + position;
+static struct bytes follow(const struct elf_file *file, const struct table_search *search,
+                           const rdclink_distance *field) {
+  const uint64_t address = search->address + ((uintptr_t)field - (uintptr_t)search->table);
+  return *field ? elf_file_at(file, address + (uint64_t)*field) : (struct bytes){0};
 }
 
-static struct bytes follow(const struct reader *reader, uint64_t field, rdclink_distance distance) {
-  return distance ? elf_file_at(reader->file, field + (uint64_t)distance) : (struct bytes){0};
-}
-
-static problem newer(struct arena *arena, const char *part, uint32_t version, int known) {
-  return text_format(
-      arena, "its %s has format version %u, and this rdclink reads up to %d: upgrade rdclink", part,
-      version, known);
-}
-
-static problem read_image(struct reader *reader, struct table *table) {
-  struct rdclink_image image = {0};
-  const uint64_t address =
-      read_element(reader, (struct rdclink_array){table->header.image, 1}, 0, &image, sizeof image);
-  if (image.version > RDCLINK_IMAGE_VERSION)
-    return newer(reader->arena, "image", image.version, RDCLINK_IMAGE_VERSION);
+static problem read_image(struct arena *arena, const struct elf_file *file,
+                          const struct table_search *search, struct table *table) {
+  const struct rdclink_table *whole = search->table;
+  const struct rdclink_image *image = table_part(whole, whole->image);
+  const struct rdclink_library *records = table_part(whole, image->libraries.first);
+  const rdclink_position *dropped = table_part(whole, image->dropped.first);
+  const struct rdclink_identity *identities =
+      search->version == RDCLINK_TABLE_VERSION
+          ? NULL
+          : table_part(whole, ((const struct rdclink_table_v2 *)whole)->identities);
   table->has_image = true;
-  table->image_flags = image.flags;
-  for (uint32_t i = 0; i < image.libraries.count && !reader->failed; i++) {
-    struct table_library library = {0};
-    read_element(reader, image.libraries, i, &library.record, sizeof library.record);
-    library.name = read_string(reader, library.record.name, true);
-    library.file = read_string(reader, library.record.file, false);
-    PUSH(reader->arena, table->libraries, library);
-  }
-  for (uint32_t i = 0; i < image.dropped.count && !reader->failed; i++) {
-    rdclink_position name = 0;
-    read_element(reader, image.dropped, i, &name, sizeof name);
-    PUSH(reader->arena, table->dropped, read_string(reader, name, true));
-  }
-  if (reader->failed) return damaged;
-  return fatbin_read(reader->arena,
-                     follow(reader, address + offsetof(struct rdclink_image, fatbin), image.fatbin),
-                     &table->image);
+  table->image_flags = image->flags;
+  for (uint32_t i = 0; i < image->libraries.count; i++)
+    PUSH(arena, table->libraries,
+         (struct table_library){table_part(whole, records[i].name),
+                                table_part(whole, records[i].file), records[i],
+                                identities ? identities[i]
+                                           : (struct rdclink_identity){records[i].code_hash,
+                                                                       records[i].reference_hash}});
+  for (uint32_t i = 0; i < image->dropped.count; i++)
+    PUSH(arena, table->dropped, table_part(whole, dropped[i]));
+  return fatbin_read(arena, follow(file, search, &image->fatbin), &table->image);
 }
 
-static problem read_table(struct reader *reader, struct table *table) {
-  struct rdclink_table *header = &table->header;
-  const struct bytes rest = elf_file_at(reader->file, reader->address);
-  if (!bytes_read(rest, 0, &header->version, sizeof header->version) || !header->version)
-    return damaged;
-  if (header->version > RDCLINK_TABLE_VERSION)
-    return newer(reader->arena, "table", header->version, RDCLINK_TABLE_VERSION);
-  if (!bytes_read(rest, 0, header, sizeof *header) ||
-      !bytes_slice(rest, 0, header->size, &reader->bytes) || header->modules.count > LIMIT_MODULES)
-    return damaged;
-  table->name = read_string(reader, header->name, false);
-  table->group = read_string(reader, header->group, false);
-  for (uint32_t i = 0; i < header->modules.count && !reader->failed; i++) {
-    struct table_module module = {0};
-    const uint64_t address =
-        read_element(reader, header->modules, i, &module.record, sizeof module.record);
-    module.id = read_string(reader, module.record.id, true);
-    module.library =
-        read_string(reader, module.record.library, module.record.flags & RDCLINK_MODULE_FOREIGN);
-    module.copy =
-        follow(reader, address + offsetof(struct rdclink_module, copy), module.record.copy);
-    PUSH(reader->arena, table->modules, module);
-  }
-  if (reader->failed) return damaged;
-  return header->image ? read_image(reader, table) : NULL;
-}
-
-static problem read_notes(struct arena *arena, const struct elf_file *file,
-                          const Elf64_Phdr *segment, table_list *tables) {
-  enum { MOST_TABLES = 1024 };
-  struct bytes notes = {0};
-  bytes_slice(file->bytes, segment->p_offset, segment->p_filesz, &notes);
-  for (size_t at = 0; at + sizeof rdclink_note <= notes.size; at += 4) {
-    if (memcmp(notes.data + at, &rdclink_note, RDCLINK_NOTE_HEAD) != 0) continue;
-    if (tables->count == MOST_TABLES) return damaged;
-    const size_t body = at + RDCLINK_NOTE_HEAD;
-    rdclink_distance distance;
-    memcpy(&distance, notes.data + body, sizeof distance);
-    struct reader reader = {arena, file, segment->p_vaddr + body + (uint64_t)distance, {0}, false};
-    struct table table = {0};
-    problem failure = read_table(&reader, &table);
-    if (failure) return failure;
-    PUSH(arena, *tables, table);
-  }
-  return NULL;
+static problem read_table(struct arena *arena, const struct elf_file *file,
+                          const struct table_search *search, struct table *table) {
+  const struct rdclink_table *whole = search->table;
+  if (search->newer_part)
+    return text_format(
+        arena, "its %s has format version %u, which this rdclink cannot read: upgrade rdclink",
+        search->newer_part, search->newer_version);
+  if (!whole || whole->modules.count > LIMIT_MODULES)
+    return search->version == RDCLINK_TABLE_VERSION
+               ? "its rdclink table is damaged, or patchelf has moved its note: link it again"
+               : "its rdclink table is damaged";
+  const struct rdclink_table_v2 *v2 =
+      search->version == RDCLINK_TABLE_VERSION ? NULL : (const void *)whole;
+  *table = (struct table){
+      .version = v2 ? v2->version : search->version,
+      .header = *whole,
+      .whole = whole,
+      .identity =
+          v2 ? v2->identity : (struct rdclink_identity){whole->code_hash, whole->reference_hash},
+      .name = table_part(whole, whole->name),
+      .group = table_part(whole, whole->group)};
+  const struct rdclink_module *modules = table_part(whole, whole->modules.first);
+  for (uint32_t i = 0; i < whole->modules.count; i++)
+    PUSH(arena, table->modules,
+         (struct table_module){table_part(whole, modules[i].id),
+                               table_part(whole, modules[i].library), modules[i],
+                               follow(file, search, &modules[i].copy)});
+  for (uint32_t i = 0; v2 && i < v2->wanted.count; i++)
+    PUSH(arena, table->wanted,
+         table_part(whole,
+                    ((const struct rdclink_wanted *)table_part(whole, v2->wanted.first))[i].file));
+  return whole->image ? read_image(arena, file, search, table) : NULL;
 }
 
 problem tables_read(struct arena *arena, const struct elf_file *file, table_list *tables) {
+  enum { MOST_TABLES = 1024 };
+  const struct file_space space = {{file->segments.items, file->segments.count, file_at}, file};
   *tables = (table_list){0};
-  FOR_EACH (segment, file->segments) {
-    problem failure = segment->p_type == PT_NOTE ? read_notes(arena, file, segment, tables) : NULL;
+  for (struct table_search search = {0}; table_search_next(&space.space, &search);) {
+    struct table table;
+    problem failure = tables->count == MOST_TABLES ? "it has too many rdclink tables"
+                                                   : read_table(arena, file, &search, &table);
     if (failure) return failure;
+    PUSH(arena, *tables, table);
   }
   return NULL;
 }

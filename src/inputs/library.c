@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "abi/state_v1.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "inputs/ignore.h"
 
@@ -115,6 +117,29 @@ static const struct library *find_needed(struct context *context, struct library
   return library;
 }
 
+static bool needs_code_of(const struct library *user, const struct table *table, const char *name) {
+  const struct rdclink_table_v2 *v2 = (const void *)table->whole;
+  const struct rdclink_wanted *wanted = table_part(table->whole, v2->wanted.first);
+  for (uint32_t i = 0; i < v2->wanted.count; i++)
+    FOR_EACH (need, user->needs)
+      if (text_equal(table->wanted.items[i], name) && (*need)->tables.count &&
+          hash_equal((*need)->tables.items[0].identity.code, wanted[i].identity.code))
+        return true;
+  return false;
+}
+
+/* As the registration code would open it, unless DT_NEEDED has it under some name. */
+static void follow_wanted(struct context *context, struct library_set *set, struct library *user,
+                          const struct table *table, const char *name,
+                          struct library_search search) {
+  if (list_has(user->dynamic.needed, name) || needs_code_of(user, table, name)) return;
+  const struct library *need = find_needed(context, set, user, name, search);
+  if (need)
+    PUSH(context->arena, user->needs, need);
+  else
+    PUSH(context->arena, user->not_found, name);
+}
+
 static void spread_code(const struct library_set *set) {
   for (bool grew = true; grew;) {
     grew = false;
@@ -137,6 +162,8 @@ void libraries_follow(struct context *context, struct library_set *set,
       else
         PUSH(context->arena, library->not_found, *name);
     }
+    FOR_EACH (table, library->tables)
+      FOR_EACH (name, table->wanted) follow_wanted(context, set, library, table, *name, search);
   }
   spread_code(set);
 }
@@ -160,6 +187,11 @@ const struct elf_symbol *library_symbol(struct arena *arena, const struct librar
       !elf_file_symbols(arena, &library->elf, SHT_DYNSYM, &symbols))
     FOR_EACH (symbol, symbols) map_add(arena, &library->memo->exports, symbol->name, symbol);
   return map_get(&library->memo->exports, name);
+}
+
+bool library_exports(struct arena *arena, const struct library *library, const char *name) {
+  const struct elf_symbol *symbol = library_symbol(arena, library, name);
+  return symbol && symbol->section != SHN_UNDEF && symbol->bind != STB_LOCAL;
 }
 
 bool library_asks_loader(struct arena *arena, const struct library *library, const char *name) {

@@ -13,7 +13,8 @@
 
 /* A library with no device code of its own only has to keep its dependencies. */
 static bool needs_object(const struct request *request, const struct selection *selection) {
-  return request->role->needs_image || request->role->is_member || selection->listed.count;
+  return request->role->needs_image || request->role->is_member || request->jit ||
+         selection->listed.count;
 }
 
 static const char *place_object(struct context *context, const struct request *request,

@@ -1,6 +1,6 @@
-/* The table is read-only and needs no relocation at load time: what lies outside it is reached by
- * distances, which the host linker fills in. Its references to __fatbinwrap<id> are hidden, so they
- * bind inside this binary, and they make the host linker pull each module from its archive. */
+/* The object: the registration code, a table, and the image if there is one. The table's references
+ * to __fatbinwrap<id> are hidden, so they bind inside this binary, and they make the host linker
+ * pull each module from its archive. */
 #include "link/emit.h"
 
 #include <string.h>
@@ -11,50 +11,18 @@
 #include "inputs/library_code.h"
 #include "link/host_symbols.h"
 #include "link/runtime_object.h"
+#include "link/table_symbols.h"
+#include "plan/soundness.h"
+#include "runtime/calls.h"
 
 struct emitter {
   struct arena *arena;
+  const struct link *link;
   const struct request *request;
   const struct selection *selection;
   struct object object;
-  struct buffer table;
-  uint32_t table_section, copies_section, copies_symbol;
+  struct table_writer table;
 };
-
-static rdclink_position add_string(struct emitter *emitter, const char *text) {
-  return text ? (rdclink_position)buffer_add(&emitter->table, text, strlen(text) + 1) : 0;
-}
-
-static struct rdclink_array reserve(struct emitter *emitter, size_t count, size_t size) {
-  buffer_align(&emitter->table, 8);
-  return (struct rdclink_array){(rdclink_position)buffer_add(&emitter->table, NULL, count * size),
-                                (uint32_t)count};
-}
-
-static void fill(struct emitter *emitter, size_t position, const void *value, size_t size) {
-  memcpy(emitter->table.data + position, value, size);
-}
-
-static void refer(struct emitter *emitter, size_t position, uint32_t symbol, uint64_t offset) {
-  object_refer(&emitter->object, emitter->table_section, position, REFERENCE_DISTANCE, symbol,
-               offset);
-}
-
-static void append_fatbin(struct object *object, uint32_t section, bytes_list pieces) {
-  FOR_EACH (piece, pieces) object_append(object, section, *piece);
-}
-
-static void refer_to_copy(struct emitter *emitter, size_t position, bytes_list fatbin) {
-  struct object *object = &emitter->object;
-  if (!emitter->copies_section) {
-    emitter->copies_section =
-        object_add_section(object, ".rodata.rdclink.copies", SHT_PROGBITS, SHF_ALLOC, 8);
-    emitter->copies_symbol = object_section_symbol(object, emitter->copies_section);
-  }
-  refer(emitter, position, emitter->copies_symbol,
-        object_append(object, emitter->copies_section, (struct bytes){0}));
-  append_fatbin(object, emitter->copies_section, fatbin);
-}
 
 static void add_module(struct emitter *emitter, struct choice choice, size_t position,
                        struct elf_symbol arrive) {
@@ -62,22 +30,22 @@ static void add_module(struct emitter *emitter, struct choice choice, size_t pos
   struct arena *arena = emitter->arena;
   const bool foreign = choice.flags & RDCLINK_MODULE_FOREIGN;
   const struct rdclink_module record = {
-      .id = add_string(emitter, module->id),
+      .id = table_add_string(&emitter->table, module->id),
       .flags = choice.flags,
       .hash = fatbin_hash(&module->fatbin),
       .address = foreign ? module->address : 0,
-      .library = foreign ? add_string(emitter, module->library->file) : 0,
+      .library = foreign ? table_add_string(&emitter->table, module->library->file) : 0,
   };
-  fill(emitter, position, &record, sizeof record);
+  table_fill(&emitter->table, position, &record, sizeof record);
   if (foreign || module->device_only) {
-    refer_to_copy(emitter, position + offsetof(struct rdclink_module, copy),
-                  one_piece(arena, module->fatbin.bytes));
+    table_refer_to_copy(&emitter->table, position + offsetof(struct rdclink_module, copy),
+                        one_piece(arena, module->fatbin.bytes));
   } else if (!(choice.flags & RDCLINK_MODULE_OPTIONAL)) {
     const struct elf_symbol wrapper = {.name = text_format(arena, WRAPPER_PREFIX "%s", module->id),
                                        .bind = STB_GLOBAL,
                                        .other = STV_HIDDEN};
-    refer(emitter, position + offsetof(struct rdclink_module, wrapper),
-          object_add_symbol(&emitter->object, wrapper), 0);
+    table_refer(&emitter->table, position + offsetof(struct rdclink_module, wrapper),
+                object_add_symbol(&emitter->object, wrapper), 0);
   }
   if (module->device_only || (choice.flags & RDCLINK_MODULE_COPIED)) return;
   arrive.name = text_format(arena, REGISTER_PREFIX "%s", module->id);
@@ -91,7 +59,8 @@ static void add_modules(struct emitter *emitter, struct rdclink_table *header) {
   const struct elf_symbol arrive =
       emitter->object.symbols.items[object_find_symbol(&emitter->object, "rdclink_arrive")];
   struct rdclink_hash references = {0};
-  header->modules = reserve(emitter, listed.count, sizeof(struct rdclink_module));
+  header->modules =
+      table_add_array(&emitter->table, NULL, listed.count, sizeof(struct rdclink_module));
   for (size_t i = 0; i < listed.count; i++) {
     const struct choice choice = listed.items[i];
     const struct module *module = choice.module;
@@ -109,35 +78,39 @@ static void add_modules(struct emitter *emitter, struct rdclink_table *header) {
 
 struct record {
   const char *name, *file;
-  const struct rdclink_table *table;
+  const struct table *table;
 };
 
 static int compare_records(const void *left, const void *right) {
   const struct record *a = left, *b = right;
   const int order = strcmp(a->name, b->name);
   return order ? order
-               : memcmp(&a->table->code_hash, &b->table->code_hash, sizeof a->table->code_hash);
+               : memcmp(&a->table->identity, &b->table->identity, sizeof a->table->identity);
 }
 
-static struct rdclink_array add_libraries(struct emitter *emitter) {
+static struct rdclink_array add_libraries(struct emitter *emitter, rdclink_position *identities) {
   VECTOR(struct record) records = {0};
   FOR_EACH (library, emitter->selection->libraries)
     FOR_EACH (table, (*library)->tables) {
       const bool member = emitter->request->role->is_group && table->group;
-      PUSH(emitter->arena, records,
-           (struct record){table->name ? table->name : "", member ? NULL : (*library)->file,
-                           &table->header});
+      PUSH(
+          emitter->arena, records,
+          (struct record){table->name ? table->name : "", member ? NULL : (*library)->file, table});
     }
   SORT(records, compare_records);
   const struct rdclink_array array =
-      reserve(emitter, records.count, sizeof(struct rdclink_library));
+      table_add_array(&emitter->table, NULL, records.count, sizeof(struct rdclink_library));
+  *identities =
+      table_add_array(&emitter->table, NULL, records.count, sizeof(struct rdclink_identity)).first;
   for (size_t i = 0; i < records.count; i++) {
     const struct record *each = &records.items[i];
-    struct rdclink_library record = {.code_hash = each->table->code_hash,
-                                     .reference_hash = each->table->reference_hash};
-    record.name = add_string(emitter, each->name);
-    record.file = add_string(emitter, each->file);
-    fill(emitter, array.first + i * sizeof record, &record, sizeof record);
+    struct rdclink_library record = {.code_hash = each->table->header.code_hash,
+                                     .reference_hash = each->table->header.reference_hash};
+    record.name = table_add_string(&emitter->table, each->name);
+    record.file = table_add_string(&emitter->table, each->file);
+    table_fill(&emitter->table, array.first + i * sizeof record, &record, sizeof record);
+    table_fill(&emitter->table, *identities + i * sizeof each->table->identity,
+               &each->table->identity, sizeof each->table->identity);
   }
   return array;
 }
@@ -147,37 +120,42 @@ static struct rdclink_array add_sources(struct emitter *emitter) {
   module_list modules = {0};
   FOR_EACH (module, emitter->selection->linked) PUSH(emitter->arena, modules, *module);
   if (emitter->selection->devrt) PUSH(emitter->arena, modules, emitter->selection->devrt);
-  const struct rdclink_array array = reserve(emitter, modules.count, sizeof(rdclink_distance));
+  const struct rdclink_array array =
+      table_add_array(&emitter->table, NULL, modules.count, sizeof(rdclink_distance));
   for (size_t i = 0; i < modules.count; i++) {
     const struct module *module = modules.items[i];
     bytes_list ptx = {0};
     FOR_EACH (entry, module->fatbin.entries)
       if (entry->kind == CODE_PTX && module != emitter->selection->devrt)
         PUSH(emitter->arena, ptx, entry->whole);
-    refer_to_copy(emitter, array.first + i * sizeof(rdclink_distance),
-                  ptx.count ? fatbin_build(emitter->arena, ptx)
-                            : one_piece(emitter->arena, module->fatbin.bytes));
+    table_refer_to_copy(&emitter->table, array.first + i * sizeof(rdclink_distance),
+                        ptx.count ? fatbin_build(emitter->arena, ptx)
+                                  : one_piece(emitter->arena, module->fatbin.bytes));
   }
   return array;
 }
 
-static rdclink_position add_image(struct emitter *emitter, const struct image *image) {
+static rdclink_position add_image(struct emitter *emitter, const struct image *image,
+                                  rdclink_position *identities) {
   struct object *object = &emitter->object;
-  const rdclink_position position = reserve(emitter, 1, sizeof(struct rdclink_image)).first;
+  const rdclink_position position =
+      table_add_array(&emitter->table, NULL, 1, sizeof(struct rdclink_image)).first;
   struct rdclink_image record = {.version = RDCLINK_IMAGE_VERSION,
                                  .flags = image->pruned ? RDCLINK_IMAGE_PRUNED : 0};
-  record.libraries = add_libraries(emitter);
+  record.libraries = add_libraries(emitter, identities);
   if (emitter->request->role->is_group) record.sources = add_sources(emitter);
-  record.dropped = reserve(emitter, image->dropped.count, sizeof(rdclink_position));
+  record.dropped =
+      table_add_array(&emitter->table, NULL, image->dropped.count, sizeof(rdclink_position));
   for (size_t i = 0; i < image->dropped.count; i++) {
-    const rdclink_position name = add_string(emitter, image->dropped.items[i]);
-    fill(emitter, record.dropped.first + i * sizeof name, &name, sizeof name);
+    const rdclink_position name = table_add_string(&emitter->table, image->dropped.items[i]);
+    table_fill(&emitter->table, record.dropped.first + i * sizeof name, &name, sizeof name);
   }
-  fill(emitter, position, &record, sizeof record);
+  table_fill(&emitter->table, position, &record, sizeof record);
   const uint32_t code = object_add_section(object, ".nv_fatbin", SHT_PROGBITS, SHF_ALLOC, 8);
   const uint32_t code_symbol = object_section_symbol(object, code);
-  append_fatbin(object, code, fatbin_build(emitter->arena, image->entries));
-  refer(emitter, position + offsetof(struct rdclink_image, fatbin), code_symbol, 0);
+  const bytes_list pieces = fatbin_build(emitter->arena, image->entries);
+  FOR_EACH (piece, pieces) object_append(object, code, *piece);
+  table_refer(&emitter->table, position + offsetof(struct rdclink_image, fatbin), code_symbol, 0);
   /* NVIDIA's tools find device code through this wrapper. */
   static const uint32_t wrapper[6] = {FATBIN_WRAPPER_MAGIC, 2};
   const uint32_t segment =
@@ -203,8 +181,9 @@ static void add_covered_ids(struct emitter *emitter) {
 }
 
 /* Gives a function of the registration code the name of cudart's, inside this binary. */
-static void stand_in_for_cudart(struct object *object, const char *function, const char *name) {
-  struct elf_symbol symbol = object->symbols.items[object_find_symbol(object, function)];
+static void stand_in_for_cudart(struct object *object, const char *name) {
+  struct elf_symbol symbol = object->symbols.items[object_find_symbol(
+      object, text_format(object->arena, STAND_IN_PREFIX "%s", name))];
   symbol.name = name;
   symbol.bind = STB_WEAK;
   symbol.other = STV_HIDDEN;
@@ -215,61 +194,121 @@ static void stand_in_for_cudart(struct object *object, const char *function, con
     object_add_symbol(object, symbol);
 }
 
-static void add_note(struct emitter *emitter, uint32_t table_symbol) {
-  const uint32_t section =
-      object_add_section(&emitter->object, TABLE_NOTE_SECTION, SHT_NOTE, SHF_ALLOC, 4);
-  object_append(&emitter->object, section,
-                (struct bytes){(const uint8_t *)&rdclink_note, sizeof rdclink_note});
-  object_refer(&emitter->object, section, RDCLINK_NOTE_HEAD, REFERENCE_DISTANCE, table_symbol, 0);
+static void add_stand_ins(struct object *object) {
+#define STAND_IN(name, words, at, treatment) stand_in_for_cudart(object, #name);
+  CUDART_CALLS(STAND_IN)
 }
 
-static struct rdclink_table start_table(struct emitter *emitter) {
+static void export_for_guests(struct object *object) {
+  struct elf_symbol symbol =
+      object->symbols.items[object_find_symbol(object, "rdclink_load_guest")];
+  symbol.name = "rdclink_load_module";
+  symbol.bind = STB_GLOBAL;
+  symbol.other = STV_DEFAULT;
+  object_add_symbol(object, symbol);
+}
+
+static void add_note(struct object *object, uint32_t table_symbol, uint64_t checksum) {
+  struct rdclink_note_v2 *note = arena_copy(object->arena, &rdclink_note_v2, sizeof *note);
+  memcpy(note->checksum, &checksum, sizeof checksum);
+  const uint32_t section = object_add_section(object, TABLE_NOTE_SECTION, SHT_NOTE, SHF_ALLOC, 4);
+  const uint32_t elf_header = object_add_symbol(
+      object, (struct elf_symbol){.name = "__ehdr_start", .bind = STB_GLOBAL, .other = STV_HIDDEN});
+  object_append(object, section, (struct bytes){(const uint8_t *)note, sizeof *note});
+  object_refer(object, section, offsetof(struct rdclink_note_v2, to_table), REFERENCE_DISTANCE,
+               table_symbol, 0);
+  object_refer(object, section, offsetof(struct rdclink_note_v2, to_elf_header), REFERENCE_DISTANCE,
+               elf_header, 0);
+}
+
+/* Only where rdclink runs the host link is it sure that the object goes into a program. */
+static void add_early_start(struct emitter *emitter) {
+  const struct request *request = emitter->request;
+  bool has_old_library = false;
+  FOR_EACH (library, emitter->selection->libraries)
+    has_old_library |= (*library)->tables.items[0].version == RDCLINK_TABLE_VERSION;
+  if (!has_old_library || request->delivery != DELIVER_WRAPPED || request->role->is_library ||
+      request->role->is_member)
+    return;
+  struct object *object = &emitter->object;
+  const uint32_t section =
+      object_add_section(object, ".preinit_array", SHT_PREINIT_ARRAY, SHF_ALLOC | SHF_WRITE, 8);
+  object_append(object, section, (struct bytes){arena_alloc(object->arena, 8), 8});
+  object_refer(object, section, 0, REFERENCE_ADDRESS,
+               object_find_symbol(object, "rdclink_start_early"), 0);
+}
+
+/* `wrap` keeps these in the host link itself. */
+static struct rdclink_array add_wanted(struct emitter *emitter) {
+  VECTOR(struct rdclink_wanted) wanted = {0};
+  FOR_EACH (library, emitter->selection->libraries)
+    if (emitter->request->delivery == DELIVER_FILES && !(*library)->needed_by)
+      PUSH(emitter->arena, wanted,
+           (struct rdclink_wanted){(*library)->tables.items[0].identity,
+                                   table_add_string(&emitter->table, (*library)->file), 0});
+  return table_add_array(&emitter->table, wanted.items, wanted.count, sizeof *wanted.items);
+}
+
+static struct rdclink_table_v2 start_table(struct emitter *emitter) {
   struct arena *arena = emitter->arena;
   const struct request *request = emitter->request;
-  struct rdclink_table header = {.version = RDCLINK_TABLE_VERSION};
-  reserve(emitter, 1, sizeof header);
-  if (request->role->is_separate) header.flags |= RDCLINK_TABLE_SEPARATE;
-  if (request->role->is_group) header.flags |= RDCLINK_TABLE_GROUP;
+  struct rdclink_table_v2 header = {.base.version = RDCLINK_TABLE_VERSION,
+                                    .version = RDCLINK_TABLE_VERSION_2};
+  if (request->role->is_separate) header.base.flags |= RDCLINK_TABLE_SEPARATE;
+  if (request->role->is_group) header.base.flags |= RDCLINK_TABLE_GROUP;
+  if (request->jit) header.flags |= RDCLINK_TABLE_JIT;
+  if (request->role->is_plugin) header.flags |= RDCLINK_TABLE_PLUGIN;
+  if (emitter->link->image && emitter->selection->lto) header.flags |= RDCLINK_TABLE_LTO_IMAGE;
   if (request->role->is_library || request->role->is_member)
-    header.name = add_string(emitter, table_name_of(arena, request->binary));
+    header.base.name = table_add_string(&emitter->table, table_name_of(arena, request->binary));
   if (request->role->is_member)
-    header.group = add_string(
-        emitter, path_relative(arena, path_folder(arena, path_absolute(arena, request->binary)),
-                               path_absolute(arena, request->group)));
+    header.base.group = table_add_string(
+        &emitter->table,
+        path_relative(arena, path_folder(arena, path_absolute(arena, request->binary)),
+                      path_absolute(arena, request->group)));
   return header;
 }
 
+static void finish_table(struct emitter *emitter, struct rdclink_table_v2 *header) {
+  struct object *object = &emitter->object;
+  struct table_writer *table = &emitter->table;
+  buffer_align(&table->bytes, 8);
+  header->base.size = (uint32_t)table->bytes.size;
+  table_fill(table, 0, header, sizeof *header);
+  header->checksum = table_checksum((const void *)table->bytes.data);
+  table_fill(table, 0, header, sizeof *header);
+  table_refer(table, offsetof(struct rdclink_table, state),
+              object_find_symbol(object, "rdclink_own_state"), 0);
+  object_append(object, table->section, buffer_bytes(&table->bytes));
+  const uint32_t symbol = object_find_symbol(object, "rdclink_own_table");
+  object->symbols.items[symbol] =
+      (struct elf_symbol){"rdclink_own_table", 0,          header->base.size, table->section,
+                          STB_LOCAL,           STT_OBJECT, STV_DEFAULT};
+  add_note(object, symbol, header->checksum);
+}
+
 bytes_list object_emit(const struct link *link) {
-  const struct image *image = link->image;
-  struct arena *arena = link->context->arena;
-  struct emitter emitter = {.arena = arena,
+  const struct role *role = link->request->role;
+  struct emitter emitter = {.arena = link->context->arena,
+                            .link = link,
                             .request = link->request,
-                            .selection = link->selection,
-                            .table = {.arena = arena}};
+                            .selection = link->selection};
   struct object *object = &emitter.object;
   if (!runtime_object_load(link->context, link->inputs->machine, link->request->host_compiler,
                            object))
     return (bytes_list){0};
-  emitter.table_section =
-      object_add_section(object, ".rodata.rdclink.table", SHT_PROGBITS, SHF_ALLOC, 8);
-  struct rdclink_table header = start_table(&emitter);
-  add_modules(&emitter, &header);
-  if (image) header.image = add_image(&emitter, image);
-  header.size = (uint32_t)emitter.table.size;
-  fill(&emitter, 0, &header, sizeof header);
-  refer(&emitter, offsetof(struct rdclink_table, state),
-        object_find_symbol(object, "rdclink_own_state"), 0);
-  object_append(object, emitter.table_section, buffer_bytes(&emitter.table));
-  const uint32_t table_symbol = object_find_symbol(object, "rdclink_own_table");
-  object->symbols.items[table_symbol] =
-      (struct elf_symbol){"rdclink_own_table", 0,          header.size, emitter.table_section,
-                          STB_LOCAL,           STT_OBJECT, STV_DEFAULT};
-  add_note(&emitter, table_symbol);
+  add_stand_ins(object);
+  if (link->request->jit) export_for_guests(object);
+  emitter.table = table_writer_open(object);
+  struct rdclink_table_v2 header = start_table(&emitter);
+  add_modules(&emitter, &header.base);
+  if (link->image) header.base.image = add_image(&emitter, link->image, &header.identities);
+  header.wanted = add_wanted(&emitter);
+  table_symbols_add(link, &emitter.table, &header);
+  finish_table(&emitter, &header);
   add_covered_ids(&emitter);
-  stand_in_for_cudart(object, "rdclink_register_managed", "__cudaRegisterManagedVar");
-  stand_in_for_cudart(object, "rdclink_init_module", "__cudaInitModule");
-  if (image && link->request->role->is_library &&
-      (link->request->role->is_plugin || link->request->role->is_separate))
+  add_early_start(&emitter);
+  if (link->image && role->is_library && (role->is_plugin || role->is_separate))
     host_symbols_hide(link, object);
   return object_finish(object);
 }

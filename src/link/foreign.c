@@ -1,6 +1,7 @@
 /* Such a library registers its modules with its own image. Code without variables can be copied
  * into a second image. A module with variables can only be taken over: the program defines the
- * library's registration functions, and the loader prefers those. */
+ * library's registration functions, and the loader prefers those. A library cannot count
+ * on that, so it borrows the variables: its late link is bound to them by their host shadows. */
 #include "link/foreign.h"
 
 #include "inputs/definitions.h"
@@ -39,9 +40,63 @@ static problem obstacle_to_taking_over(const struct taking *taking, const struct
     if (!(*module)->device_only && !library_asks_loader(arena, library, name))
       return "its registration symbols are hidden, or bound inside it";
   }
-  if (taking->role->is_library && taking->role->needs_image)
-    return "only a program can take its modules over";
   return NULL;
+}
+
+/* A variable that the symbol leads to and whose address cannot be had, or NULL. */
+static const char *hidden_variable(struct arena *arena, const struct map *available,
+                                   const struct definition *first) {
+  VECTOR(struct definition) todo = {0};
+  struct map seen = {0};
+  PUSH(arena, todo, *first);
+  while (todo.count) {
+    const struct definition next = todo.items[--todo.count];
+    const char *name = next.symbol->name;
+    if (!map_add(arena, &seen, text_format(arena, "%p", (const void *)next.symbol), NULL)) continue;
+    if (next.symbol->is_state && !library_exports(arena, next.module->library, name)) return name;
+    const struct definition *found =
+        next.symbol->linkage == LINKAGE_UNDEFINED ? map_get(available, name) : NULL;
+    if (found) PUSH(arena, todo, *found);
+    FOR_EACH (used, next.symbol->uses)
+      PUSH(arena, todo,
+           (struct definition){next.module, &module_symbols(next.module).items[*used]});
+  }
+  return NULL;
+}
+
+/* Returns false if it is left to a program to take the library over. */
+static bool borrow(struct taking *taking, const struct map *available,
+                   const struct definition *found, const struct import *import) {
+  struct context *context = taking->context;
+  struct arena *arena = context->arena;
+  const struct library *library = found->module->library;
+  const char *hidden = hidden_variable(arena, available, found);
+  problem obstacle =
+      hidden ? text_format(arena, "it leads to the variable %s, which that library does not export",
+                           symbol_demangle(arena, hidden))
+             : NULL;
+  if (library_cudart(arena, library) != CUDART_SHARED) obstacle = "it has a static cudart";
+  if (module_flags(found->module) & RDCLINK_MODULE_LTO_ONLY) obstacle = "it has only LTO IR";
+  if (!obstacle) {
+    take(taking, found->module);
+    return true;
+  }
+  if (!taking->role->needs_image && obstacle_to_taking_over(taking, library)) return false;
+  const char *symbol = symbol_demangle(arena, import->name);
+  if (taking->role->needs_image)
+    diag_error(context, "cannot use the device symbol %s of %s: %s", symbol, library->path,
+               obstacle);
+  else
+    diag_warning(
+        context,
+        "the device symbol %s of %s works only in programs that are linked with rdclink: %s",
+        symbol, library->path, obstacle);
+  diag_detail(context, "used by %s", module_describe(arena, import->users.items[0]));
+  diag_hint(context,
+            "build %s with rdclink, or with -cudart shared and "
+            "-device-entity-has-hidden-visibility=false",
+            library->file);
+  return taking->role->needs_image;
 }
 
 static void take_over(struct taking *taking, const struct module *module,
@@ -93,10 +148,10 @@ static void take_what_is_needed(struct taking *taking, module_list linked, modul
       if (!found || is_adopted(taking, found->module) ||
           (module_flags(found->module) & RDCLINK_MODULE_DEVRT))
         continue;
-      if (module_flags(found->module) & RDCLINK_MODULE_STATEFUL)
-        take_over(taking, found->module, *import);
-      else
+      if (!(module_flags(found->module) & RDCLINK_MODULE_STATEFUL))
         take(taking, found->module);
+      else if (!taking->role->is_library || !borrow(taking, &available, found, *import))
+        take_over(taking, found->module, *import);
     }
     if (taking->taken.count == done) return;
     users = (module_list){taking->taken.items + done, taking->taken.count - done, 0};

@@ -5,6 +5,7 @@
 #include "format/companion.h"
 #include "inputs/reached.h"
 #include "inputs/unused_members.h"
+#include "link/apart.h"
 #include "link/archs.h"
 #include "link/deliver.h"
 #include "link/emit.h"
@@ -81,24 +82,32 @@ static bool link_device_code(struct link *link) {
   return pass_end(context, "link the image");
 }
 
-/* Device code that the link does not need must not fail it. */
+/* Returns the inputs for another attempt, or NULL. */
+static const struct inputs *inputs_with_less(const struct link *link, bool linked) {
+  const struct inputs *less = NULL;
+  if (interrupt_signal() || (linked && !image_does_harm(link))) return NULL;
+  if (!linked && link->request->delivery == DELIVER_WRAPPED && link->inputs->members.count)
+    less = inputs_without_unused_members(link->context->arena, link->request, link->inputs);
+  return less || !link->request->role->needs_image ? less : inputs_without_unrelated(link);
+}
+
+/* Device code that the link does not need must neither fail it nor harm the rest. */
 static bool link_what_is_needed(struct link *link) {
-  struct context *context = link->context;
-  if (link->request->delivery != DELIVER_WRAPPED || !link->inputs->members.count)
-    return link_device_code(link);
-  diag_hold(context);
-  const bool linked = link_device_code(link);
-  const struct inputs *needed =
-      linked || interrupt_signal()
-          ? NULL
-          : inputs_without_unused_members(context->arena, link->request, link->inputs);
-  if (!needed) {
-    diag_release(context);
-    return linked;
+  for (;;) {
+    diag_hold(link->context);
+    const bool linked = link_device_code(link);
+    const struct inputs *less = inputs_with_less(link, linked);
+    if (!less) {
+      if (linked) warn_of_lowering(link);
+      diag_release(link->context);
+      return linked;
+    }
+    diag_discard(link->context);
+    *link = (struct link){.context = link->context,
+                          .request = link->request,
+                          .inputs = less,
+                          .toolkit = link->toolkit};
   }
-  diag_discard(context);
-  link->inputs = needed;
-  return link_device_code(link);
 }
 
 int link_run(struct context *context, const struct request *request) {

@@ -97,6 +97,7 @@ static choice_list sort_out_libraries(struct selecting *selecting) {
   struct arena *arena = selecting->context->arena;
   struct selection *selection = selecting->selection;
   choice_list joining = {0};
+  selection->shares = selecting->inputs->has_apart;
   FOR_EACH (code, selecting->inputs->code) {
     const struct library *library = code->library;
     if (library_keeps_own_link(arena, library)) {

@@ -1,23 +1,15 @@
-/* Finds the home of each binary, as runtime/plan.c does in a process. */
+/* Gives the planner the process that the files would make. They are opened in the order given, the
+ * first globally, and each is taken to have used the GPU before the next is opened. */
+#include "plan/plan.h"
 #include "report/check.h"
+
+/* From the C++ runtime, whose header is not C. */
+demangler __cxa_demangle;
 
 bool binary_loads(const struct binary *binary, const struct library *library) {
   FOR_EACH (each, binary->closure)
     if (*each == library) return true;
   return false;
-}
-
-const struct table_library *binary_record(const struct binary *holder,
-                                          const struct library *library) {
-  const struct table *image = subject_image(holder->subject);
-  if (!image || !library->tables.count) return NULL;
-  const struct table *table = library->tables.items;
-  const struct table_library *found = NULL;
-  FOR_EACH (record, image->libraries)
-    if (text_equal(record->name, table->name ? table->name : "") &&
-        (!found || record->record.code_hash.low == table->header.code_hash.low))
-      found = record;
-  return found;
 }
 
 const struct binary *audit_registrar(const struct audit *audit, const struct binary *binary,
@@ -36,32 +28,135 @@ const struct binary *audit_registrar(const struct audit *audit, const struct bin
   return own ? binary : NULL;
 }
 
-/* Whether loading `opened` brings in the holder's image. */
-static bool brings(const struct audit *audit, const struct binary *opened,
-                   const struct binary *holder) {
-  FOR_EACH (library, opened->closure)
-    if (*library == holder->library ||
-        map_get(&audit->survey->groups, (*library)->path) == holder->library)
-      return true;
-  return false;
+struct staging {
+  struct audit *audit;
+  struct scene scene;
+  struct map nodes;   /* from a library's path to its first node */
+  struct map cudarts; /* one string for each name */
+};
+
+static struct binary *binary_of(const struct audit *audit, const struct library *library) {
+  FOR_EACH (binary, audit->binaries)
+    if (binary->library == library) return binary;
+  return NULL;
 }
 
-static uint64_t rank(const struct binary *holder) {
-  const struct table *image = subject_image(holder->subject);
-  return (uint64_t)holder->library->dynamic.is_program << 33 |
-         (uint64_t) !!(image->header.flags & RDCLINK_TABLE_GROUP) << 32 | image->libraries.count;
-}
-
-static const struct binary *best_holder(const struct audit *audit, const struct binary *opened,
-                                        const struct binary *binary) {
-  const struct binary *best = NULL;
-  FOR_EACH (holder, audit->binaries) {
-    const bool holds = holder == binary ? subject_image(holder->subject) != NULL
-                                        : binary_record(holder, binary->library) != NULL;
-    if (holds && brings(audit, opened, holder) && (!best || rank(holder) > rank(best)))
-      best = holder;
+/* The definition that the loader would bind the library's reference to stands for its address. */
+static const void *host_address_of(const struct staging *staging, const struct library *library,
+                                   const struct binary *opened, const char *name) {
+  struct arena *arena = staging->audit->context->arena;
+  if (!library_asks_loader(arena, library, name)) return library_symbol(arena, library, name);
+  EACH (node, staging->scene.nodes) {
+    const struct library *other = (*node)->subject;
+    const struct elf_symbol *symbol = (*node)->table ? library_symbol(arena, other, name) : NULL;
+    if (symbol && symbol->section != SHN_UNDEF &&
+        ((*node)->is_global || symbol->bind == STB_GNU_UNIQUE || binary_loads(opened, other)))
+      return symbol;
   }
-  return best;
+  return NULL;
+}
+
+static void find_hosts(const struct staging *staging, struct node *node,
+                       const struct binary *opened) {
+  const void **hosts = (const void **)arena_alloc(staging->audit->context->arena,
+                                                  node->v2->host_count * sizeof *hosts);
+  EACH_MODULE (module, node)
+    EACH_SYMBOL (each, module)
+      if ((place_symbol(each)->flags & RDCLINK_SYMBOL_STATE) && place_symbol(each)->detail)
+        hosts[place_symbol(each)->detail - 1] =
+            host_address_of(staging, node->subject, opened, place_name(each));
+  node->hosts = hosts;
+}
+
+static void read_table(struct staging *staging, struct node *node, const struct table *table) {
+  struct arena *arena = staging->audit->context->arena;
+  const struct library *library = node->subject;
+  const bool shared = library_cudart(arena, library) == CUDART_SHARED;
+  const char *cudart = library->cudart ? library->cudart : "";
+  map_add(arena, &staging->cudarts, cudart, cudart);
+  node->table = table->whole;
+  node->v2 = table->version == RDCLINK_TABLE_VERSION ? NULL : (const void *)table->whole;
+  node->cudart = shared ? map_get(&staging->cudarts, cudart) : (const void *)library;
+  node->standing = STANDING_FREE;
+  node->can_bind = shared && node->v2;
+  FOR_EACH (module, table->modules)
+    node->can_bind &= !(module->record.flags & RDCLINK_MODULE_ADOPTED);
+}
+
+static void stage_library(struct staging *staging, const struct library *library, bool global) {
+  for (size_t i = 0; !map_get(&staging->nodes, library->path) || (i && i < library->tables.count);
+       i++) {
+    struct node *node = scene_add(&staging->scene);
+    map_add(staging->audit->context->arena, &staging->nodes, library->path, node);
+    node->object = library;
+    node->subject = (void *)(uintptr_t)library;
+    node->name = library->path;
+    node->is_program = library->dynamic.is_program;
+    node->is_global = global;
+    scene_name(&staging->scene, node, library->file);
+    if (library->tables.count) read_table(staging, node, &library->tables.items[i]);
+  }
+}
+
+static void stage_opening(struct staging *staging, const struct binary *opened) {
+  struct scene *scene = &staging->scene;
+  const size_t first = scene->nodes.count;
+  FOR_EACH (library, opened->closure)
+    stage_library(staging, *library, opened->global && opened->library->dynamic.is_program);
+  FOR_EACH (library, opened->closure) {
+    const struct library *group = map_get(&staging->audit->survey->groups, (*library)->path);
+    if (group) stage_library(staging, group, false);
+  }
+  for (size_t i = first; i < scene->nodes.count; i++) {
+    struct node *node = scene->nodes.items[i];
+    FOR_EACH (need, ((const struct library *)node->subject)->needs)
+      if (map_get(&staging->nodes, (*need)->path))
+        APPEND(node->needs, map_get(&staging->nodes, (*need)->path));
+    if (node->v2) find_hosts(staging, node, opened);
+  }
+  scene_complete(scene);
+}
+
+static void note_finding(const struct staging *staging, const struct finding *finding) {
+  struct context *context = staging->audit->context;
+  struct binary *binary = binary_of(staging->audit, finding->node->subject);
+  if (finding->kind == FINDING_STALE) {
+    binary->stale_library = finding->name;
+    return;
+  }
+  char *text = finding_text(finding, __cxa_demangle);
+  arena_defer(context->arena, free, text);
+  /* A later file may bring the symbol. */
+  if (finding->kind == FINDING_UNDEFINED)
+    binary->complaint = text;
+  else
+    diag_error(context, "%s", text);
+}
+
+static bool has_run(const struct planned_link *link) { return link->real; }
+
+static bool stays_local(const struct node *node) { return node->is_global; }
+
+static void plan_all(struct audit *audit) {
+  struct staging staging = {.audit = audit,
+                            .scene = {.is_in_use = has_run, .has_become_global = stays_local}};
+  FOR_EACH (opened, audit->binaries) {
+    if (!opened->subject->named) continue;
+    stage_opening(&staging, opened);
+    finding_array findings = plan_make(&staging.scene);
+    EACH (finding, findings) note_finding(&staging, finding);
+    RELEASE(findings);
+    EACH (link, staging.scene.changed) (*link)->real = *link;
+  }
+  FOR_EACH (binary, audit->binaries) {
+    const struct node *node = map_get(&staging.nodes, binary->library->path);
+    if (!node || !node->table) continue;
+    if (node->standing == STANDING_WAITING) diag_error(audit->context, "%s", binary->complaint);
+    if (node->link && node->link->holder)
+      binary->home = binary_of(audit, node->link->holder->subject);
+    binary->is_linked_at_start = node->link && !node->link->holder && !node->link->is_late;
+  }
+  scene_free(&staging.scene);
 }
 
 struct audit audit_open(struct context *context, const struct survey *survey) {
@@ -69,16 +164,13 @@ struct audit audit_open(struct context *context, const struct survey *survey) {
   struct audit audit = {.context = context, .survey = survey};
   FOR_EACH (subject, survey->subjects)
     PUSH(arena, audit.binaries,
-         (struct binary){subject, subject->library,
-                         libraries_reach(arena, (library_list){&subject->library, 1, 0}, false),
-                         NULL, false});
+         (struct binary){
+             .subject = subject,
+             .library = subject->library,
+             .closure = libraries_reach(arena, (library_list){&subject->library, 1, 0}, false)});
   FOR_EACH (binary, audit.binaries)
     binary->global = binary_loads(audit.binaries.items, binary->library);
-  FOR_EACH (opened, audit.binaries)
-    FOR_EACH (binary, audit.binaries)
-      if (opened->subject->named && !binary->home && binary->library->kind == LIBRARY_TABLED &&
-          brings(&audit, opened, binary))
-        binary->home = best_holder(&audit, opened, binary);
+  plan_all(&audit);
   FOR_EACH (binary, audit.binaries) {
     if (binary->library->kind == LIBRARY_TABLED) continue;
     const module_list modules = binary->subject->modules;

@@ -1,12 +1,22 @@
 /* Whether every module has a link, and code for the GPU. */
 #include "report/check.h"
 
+/* An image that is up to date leaves a library out only where joining would do harm. */
+static bool is_kept_apart(const struct audit *audit, const struct binary *binary) {
+  FOR_EACH (holder, audit->binaries)
+    if (holder->home == holder && holder->library->kind == LIBRARY_TABLED &&
+        binary_loads(holder, binary->library))
+      return true;
+  return false;
+}
+
 static void check_covered(const struct audit *audit, const struct binary *binary) {
   struct context *context = audit->context;
   const bool tabled = binary->library->kind == LIBRARY_TABLED;
   module_list uncovered = {0};
   FOR_EACH (module, binary->subject->modules)
-    if (tabled ? !binary->home : !audit_registrar(audit, binary, *module))
+    if (tabled ? binary->is_linked_at_start && !is_kept_apart(audit, binary)
+               : !audit_registrar(audit, binary, *module))
       PUSH(context->arena, uncovered, *module);
   if (!uncovered.count) return;
   diag_error(context, "no device link covers %s",

@@ -1,10 +1,6 @@
 #include "base/hash.h"
 #include "report/check.h"
 
-static bool is_group(const struct binary *binary) {
-  return text_equal(binary->subject->kind, "group");
-}
-
 static void report_stale(const struct audit *audit, const struct binary *holder,
                          const char *library, const char *how) {
   diag_error(audit->context, "the image of %s is out of date: %s %s", holder->library->path,
@@ -12,33 +8,20 @@ static void report_stale(const struct audit *audit, const struct binary *holder,
   diag_hint(audit->context, "relink %s", holder->library->path);
 }
 
-static bool is_covered_by(const struct audit *audit, const struct binary *holder,
-                          const struct binary *binary) {
-  struct arena *arena = audit->context->arena;
-  FOR_EACH (user, audit->binaries) {
-    if (user != holder && map_get(&audit->survey->groups, user->library->path) != holder->library)
+/* The planner has named the library. This finds out what about it has changed. */
+static void explain_staleness(const struct audit *audit, const struct binary *holder) {
+  const char *how = "is no longer built with rdclink";
+  FOR_EACH (binary, audit->binaries) {
+    if (!text_equal(binary->library->path, holder->stale_library) || !binary->library->tables.count)
       continue;
-    if (user == binary) return true;
-    const library_list reached = libraries_reach(arena, user->library->needs, true);
-    FOR_EACH (library, reached)
-      if (*library == binary->library) return true;
+    const struct table *table = binary->library->tables.items;
+    how = "has other device code now";
+    FOR_EACH (record, subject_image(holder->subject)->libraries)
+      if (hash_equal(record->identity.code, table->identity.code) &&
+          record->identity.references != table->identity.references)
+        how = "may now use kernels or variables that were dropped";
   }
-  return false;
-}
-
-static void check_tabled_library(const struct audit *audit, const struct binary *holder,
-                                 const struct binary *binary) {
-  const struct table_library *record = binary_record(holder, binary->library);
-  const struct table *table = binary->library->tables.items;
-  const bool pruned = subject_image(holder->subject)->image_flags & RDCLINK_IMAGE_PRUNED;
-  if (!record && !(table->has_image &&
-                   library_cudart(audit->context->arena, binary->library) == CUDART_STATIC))
-    report_stale(audit, holder, binary->library->path, "has device code that it lacks");
-  else if (record && !hash_equal(record->record.code_hash, table->header.code_hash))
-    report_stale(audit, holder, binary->library->path, "has other device code now");
-  else if (record && pruned && record->record.reference_hash != table->header.reference_hash)
-    report_stale(audit, holder, binary->library->path,
-                 "may now use kernels or variables that were dropped");
+  report_stale(audit, holder, holder->stale_library, how);
 }
 
 static void report_unloaded(const struct audit *audit, const struct binary *holder,
@@ -59,22 +42,14 @@ static const struct binary *loaded_as(const struct audit *audit, const struct bi
   return NULL;
 }
 
-static bool is_merely_loaded(const struct binary *holder, const char *file) {
-  FOR_EACH (library, holder->closure)
-    if (text_equal((*library)->file, file)) return true;
-  return false;
-}
-
+/* Version 2 opens what the host linker dropped. */
 static void check_recorded_libraries(const struct audit *audit, const struct binary *holder,
                                      const struct table *image) {
-  FOR_EACH (record, image->libraries) {
-    if (!record->file || is_group(holder)) continue;
-    const struct binary *binary = loaded_as(audit, holder, record->file);
-    if (!binary && !is_merely_loaded(holder, record->file))
+  if (image->version != RDCLINK_TABLE_VERSION || (image->header.flags & RDCLINK_TABLE_GROUP))
+    return;
+  FOR_EACH (record, image->libraries)
+    if (record->file && !loaded_as(audit, holder, record->file))
       report_unloaded(audit, holder, record->file);
-    else if (!binary || !binary->library->tables.count)
-      report_stale(audit, holder, record->file, "is no longer built with rdclink");
-  }
 }
 
 static void check_foreign_modules(const struct audit *audit, const struct binary *holder,
@@ -114,11 +89,9 @@ void check_images(const struct audit *audit) {
     check_dependencies_exist(audit, holder);
     FOR_EACH (table, holder->library->tables) check_foreign_modules(audit, holder, table);
     const struct table *image = subject_image(holder->subject);
-    if (!image || holder->home != holder) continue;
-    check_recorded_libraries(audit, holder, image);
-    FOR_EACH (binary, audit->binaries)
-      if (binary != holder && binary->library->kind == LIBRARY_TABLED &&
-          is_covered_by(audit, holder, binary))
-        check_tabled_library(audit, holder, binary);
+    if (holder->stale_library)
+      explain_staleness(audit, holder);
+    else if (image)
+      check_recorded_libraries(audit, holder, image);
   }
 }

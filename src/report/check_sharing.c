@@ -22,6 +22,10 @@ static const struct binary *image_of(const struct binary *binary) {
   return binary->library->kind == LIBRARY_TABLED ? binary->home : binary;
 }
 
+static bool planner_judges(const struct binary *one, const struct binary *other) {
+  return one->library->kind == LIBRARY_TABLED && other->library->kind == LIBRARY_TABLED;
+}
+
 /* Private copies of a static library in unrelated plugins are sound. */
 static void check_covered_twice(const struct audit *audit) {
   struct arena *arena = audit->context->arena;
@@ -40,31 +44,13 @@ static void check_covered_twice(const struct audit *audit) {
           own_copy(first, *id) && own_copy(binary, *id) &&
           (!are_loaded_together(audit, first, binary) || library_is_separate(binary->library) ||
            library_is_separate(first->library));
-      if (image_of(first) == image_of(binary) || private) continue;
+      if (image_of(first) == image_of(binary) || private || planner_judges(first, binary)) continue;
       diag_error(audit->context, "two device links cover %s, so its device variables exist twice",
                  module_describe(arena, module));
       diag_detail(audit->context, "one is in %s", image_of(first)->library->path);
       diag_detail(audit->context, "the other is in %s", image_of(binary)->library->path);
       diag_hint(audit->context,
                 "build both with rdclink, so that they share one image; put plugins in a group");
-    }
-  }
-}
-
-static bool has_state(const struct binary *binary) {
-  return binary->library->tables.count &&
-         (binary->library->tables.items[0].header.flags & RDCLINK_TABLE_STATEFUL);
-}
-
-static void check_split_state(const struct audit *audit) {
-  FOR_EACH (holder, audit->binaries) {
-    FOR_EACH (binary, audit->binaries) {
-      if (holder->home != holder || !has_state(binary) || !binary->home || binary->home == holder ||
-          !binary_record(holder, binary->library))
-        continue;
-      diag_error(audit->context, "%s and %s split the device variables of %s over two images",
-                 binary->home->library->path, holder->library->path, binary->library->path);
-      diag_hint(audit->context, "put both in one group (rdclink_group, rdclink group)");
     }
   }
 }
@@ -145,7 +131,6 @@ static void check_stubs_of(const struct audit *audit, const struct binary *secon
 
 void check_sharing(const struct audit *audit) {
   check_covered_twice(audit);
-  check_split_state(audit);
   check_cudart(audit);
   FOR_EACH (binary, audit->binaries)
     if (binary->home) check_stubs_of(audit, binary);

@@ -30,7 +30,7 @@ static void print_module(struct arena *arena, const struct module *module) {
 }
 
 static void print_table(struct arena *arena, const struct table *table) {
-  line(arena, "  table version %u%s", table->header.version,
+  line(arena, "  table version %u%s", table->version,
        table->header.flags & RDCLINK_TABLE_SEPARATE ? ", separate" : "");
   if (table->group) line(arena, "    member of %s", table->group);
   FOR_EACH (module, table->modules)

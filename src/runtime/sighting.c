@@ -20,47 +20,44 @@ const void *module_fatbin(uint32_t index) {
   return wrapper ? wrapper->fatbin : distance_follow(&own_modules()[index].copy);
 }
 
-static size_t fatbin_size(const void *fatbin) {
-  const uint64_t *header = fatbin;
-  return (header[0] >> 48) + header[1];
-}
-
 bool sighting_note(uint32_t index, const void *fatbin) {
   const struct rdclink_module *module = &own_modules()[index];
-  atomic_uint *lock = process_lock();
+  struct rdclink_process *process = rdclink_own_state.process;
+  process_lock(process);
   const void *known = module_fatbin(index);
   const bool changed = !fatbin || !known || fatbin_size(fatbin) != fatbin_size(known) ||
                        memcmp(fatbin, known, fatbin_size(known)) != 0;
-  if (!sightings) sightings = calloc(rdclink_own_table.modules.count, sizeof *sightings);
+  if (!sightings) sightings = calloc(rdclink_own_table.base.modules.count, sizeof *sightings);
   if (sightings && changed) sightings[index] = (struct sighting){true, true, fatbin};
   if (sightings) sightings[index].seen = true;
-  if (changed) rdclink_own_state.changed_library = table_part(&rdclink_own_table, module->library);
-  process_unlock(lock);
+  if (changed)
+    rdclink_own_state.base.changed_library = table_part(&rdclink_own_table.base, module->library);
+  process->changes += changed;
+  process_unlock(process);
   return changed;
 }
 
 static const void *exported_fatbin(const char *id) {
   char *symbol;
   if (asprintf(&symbol, "__fatbinwrap%s", id) < 0) return NULL;
-  const struct fatbin_wrapper *wrapper = dlsym(RTLD_DEFAULT, symbol);
-  dlerror();
+  const struct fatbin_wrapper *wrapper = system_symbol(RTLD_DEFAULT, symbol);
   free(symbol);
   return wrapper ? wrapper->fatbin : NULL;
 }
 
 /* The libraries have started, so a foreign module that has not arrived never will. */
-void sightings_complete(void) {
-  const struct rdclink_table *table = &rdclink_own_table;
+bool sightings_complete(void) {
+  const struct rdclink_table *table = &rdclink_own_table.base;
   bool changed = false;
   for (uint32_t i = 0; i < table->modules.count; i++) {
     const struct rdclink_module *module = &own_modules()[i];
     const void *copy = distance_follow(&module->copy);
     if (module->library && !(sightings && sightings[i].seen) &&
-        process_find_bytes(table_part(table, module->library), module->address, copy,
-                           fatbin_size(copy)) == LIBRARY_DIFFERS)
+        object_find_bytes(table_part(table, module->library), module->address, copy,
+                          fatbin_size(copy)) == LIBRARY_DIFFERS)
       changed |= sighting_note(i, exported_fatbin(table_part(table, module->id)));
   }
-  if (changed && rdclink_own_state.link) settle(true);
+  return changed;
 }
 
 void sightings_forget(void) {

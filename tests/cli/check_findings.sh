@@ -16,7 +16,7 @@ says "no device link covers left.cu" "hint: link the program with rdclink"
 rdclink link -o image.o libleft.so
 g++ image.o host.o -o dropped -Wl,--as-needed -L. -lleft "${SHARED_CUDART[@]}"
 fails rdclink check dropped
-says "needs libleft.so, which will not be loaded" --no-as-needed
+says "needs libleft.so, which will not be loaded" "run path"
 
 plain_program mixed image.o -lleft "${STATIC_CUDART[@]}"
 fails rdclink check mixed
@@ -26,8 +26,7 @@ user right
 for side in left right; do library plugin_$side --plugin -- $side.o -lcounter; done
 plain_program host
 works rdclink check host libplugin_left.so && silent
-fails rdclink check host libplugin_left.so libplugin_right.so
-says "libplugin_left.so and libplugin_right.so split the device variables of" rdclink_group
+works rdclink check host libplugin_left.so libplugin_right.so && silent
 
 counter -DSTEP=10
 library counter counter.o

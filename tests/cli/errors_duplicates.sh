@@ -7,9 +7,10 @@ counter && user left missing
 cu rival <<'EOF'
 __device__ int rival;
 __device__ int count;
-__device__ int next_count() { return 0; }
+__device__ int answer();
+__device__ int next_count() { return answer(); }
 EOF
-library counter counter.o
+pure && library counter counter.o pure.o
 fails rdclink link -o image.o rival.o left.o libcounter.so
 says "duplicate device symbol: next_count()" "duplicate device symbol: count" "rival.cu in rival.o" \
   "counter.cu in libcounter.so" "undefined device symbol: missing()"
@@ -20,12 +21,13 @@ for step in 1 2; do
   "$NVCC" -dc -arch=sm_90 -Xcompiler=-fPIC -I"$TESTS/cases" -DSTEP=$step "$TESTS/fixtures/counter.cu"
   library step$step counter.o
 done
-fails program run -lstep1 -lstep2
+user right
+fails program run right.o -lstep1 -lstep2
 says "two different modules have one id" "counter.cu in libstep1.so" "counter.cu in libstep2.so"
 library step1 counter.o
 
 # The same stateful object in two libraries, which is not a static library's.
-fails program run -lstep1 -lstep2
+fails program run right.o -lstep1 -lstep2
 says "each have their own device variables under one module id"
 
 # The same stateless one is fine.

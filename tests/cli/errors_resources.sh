@@ -14,7 +14,9 @@ int run() { return result_of(read); }
 EOF
   library $name $name.o
 done
-fails rdclink link -o image.o libfirst.so libsecond.so
+cu both <<<'namespace first { extern __constant__ int small[10]; } namespace second { extern __constant__ int small[10]; }
+__global__ void both(int *out) { *out = first::small[0] + second::small[0]; }'
+fails rdclink link -o image.o both.o libfirst.so libsecond.so
 says "the constant bank is full" "36040 bytes in libfirst.so: first::large (36000), first::small (40)" \
   "36040 bytes in libsecond.so" --separate
 mkdir "lib (1)" && cp first.o "lib (1)" && ar rc "lib (1)/libsecond.a" second.o

@@ -33,13 +33,14 @@ computes "1 2 3" ./taking left counter left
 works rdclink check taking && silent
 
 # Through a library that was built with rdclink.
-library left left.o -lcounter
+works library left left.o -lcounter
+says "works only in programs that are linked with rdclink" "the variable count"
 program deep -lleft
 registers "image: count counter_kernel left_kernel" ./deep left
 computes "1 2 3" ./deep left counter left
 
 fails library plugin --plugin -- left.o -lcounter
-says "next_count() of libcounter.so" "only a program"
+says "next_count() of libcounter.so" "does not export" "hidden-visibility=false"
 nvcc_library counter "${STATIC_CUDART[@]}"
 fails program refused left.o -lcounter
 says "next_count() of libcounter.so: it has a static cudart" "used by left.cu"

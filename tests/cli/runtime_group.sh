@@ -18,13 +18,13 @@ computes "1 2 3" ./host +right right -right +left left +right right
 computes "1 2" env CUDA_MODULE_LOADING=EAGER ./host +right right +left left
 computes "1 2" env CUDA_FORCE_PTX_JIT=1 ./host +right right +left left
 
-# A member that is out of date: refused after the image is in use, linked by the driver before.
+# A member that is out of date: bound late after the image is in use, linked by the driver before.
 cp libright.so right.old
 user right next_count -lineinfo
 library right --plugin --group libg.rdcgroup.so -- right.o -lcounter
-registers "image: count counter_kernel left_kernel" ./host +left left +right right
-says "the kernels of libright.so will fail" "Relink libg.rdcgroup.so"
-computes "1 error 2" ./host +left left +right right left
+registers "image: count counter_kernel left_kernel; late: right_kernel over count" ./host +left left +right right
+says libright.so "relink libg.rdcgroup.so"
+computes "1 2 3" ./host +left left +right right left
 registers "driver: count counter_kernel right_kernel" ./host +right right
 says "relink libg.rdcgroup.so"
 computes 1 ./host +right right

@@ -1,5 +1,5 @@
 #!/bin/bash
-# A library that is opened after its stateful dependency has run is refused, never split.
+# A library that is opened after its stateful dependency has run is bound to its variables.
 # shellcheck source=tests/lib.sh
 . "$TESTS/lib.sh"
 
@@ -9,9 +9,9 @@ library left left.o -lcounter
 library right right.o -lcounter
 plain_program host
 
-registers "driver: count counter_kernel left_kernel" ./host +left left +right right
-says "the kernels of libright.so will fail" libcounter.so libleft.so "Open it before the GPU is used" rdclink_group
-computes "1 error 2" ./host +left left +right right left
+registers "driver: count counter_kernel left_kernel; late: right_kernel over count" ./host +left left +right right
+silent
+computes "1 2 3" ./host +left left +right right left
 
 # Opened first, it joins.
 registers "driver: count counter_kernel left_kernel right_kernel" ./host +left +right left

@@ -36,10 +36,10 @@ for mode in LAZY EAGER; do
   computes "5 206 7" ./host +late store late +left left
 done
 
-# A refused plugin's host code still runs.
+# With no group, the plugin is bound late.
 for name in left late; do library $name --plugin -- $name.o -lstore; done
 for mode in LAZY EAGER; do
-  CUDA_MODULE_LOADING=$mode computes "6 error 7 7" ./host +left left +late late left store
+  CUDA_MODULE_LOADING=$mode computes "6 207 8 8" ./host +left left +late late left store
 done
 
 # An initializer uses the GPU before the modules with managed variables arrive.

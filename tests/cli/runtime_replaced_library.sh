@@ -28,13 +28,19 @@ silent
 fails env RDCLINK_STALE=fatal ./run left
 says libcounter.so "RDCLINK_STALE is fatal"
 
-# An added module, and the same code under a new id.
+# An added module counts. The same code under a new id does not.
 counter && user added
 library counter counter.o added.o
 expect_stale "added_kernel $all" 1
-cu renamed <"$TESTS/fixtures/counter.cu"
-library counter renamed.o
-expect_stale "$all" 1
+echo '__device__ int answer() { return 42; }' >edited.cu
+build_edited() { "$NVCC" -dc -arch=sm_90 -Xcompiler=-fPIC edited.cu && library counter counter.o edited.o; }
+build_edited && program run -lleft
+before=$(rdclink inspect --json edited.o | grep '"id"')
+sed -i '1i int on_the_host() { return 2; }' edited.cu && build_edited
+[[ $(rdclink inspect --json edited.o | grep '"id"') != "$before" ]] || fail "the edit kept the id"
+works rdclink check run && silent
+registers "image: $all" ./run left
+silent
 
 # A removed module.
 library counter counter.o added.o
@@ -42,14 +48,10 @@ program run -lleft
 library counter counter.o
 expect_stale "$all" 1
 
-# A new dependency with device code.
+# Nor does a new dependency, while no device code uses it.
 pure
 library pure pure.o
 program run -lleft
 library counter counter.o -lpure
-registers "driver: $all" ./run left
-says libpure.so relink
-
-program run -lleft
 registers "image: $all" ./run left
 silent

@@ -10,7 +10,8 @@ for side in one two; do
 done
 library one one.o pure_one.o
 library two two.o pure_two.o
-fails program run -lone -ltwo
+user both answer
+fails program run both.o -lone -ltwo
 says "duplicate device symbol: answer()" libone.so libtwo.so --separate
 
 library two --separate -- two.o pure_two.o

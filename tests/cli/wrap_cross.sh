@@ -11,7 +11,8 @@ counter "${flags[@]}" && user left next_count "${flags[@]}"
 # A stand-in for that machine's cudart, since only the link is tested.
 mkdir target
 { aarch64-linux-gnu-nm -u counter.o left.o | grep -o '\w*cuda\w*' | grep -v LinkedBinary &&
-  printf '%s\n' __cudaRegisterFatBinary __cudaRegisterFatBinaryEnd __cudaUnregisterFatBinary cudaGetSymbolAddress cudaRuntimeGetVersion; } |
+  printf '%s\n' __cudaRegisterFatBinary __cudaRegisterFatBinaryEnd __cudaUnregisterFatBinary __cudaRegisterHostVar \
+    cudaGetSymbolAddress cudaRuntimeGetVersion cudaPeekAtLastError; } |
   sort -u | sed 's/.*/void &(void) {}/' >cudart.c
 aarch64-linux-gnu-gcc -shared -fPIC cudart.c -o target/libcudart.so -Wl,-soname,libcudart.so
 

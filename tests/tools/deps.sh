@@ -22,7 +22,7 @@ header uthash.h uthash-dev
 library libcmocka.so libcmocka-dev
 
 if [[ ${1:-} == all ]]; then
-  for name in clang clang-format clang-tidy shellcheck meson ccache mold gfortran strace; do program $name; done
+  for name in clang clang-format clang-tidy shellcheck meson ccache mold gfortran strace patchelf; do program $name; done
   program ld.lld lld
   program llvm-ar llvm
   program mpicxx libopenmpi-dev

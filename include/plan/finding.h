@@ -1,0 +1,41 @@
+/* What the planner has to tell the user. */
+#ifndef RDCLINK_PLAN_FINDING_H
+#define RDCLINK_PLAN_FINDING_H
+
+#include "plan/scene.h"
+
+enum finding_kind {
+  FINDING_NONE,
+  FINDING_STALE,     /* the image of `node` has old code of the library `name` */
+  FINDING_LEFT_OUT,  /* `node` does without the module `second`, since nothing defines `first` */
+  FINDING_AMBIGUOUS, /* `node` has the hook `first`, which both `second` and `name` define */
+  /* With the rest, `node` is refused. */
+  FINDING_UNDEFINED,  /* `first` */
+  FINDING_DUPLICATE,  /* `first` and `second` */
+  FINDING_TWO_COPIES, /* of a variable: `first` and `second` */
+  FINDING_FULL_BANK,
+  FINDING_ONLY_LTO,         /* `first` */
+  FINDING_UNREADABLE,       /* `first` */
+  FINDING_BORROWED_CHANGED, /* `first` has a copy of code that has changed */
+  FINDING_AFTER_REFUSED,    /* `first` */
+  /* With these it needs the variable `first`, which can be neither joined nor bound. */
+  FINDING_OTHER_CUDART,
+  FINDING_CANNOT_BIND,            /* because of `second` */
+  FINDING_NO_PTX,                 /* in `second` */
+  FINDING_POINTER_READS_CONSTANT, /* `second` */
+};
+
+struct finding {
+  enum finding_kind kind;
+  struct node *node;
+  struct place first, second;
+  const char *name;
+};
+typedef ARRAY(struct finding) finding_array;
+
+/* As __cxa_demangle. */
+typedef char *demangler(const char *name, char *buffer, size_t *length, int *status);
+/* One line, with the cure, for the caller to free. `demangle` may be NULL. */
+char *finding_text(const struct finding *finding, demangler *demangle);
+
+#endif

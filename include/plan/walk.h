@@ -1,0 +1,41 @@
+/* Follows the symbols of some binaries to the code that they need and the variables that they use.
+ */
+#ifndef RDCLINK_PLAN_WALK_H
+#define RDCLINK_PLAN_WALK_H
+
+#include "plan/finding.h"
+
+struct step {
+  struct place place, origin;
+  uint32_t level;
+};
+
+/* Starts with `scene` and `unit`. */
+struct walk {
+  struct scene *scene;
+  node_array unit;     /* the binaries that will share a link */
+  bool unit_is_closed; /* otherwise an unsettled binary whose variables are used joins it */
+  place_array omitted; /* their modules that are left out */
+
+  place_array modules;    /* that the link must hold */
+  place_array variables;  /* of other binaries, that the unit's kernels can reach */
+  struct finding problem; /* the first */
+  struct place culprit;   /* the kernel or variable that led to it */
+  bool calls_indirectly;
+
+  uint32_t stamp;
+  ARRAY(struct step) steps;
+};
+
+/* It can run again, after a change to the unit. */
+void walk_run(struct walk *walk);
+/* With no unit: all the code and variables that the node and its dependencies have to offer. */
+void walk_offer(struct walk *walk, struct node *node);
+void walk_free(struct walk *walk);
+bool walk_has_member(const struct walk *walk, const struct node *node);
+/* Whether the unit's kernels can reach a variable of this module. */
+bool walk_uses_state(const struct walk *walk, struct place module);
+/* A constant that a function of these binaries reads, if its address is taken; or no node. */
+struct place walk_constant_behind_pointers(struct scene *scene, node_array nodes);
+
+#endif

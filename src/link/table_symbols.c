@@ -1,0 +1,227 @@
+#include "link/table_symbols.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "format/ptx_variant.h"
+#include "inputs/definitions.h"
+#include "inputs/library_code.h"
+
+struct listing {
+  struct arena *arena;
+  const struct link *link;
+  struct table_writer *table;
+  struct map defined; /* by the listed modules */
+  struct map hooks;   /* the imports that their kernels lead to */
+  VECTOR(struct rdclink_symbol) symbols;
+  index_list uses;
+  string_list hosts;
+};
+
+struct visit {
+  const struct module *module;
+  uint32_t symbol;
+};
+
+static void find_hooks(struct listing *listing, module_list modules) {
+  struct arena *arena = listing->arena;
+  VECTOR(struct visit) todo = {0};
+  struct map visited = {0}; /* from a module's id to a flag for each symbol */
+  FOR_EACH (module, modules) {
+    const symbol_list symbols = module_symbols(*module);
+    map_add(arena, &visited, (*module)->id, arena_alloc(arena, symbols.count));
+    for (uint32_t i = 0; i < symbols.count; i++)
+      if (symbols.items[i].kind == SYMBOL_KERNEL) PUSH(arena, todo, (struct visit){*module, i});
+  }
+  while (todo.count) {
+    const struct visit visit = todo.items[--todo.count];
+    bool *seen = (bool *)map_get(&visited, visit.module->id) + visit.symbol;
+    if (*seen) continue;
+    *seen = true;
+    const struct device_symbol *symbol = &module_symbols(visit.module).items[visit.symbol];
+    FOR_EACH (used, symbol->uses) PUSH(arena, todo, (struct visit){visit.module, *used});
+    if (symbol->linkage != LINKAGE_UNDEFINED) continue;
+    const struct definition *found = map_get(&listing->defined, symbol->name);
+    if (found)
+      PUSH(arena, todo,
+           (struct visit){found->module,
+                          (uint32_t)(found->symbol - module_symbols(found->module).items)});
+    else
+      map_add(arena, &listing->hooks, symbol->name, symbol);
+  }
+}
+
+/* Left out are the driver's and the device runtime's symbols, and local ones that lead nowhere. */
+static bool matters(const struct listing *listing, const struct device_symbol *symbol) {
+  if (symbol->linkage != LINKAGE_UNDEFINED)
+    return symbol_is_visible(symbol) || symbol->is_state || symbol->kind == SYMBOL_CONSTANT ||
+           symbol->uses.count;
+  return symbol_is_import(symbol) &&
+         (map_get(&listing->defined, symbol->name) ||
+          !device_runtime_symbol(listing->link->selection->runtime, symbol->name));
+}
+
+static uint32_t flags_of(const struct listing *listing, const struct module *module,
+                         const struct device_symbol *symbol) {
+  static const uint32_t by_linkage[] = {[LINKAGE_UNDEFINED] = RDCLINK_SYMBOL_IMPORT,
+                                        [LINKAGE_LOCAL] = 0,
+                                        [LINKAGE_WEAK] = RDCLINK_SYMBOL_WEAK,
+                                        [LINKAGE_GLOBAL] = RDCLINK_SYMBOL_STRONG};
+  static const uint32_t by_kind[] = {[SYMBOL_FUNCTION] = 0,
+                                     [SYMBOL_KERNEL] = RDCLINK_SYMBOL_KERNEL,
+                                     [SYMBOL_VARIABLE] = RDCLINK_SYMBOL_DATA,
+                                     [SYMBOL_CONSTANT] =
+                                         RDCLINK_SYMBOL_DATA | RDCLINK_SYMBOL_CONSTANT};
+  uint32_t flags = by_linkage[symbol->linkage] | by_kind[symbol->kind];
+  if (symbol->is_state) flags |= RDCLINK_SYMBOL_STATE;
+  if (symbol->address_taken) flags |= RDCLINK_SYMBOL_ADDRESSED;
+  if (symbol->linkage == LINKAGE_UNDEFINED) {
+    if (symbol_name_is_reserved(symbol->name)) flags |= RDCLINK_SYMBOL_RESERVED;
+    if (map_get(&listing->hooks, symbol->name)) flags |= RDCLINK_SYMBOL_HOOK;
+  } else if (symbol->kind == SYMBOL_KERNEL && symbol->uses.count &&
+             module_lists_references(module) && !module_refers_to(module, symbol)) {
+    flags |= RDCLINK_SYMBOL_UNREFERENCED;
+  }
+  return flags;
+}
+
+/* The shadows that the loader may give another binary's address, or that are another's. */
+static struct map exported_shadows(const struct listing *listing, struct choice choice) {
+  const struct role *role = listing->link->request->role;
+  struct map shadows = {0};
+  elf_symbol_list symbols;
+  if (choice_is_borrowed(choice))
+    FOR_EACH (symbol, module_code(choice.module)->symbols)
+      if (library_exports(listing->arena, choice.module->library, symbol->name))
+        map_add(listing->arena, &shadows, symbol->name, symbol);
+  if (!(choice.flags & RDCLINK_MODULE_STATEFUL) || !table_module_is_own(choice.flags) ||
+      choice.module->device_only || !choice.module->host || role->is_plugin || role->is_separate ||
+      elf_file_symbols(listing->arena, choice.module->host, SHT_SYMTAB, &symbols))
+    return shadows;
+  FOR_EACH (symbol, symbols)
+    if (symbol->type == STT_OBJECT && symbol->section != SHN_UNDEF && symbol->bind != STB_LOCAL &&
+        ELF64_ST_VISIBILITY(symbol->other) == STV_DEFAULT)
+      map_add(listing->arena, &shadows, symbol->name, symbol);
+  return shadows;
+}
+
+static uint32_t detail_of(struct listing *listing, symbol_list symbols,
+                          const struct device_symbol *symbol, const struct map *shadows) {
+  if (symbol->is_state) {
+    if (!map_get(shadows, symbol->name)) return 0;
+    PUSH(listing->arena, listing->hosts, symbol->name);
+    return (uint32_t)listing->hosts.count;
+  }
+  uint32_t fingerprint = symbol->fingerprint;
+  FOR_EACH (used, symbol->uses)
+    if (symbol->linkage == LINKAGE_WEAK)
+      fingerprint += (uint32_t)rdclink_key(symbols.items[*used].name);
+  return fingerprint;
+}
+
+static void list_symbols(struct listing *listing, struct choice choice, struct rdclink_code *code) {
+  const symbol_list symbols = module_symbols(choice.module);
+  const struct map shadows = exported_shadows(listing, choice);
+  uint32_t *indices = arena_alloc(listing->arena, symbols.count * sizeof *indices);
+  for (size_t i = 0; i < symbols.count; i++)
+    indices[i] = matters(listing, &symbols.items[i]) ? code->first_symbol + code->symbol_count++
+                                                     : UINT32_MAX;
+  FOR_EACH (symbol, symbols) {
+    if (indices[symbol - symbols.items] == UINT32_MAX) continue;
+    const bool named = symbol->is_state || symbol->linkage == LINKAGE_GLOBAL ||
+                       symbol->linkage == LINKAGE_UNDEFINED;
+    const struct rdclink_symbol record = {
+        rdclink_key(symbol->name), table_add_string(listing->table, named ? symbol->name : NULL),
+        flags_of(listing, choice.module, symbol), (uint32_t)listing->uses.count,
+        detail_of(listing, symbols, symbol, &shadows)};
+    PUSH(listing->arena, listing->symbols, record);
+    FOR_EACH (used, symbol->uses)
+      if (indices[*used] != UINT32_MAX) PUSH(listing->arena, listing->uses, indices[*used]);
+    if (symbol->kind != SYMBOL_CONSTANT) continue;
+    if (symbol->is_state || symbol->linkage != LINKAGE_LOCAL)
+      code->flags |= RDCLINK_CODE_SHARES_CONSTANTS;
+    if (symbol->linkage == LINKAGE_LOCAL || symbol->linkage == LINKAGE_GLOBAL)
+      code->constant_size += (uint32_t)symbol->size;
+  }
+}
+
+static void add_code(struct listing *listing, struct choice choice, size_t position) {
+  const struct link *link = listing->link;
+  struct rdclink_code code = {.first_symbol = (uint32_t)listing->symbols.count};
+  if (!(choice.flags & (RDCLINK_MODULE_DEVRT | RDCLINK_MODULE_OPTIONAL))) {
+    list_symbols(listing, choice, &code);
+    if (choice_is_borrowed(choice)) code.flags |= RDCLINK_CODE_BORROWED;
+    if (module_code(choice.module)->takes_addresses) code.flags |= RDCLINK_CODE_TAKES_ADDRESSES;
+    if (module_code(choice.module)->calls_indirectly) code.flags |= RDCLINK_CODE_CALLS_INDIRECTLY;
+  }
+  table_fill(listing->table, position, &code, sizeof code);
+  const bool may_be_bound =
+      link->request->role->is_library || link->request->role->is_member || link->selection->shares;
+  if (!may_be_bound || !(code.flags & RDCLINK_CODE_SHARES_CONSTANTS)) return;
+  const bytes_list variant = variant_build(listing->arena, &choice.module->fatbin);
+  if (variant.count)
+    table_refer_to_copy(listing->table, position + offsetof(struct rdclink_code, variant), variant);
+}
+
+static void add_hosts(const struct listing *listing) {
+  struct object *object = listing->table->object;
+  const size_t size = listing->hosts.count * sizeof(uint64_t);
+  if (!size) return;
+  const uint32_t section =
+      object_add_section(object, ".data.rel.ro.rdclink", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, 8);
+  object_append(object, section, (struct bytes){arena_alloc(listing->arena, size), size});
+  for (size_t i = 0; i < listing->hosts.count; i++)
+    object_refer(object, section, i * sizeof(uint64_t), REFERENCE_ADDRESS,
+                 object_add_symbol(object, (struct elf_symbol){.name = listing->hosts.items[i],
+                                                               .bind = STB_GLOBAL}),
+                 0);
+  table_refer(listing->table, offsetof(struct rdclink_table_v2, hosts),
+              object_section_symbol(object, section), 0);
+}
+
+static int compare_code(const void *left, const void *right) {
+  const struct rdclink_hash a = fatbin_hash(&(*(const struct module *const *)left)->fatbin),
+                            b = fatbin_hash(&(*(const struct module *const *)right)->fatbin);
+  return a.low != b.low ? (a.low > b.low) - (a.low < b.low) : (a.high > b.high) - (a.high < b.high);
+}
+
+/* An edit to host code can give a module a new id, and so a new place in the table. */
+static void identify(const struct link *link, struct rdclink_table_v2 *header) {
+  module_list own = selection_own_modules(link->context->arena, link->selection);
+  SORT(own, compare_code);
+  arch_list archs = {0};
+  FOR_EACH (module, own) {
+    header->identity.code = hash_chain(header->identity.code, fatbin_hash(&(*module)->fatbin));
+    header->identity.references += module_reference_hash(*module).low;
+    FOR_EACH (entry, (*module)->fatbin.entries)
+      if (!(module_flags(*module) & RDCLINK_MODULE_DEVRT))
+        arch_list_add(link->context->arena, &archs, entry->arch);
+  }
+  FOR_EACH (arch, archs)
+    header->architectures += rdclink_key(arch_text(link->context->arena, CODE_SASS, *arch));
+}
+
+void table_symbols_add(const struct link *link, struct table_writer *table,
+                       struct rdclink_table_v2 *header) {
+  struct arena *arena = link->context->arena;
+  const choice_list listed = link->selection->listed;
+  struct listing listing = {.arena = arena, .link = link, .table = table};
+  module_list modules = {0};
+  FOR_EACH (choice, listed) {
+    if (choice->flags & RDCLINK_MODULE_LTO_ONLY) header->flags |= RDCLINK_TABLE_OPAQUE;
+    if (choice_is_borrowed(*choice)) header->flags |= RDCLINK_TABLE_BORROWS;
+    if (!(choice->flags & (RDCLINK_MODULE_DEVRT | RDCLINK_MODULE_OPTIONAL)))
+      PUSH(arena, modules, choice->module);
+  }
+  listing.defined = definitions_index(arena, modules);
+  find_hooks(&listing, modules);
+  header->code = table_add_array(table, NULL, listed.count, sizeof(struct rdclink_code)).first;
+  for (size_t i = 0; i < listed.count; i++)
+    add_code(&listing, listed.items[i], header->code + i * sizeof(struct rdclink_code));
+  header->symbols = table_add_array(table, listing.symbols.items, listing.symbols.count,
+                                    sizeof(struct rdclink_symbol));
+  header->uses = table_add_array(table, listing.uses.items, listing.uses.count, sizeof(uint32_t));
+  header->host_count = (uint32_t)listing.hosts.count;
+  add_hosts(&listing);
+  identify(link, header);
+}

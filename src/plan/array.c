@@ -1,0 +1,21 @@
+#include "plan/array.h"
+
+#include <stdio.h>
+
+_Noreturn void out_of_memory(void) {
+  fputs("rdclink: out of memory\n", stderr);
+  abort();
+}
+
+static void *or_abort(void *memory) {
+  if (!memory) out_of_memory();
+  return memory;
+}
+
+void *zeroed(size_t count, size_t size) { return or_abort(calloc(count ? count : 1, size)); }
+
+void *array_grow(void *items, size_t count, size_t *capacity, size_t size) {
+  if (items && count < *capacity) return items;
+  *capacity = 2 * count + 4;
+  return or_abort(realloc(items, *capacity * size));
+}

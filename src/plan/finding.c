@@ -1,0 +1,107 @@
+#include "plan/finding.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void put_symbol(FILE *text, struct place place, demangler *demangle) {
+  const char *name = place.module == WHOLE ? "" : place_name(place);
+  char *plain = demangle && !strncmp(name, "_Z", 2) ? demangle(name, NULL, NULL, NULL) : NULL;
+  if (place.module == WHOLE)
+    fputs("device variables", text);
+  else if (place.symbol == WHOLE)
+    fprintf(text, "module %s", name);
+  else if (!place_symbol(place)->name)
+    fprintf(text, "an inline function or template of module %s", name);
+  else
+    fputs(plain ? plain : name, text);
+  free(plain);
+}
+
+/* The binary that a user would name for the link in which a variable lives. */
+static void put_home(FILE *text, const struct planned_link *link) {
+  if (!link)
+    fputs("a library that nvcc linked", text);
+  else if (link->holder)
+    fprintf(text, "the image of %s", link->holder->name);
+  else
+    fprintf(text, "the load-time link of %s", link->members.items[link->members.count - 1]->name);
+}
+
+/* In these, %n is the node, %x the name, %1 and %2 the symbols, %a and %b their binaries, %h
+ * the home of the first, and %u why its table is unreadable. */
+#define REFUSED "the kernels of %n will fail: "
+#define IN_USE REFUSED "it needs %1 of %a, in use in %h, and cannot be bound to it: "
+#define OR_EARLIER                                                                                 \
+  "open it before the GPU is used, or put both in one up-to-date group (rdclink_group, rdclink "   \
+  "group)"
+static const char *pattern_of(enum finding_kind kind) {
+  switch (kind) {
+  case FINDING_STALE:
+    return "%x has other device code than the image of %n, so the driver links it at each start: "
+           "relink %n";
+  case FINDING_LEFT_OUT:
+    return "the kernels of %2 of %n will fail: no loaded library defines the device symbol %1, "
+           "which an unused kernel needs. Remove that kernel, or link an up-to-date image";
+  case FINDING_AMBIGUOUS:
+    return "the kernels of %n will fail from now on: they call %1, which both %b and %x define. "
+           "Open only one of those, or launch these kernels from each plugin's own code";
+  case FINDING_UNDEFINED:
+    return REFUSED "no loaded library defines the device symbol %1, which %a needs. Link it with "
+                   "the library that does";
+  case FINDING_DUPLICATE:
+    return REFUSED "it needs code of %a and of %b, and each has its own %1. Keep one definition, "
+                   "or make each static";
+  case FINDING_TWO_COPIES:
+    return REFUSED "it needs %1 of both %a and %b, which were opened apart and each have their "
+                   "own. Open the first with RTLD_GLOBAL, or open %n before them";
+  case FINDING_FULL_BANK:
+    return REFUSED
+        "the code that it needs has over 64 KiB of __constant__ variables. Make some __device__";
+  case FINDING_ONLY_LTO:
+    return REFUSED "%a holds only LTO IR, which the driver cannot link, and no image covers both. "
+                   "Link the program with rdclink";
+  case FINDING_UNREADABLE: return REFUSED "it depends on %a, whose rdclink table %u";
+  case FINDING_BORROWED_CHANGED:
+    return REFUSED "a library whose device variables %a uses has other device code now. Relink %a";
+  case FINDING_AFTER_REFUSED: return REFUSED "it depends on %a, which was refused";
+  case FINDING_OTHER_CUDART:
+    return REFUSED
+        "it needs %1 of %a, which has another cudart. Link both with the same libcudart.so";
+  case FINDING_CANNOT_BIND:
+    return IN_USE "%b has a static cudart, only LTO IR, modules of a library without a table, or a "
+                  "table of version 1. Rebuild that, " OR_EARLIER;
+  case FINDING_NO_PTX:
+    return IN_USE "it is __constant__, and %2 of %b has no PTX. Compile that with PTX, " OR_EARLIER;
+  case FINDING_POINTER_READS_CONSTANT:
+    return IN_USE "it calls through pointers, and a function that they may lead to reads a "
+                  "__constant__ of %b. Make that __device__, " OR_EARLIER;
+  default: return "";
+  }
+}
+
+char *finding_text(const struct finding *finding, demangler *demangle) {
+  char *line = NULL;
+  size_t size;
+  FILE *text = open_memstream(&line, &size);
+  if (!text) return zeroed(1, 1);
+  for (const char *at = pattern_of(finding->kind); *at; at++) {
+    if (*at != '%') {
+      fputc(*at, text);
+      continue;
+    }
+    const char field = *++at;
+    const struct place place = field == '2' || field == 'b' ? finding->second : finding->first;
+    if (field == 'n' || field == 'x')
+      fputs(field == 'n' ? finding->node->name : finding->name, text);
+    else if (field == 'a' || field == 'b')
+      fputs(place.node->name, text);
+    else if (field == 'u')
+      fputs(place.node->unreadable, text);
+    else if (field == 'h')
+      put_home(text, place.node->link);
+    else
+      put_symbol(text, place, demangle);
+  }
+  fclose(text);
+  return line;
+}

@@ -1,0 +1,238 @@
+/* A variable that can change must exist once, in the link of the binary that defines it. So a
+ * binary whose kernels can reach one has three ways, in this order:
+ *
+ *   1. an image that covers both;
+ *   2. one load-time link for both, while nothing has run and no names clash;
+ *   3. a late link of its own, in which the variable is bound by its address.
+ *
+ * Code that changes nothing can be copied into any number of links. */
+#include "plan/plan.h"
+
+#include "plan/draft.h"
+#include "plan/images.h"
+#include "plan/neighbours.h"
+#include "plan/sharing.h"
+
+/* An image can do without a kernel that nothing launches, but the driver links whole modules. */
+static void walk_what_can_link(struct walk *walk, finding_array *omissions) {
+  for (;;) {
+    walk_run(walk);
+    const struct place culprit = walk->culprit;
+    if (walk->problem.kind != FINDING_UNDEFINED || culprit.symbol == WHOLE ||
+        !(place_symbol(culprit)->flags & RDCLINK_SYMBOL_UNREFERENCED))
+      return;
+    const struct place module = {culprit.node, culprit.module, WHOLE};
+    APPEND(walk->omitted, module);
+    APPEND(*omissions,
+           (struct finding){FINDING_LEFT_OUT, culprit.node, walk->problem.first, module, NULL});
+  }
+}
+
+/* NULL, with a problem, if the modules clash. */
+static struct planned_link *link_walked(const struct walk *walk, struct planned_link *base,
+                                        struct finding *problem) {
+  struct draft draft = {.scene = walk->scene, .base = base, .walk = walk};
+  EACH (module, walk->modules) draft_add(&draft, *module);
+  if (draft.problem.kind) {
+    *problem = draft.problem;
+    draft_free(&draft);
+    return NULL;
+  }
+  struct planned_link *link = draft_commit(&draft, walk->unit);
+  link->is_open = true;
+  return link;
+}
+
+/* Adds the links of the variables that are not yet among `links`. False if one cannot change. */
+static bool take_links(struct walk *walk, link_array *links, struct planned_link **base) {
+  EACH (variable, walk->variables) {
+    struct planned_link *link = variable->node->link;
+    const size_t known = links->count;
+    if (!link || variable->node->cudart != walk->unit.items[0]->cudart ||
+        (place_code(*variable)->flags & RDCLINK_CODE_BORROWED))
+      return false;
+    link_array_add(links, link);
+    if (links->count == known) continue;
+    if (!link_can_change(walk->scene, link)) return false;
+    if (!*base && !link->is_fixed)
+      *base = link;
+    else
+      EACH (member, link->members) APPEND(walk->unit, *member);
+  }
+  return true;
+}
+
+/* One link that exists can become the new one in place. Any more must be unregistered. */
+static bool merge(struct walk *walk, bool may_unregister) {
+  const size_t newcomers = walk->unit.count;
+  link_array links = {0};
+  struct planned_link *base = NULL;
+  bool possible = true;
+  for (size_t walked = 0; possible && walked != walk->unit.count;) {
+    walked = walk->unit.count;
+    possible = take_links(walk, &links, &base);
+    if (possible && walked != walk->unit.count) walk_run(walk);
+  }
+  size_t existing = 0;
+  EACH (link, links) existing += ((*link)->real != NULL) + (*link)->replaced.count;
+  struct finding clash;
+  const bool merged = possible && !walk->problem.kind && (existing < 2 || may_unregister) &&
+                      link_walked(walk, base, &clash);
+  RELEASE(links);
+  if (!merged && walk->unit.count != newcomers) {
+    walk->unit.count = newcomers;
+    walk_run(walk);
+  }
+  return merged;
+}
+
+static struct finding obstacle_in_modules(const struct walk *walk, const struct place *constant) {
+  EACH (module, walk->modules) {
+    const struct rdclink_code *code = place_code(*module);
+    if (node_is_opaque(module->node))
+      return (struct finding){
+          .kind = FINDING_CANNOT_BIND, .first = walk->variables.items[0], .second = *module};
+    if (constant && (code->flags & RDCLINK_CODE_SHARES_CONSTANTS) && !code->variant)
+      return (struct finding){.kind = FINDING_NO_PTX, .first = *constant, .second = *module};
+  }
+  return (struct finding){0};
+}
+
+static struct finding obstacle_to_binding(const struct walk *walk, const struct place **constant) {
+  const struct place first = walk->variables.items[0];
+  EACH (variable, walk->variables) {
+    const bool borrowed = place_code(*variable)->flags & RDCLINK_CODE_BORROWED;
+    if (!borrowed &&
+        (!variable->node->link ||
+         (variable->node->cudart != walk->unit.items[0]->cudart && !walk->unit.items[0]->can_bind)))
+      return (struct finding){.kind = FINDING_OTHER_CUDART, .first = *variable};
+    if (variable->symbol == WHOLE || (borrowed && !place_symbol(*variable)->detail))
+      return (struct finding){.kind = FINDING_CANNOT_BIND, .first = *variable, .second = *variable};
+    if (place_symbol(*variable)->flags & RDCLINK_SYMBOL_CONSTANT) *constant = variable;
+  }
+  EACH (node, walk->unit)
+    if (!(*node)->can_bind)
+      return (struct finding){
+          .kind = FINDING_CANNOT_BIND, .first = first, .second = {*node, WHOLE, WHOLE}};
+  return obstacle_in_modules(walk, *constant);
+}
+
+/* A function of another link would read this link's constant bank. This spoils the walk's marks. */
+static struct finding obstacle_behind_pointers(const struct walk *walk) {
+  link_array asked = {0};
+  struct finding obstacle = {0};
+  EACH (variable, walk->variables) {
+    const size_t known = asked.count;
+    if (variable->node->link) link_array_add(&asked, variable->node->link);
+    if (asked.count == known || obstacle.kind || variable->node->link->uses_variants) continue;
+    const struct place constant =
+        walk_constant_behind_pointers(walk->scene, variable->node->link->members);
+    if (constant.node)
+      obstacle = (struct finding){
+          .kind = FINDING_POINTER_READS_CONSTANT, .first = *variable, .second = constant};
+  }
+  RELEASE(asked);
+  return obstacle;
+}
+
+static struct finding bind_late(struct walk *walk) {
+  const struct place *constant = NULL;
+  struct finding problem = obstacle_to_binding(walk, &constant);
+  if (!problem.kind && walk->calls_indirectly) {
+    problem = obstacle_behind_pointers(walk);
+    walk_run(walk);
+  }
+  struct planned_link *link = problem.kind ? NULL : link_walked(walk, NULL, &problem);
+  if (!link) return problem;
+  link->is_late = true;
+  link->uses_variants = constant != NULL;
+  EACH (variable, walk->variables) APPEND(link->bindings, *variable);
+  return problem;
+}
+
+static struct finding link_unit(struct walk *walk) {
+  struct finding problem = walk->problem;
+  if (problem.kind) return problem;
+  if (!walk->variables.count) {
+    link_walked(walk, NULL, &problem);
+    return problem;
+  }
+  const bool risky = walk->scene->launches_possible;
+  if (merge(walk, !risky)) return problem;
+  problem = bind_late(walk);
+  return problem.kind && risky && merge(walk, true) ? (struct finding){0} : problem;
+}
+
+static void place_node(struct scene *scene, struct node *node, finding_array *findings) {
+  if (neighbours_join(scene, node)) return;
+  struct walk walk = {.scene = scene};
+  const size_t said = findings->count;
+  APPEND(walk.unit, node);
+  walk_what_can_link(&walk, findings);
+  struct finding problem = link_unit(&walk);
+  walk_free(&walk);
+  if (!problem.kind) return;
+  findings->count = said;
+  problem.node = node;
+  const enum standing standing =
+      problem.kind == FINDING_UNDEFINED ? STANDING_WAITING : STANDING_REFUSED;
+  if (standing != node->standing) APPEND(*findings, problem);
+  node->standing = standing;
+}
+
+static void find_ambiguous_hooks(struct scene *scene, struct node *newcomer,
+                                 finding_array *findings) {
+  EACH_MODULE (module, newcomer)
+    EACH_SYMBOL (definition, module) {
+      struct place rival;
+      const struct place hook = sharing_contested_hook(scene, definition, &rival);
+      if (hook.node)
+        APPEND(*findings,
+               (struct finding){FINDING_AMBIGUOUS, hook.node, hook, rival, newcomer->name});
+    }
+}
+
+static size_t reach_count(const struct node *node) {
+  size_t count = 0;
+  for (size_t i = 0; i < node->reach_words; i++)
+    for (uint64_t bits = node->reach[i]; bits; bits &= bits - 1) count++;
+  return count;
+}
+
+static int dependencies_first(const void *left, const void *right) {
+  const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
+  if (a->reach_count != b->reach_count) return a->reach_count < b->reach_count ? -1 : 1;
+  return a->ordinal < b->ordinal ? -1 : 1;
+}
+
+finding_array plan_make(struct scene *scene) {
+  finding_array findings = {0};
+  EACH (link, scene->changed) {
+    (*link)->changed = false;
+    (*link)->replaced.count = 0;
+  }
+  scene->changed.count = 0;
+  scene->round++;
+  if (!scene->unsettled.count) return findings;
+  images_place(scene, &findings);
+  EACH (node, scene->unsettled)
+    (*node)->reach_count = node_is_unsettled(*node) ? reach_count(*node) : 0;
+  qsort((void *)scene->unsettled.items, scene->unsettled.count, sizeof(struct node *),
+        dependencies_first);
+  EACH (node, scene->unsettled)
+    if (node_is_unsettled(*node)) place_node(scene, *node, &findings);
+  EACH (node, scene->unsettled)
+    if (scene->indexed == scene->nodes.count && (*node)->link)
+      find_ambiguous_hooks(scene, *node, &findings);
+  size_t kept = 0;
+  EACH (node, scene->unsettled)
+    if (node_is_unsettled(*node)) scene->unsettled.items[kept++] = *node;
+  scene->unsettled.count = kept;
+  /* A binary that had to wait, or was refused, may have come in with a later one. */
+  kept = 0;
+  EACH (finding, findings)
+    if (finding->kind < FINDING_UNDEFINED || !finding->node->link)
+      findings.items[kept++] = *finding;
+  findings.count = kept;
+  return findings;
+}
