@@ -98,6 +98,7 @@ struct rdclink_process {
   struct rdclink_state_v2 *planner; /* has the highest rank; NULL while that is not known */
   const struct rdclink_routes *_Atomic routes;
   struct rdclink_late *last_late;
+  atomic_bool has_stray_uses; /* a binary has named a kernel or variable of another */
   bool has_driver_links;
   atomic_bool may_load_compiler; /* a first launch may wait for the loader, holding cudart's lock */
 };

@@ -75,6 +75,10 @@ static bool merge(struct walk *walk, bool may_unregister) {
   }
   size_t existing = 0;
   EACH (link, links) existing += ((*link)->real != NULL) + (*link)->replaced.count;
+  /* That an image has not run is less than certain, so it may only grow in place. */
+  EACH (link, links)
+    possible &=
+        !(existing > 1 && (*link)->holder && (*link)->real && walk->scene->launches_possible);
   struct finding clash;
   const bool merged = possible && !walk->problem.kind && (existing < 2 || may_unregister) &&
                       link_walked(walk, base, &clash);

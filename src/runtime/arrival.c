@@ -47,7 +47,6 @@ static void register_arrivals(void) {
     return;
   }
   stand_ins_prepare();
-  link_handle(link);
   if (system_run_aside(register_all, NULL)) return;
   link->shared = true;
   link_count_as_used(link);

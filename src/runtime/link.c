@@ -4,7 +4,9 @@
  * CUDA cannot be asked whether it has loaded a link. But to load one it reads the wrapper, which
  * ends with a pointer, whose last two bytes are zero. Those lie on a page that nothing else reads,
  * and the kernel knows whether a page was ever touched. Until then, the link can still be changed.
- */
+ *
+ * For an image the driver has no need of that pointer. There stand_in.c notes each use. */
+#include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -73,13 +75,16 @@ bool link_extend(struct rdclink_link *link, source_array sources) {
   return true;
 }
 
+/* Two members may each have left their registration to a thread. */
 void **link_handle(struct rdclink_link *link) {
-  if (link->handle) return link->handle;
+  void **volatile *handle = &link->handle;
+  if (*handle) return *handle;
   struct rdclink_link_v2 *whole = link_as_v2(link);
-  if (whole) whole->flags |= RDCLINK_LINK_WATCHED;
-  link->handle =
-      __cudaRegisterFatBinary(whole ? (void *)(last_page(link) - WRAPPER_HEAD) : &link->wrapper);
-  return link->handle;
+  if (!whole || !(atomic_fetch_or(&whole->flags, RDCLINK_LINK_WATCHED) & RDCLINK_LINK_WATCHED))
+    *handle =
+        __cudaRegisterFatBinary(whole ? (void *)(last_page(link) - WRAPPER_HEAD) : &link->wrapper);
+  while (!*handle) sched_yield();
+  return *handle;
 }
 
 int cudart_major(void) {
@@ -97,7 +102,7 @@ void handle_announce(void **handle, bool lasting) {
 /* The thread runs none of this binary's code, which may be gone before it ends. */
 static bool unregister(void **handle) {
   const struct rdclink_process *process = rdclink_own_state.process;
-  if (process && process->may_load_compiler)
+  if (process && process->has_driver_links)
     return system_run_aside((void *(*)(void *))(uintptr_t)__cudaUnregisterFatBinary,
                             (void *)handle);
   __cudaUnregisterFatBinary(handle);

@@ -72,9 +72,24 @@ static struct rdclink_route *route_of(word host) {
   return routes ? routes->find((const void *)host) : NULL;
 }
 
+/* The host addresses that this binary has registered lie between these. */
+static _Atomic word lowest_own = UINTPTR_MAX, highest_own;
+
+/* Before cudart hears of it, so that the planner sees the use or cudart sees the planner's change.
+ */
+static void note_use(word host) {
+  struct rdclink_process *process = rdclink_own_state.process;
+  const struct rdclink_link *link = rdclink_own_state.base.link;
+  struct rdclink_link_v2 *whole = link ? link_as_v2(link) : NULL;
+  if (whole && !(whole->flags & RDCLINK_LINK_USED)) whole->flags |= RDCLINK_LINK_USED;
+  if (process && (host < lowest_own || host > highest_own) && !process->has_stray_uses)
+    process->has_stray_uses = true;
+}
+
 /* Where there is no proxy, the answer is an address that cudart does not know, so that it fails. */
 static word routed(word host, bool is_kernel) {
   struct rdclink_route *route = route_of(host);
+  if (!route) note_use(host);
   const word proxy = route ? (word)route->follow(route) : host;
   return proxy && !(is_kernel && (rdclink_own_state.status & RDCLINK_AMBIGUOUS)) ? proxy
          : route || host                                                         ? (word)complain
@@ -109,6 +124,8 @@ static word with_kernel_node(enum call call, word *words, size_t at, bool is_any
 
 static word register_symbol(enum call call, const word *words, bool is_kernel) {
   struct rdclink_late *late = rdclink_own_state.late;
+  if (words[1] < lowest_own) lowest_own = words[1];
+  if (words[1] > highest_own) highest_own = words[1];
   if (words[0] != (word)own_handle) return call_cudart(call, words);
   if (late)
     late->add(late, &(struct rdclink_host_symbol){
@@ -129,13 +146,16 @@ static word forward(enum call call, word *words) {
   arrivals_finish();
   complain();
   switch (treatment) {
-  case INITIALIZES: return (word)managed_init_module((void **)words[0]);
+  case INITIALIZES: note_use(lowest_own); return (word)managed_init_module((void **)words[0]);
   case KERNEL_NODE: return with_kernel_node(call, words, at, false);
   case ANY_NODE: return with_kernel_node(call, words, at, true);
   case NEW_NODE: return with_kernel_node(call, words, cudart_major() < 13 ? at - 1 : at, true);
   case TOKEN: words[at] = handle_of_token(words[at]); break;
   case GETS_TOKEN:
-    if (rdclink_own_state.base.link && !route_of(words[at])) break;
+    if (rdclink_own_state.base.link && !route_of(words[at])) {
+      note_use(words[at]);
+      break;
+    }
     *(word *)words[0] = words[at] | token_bit;
     return 0;
   case GETS_HANDLE:
@@ -176,6 +196,9 @@ void cudart_register(void **handle, const struct rdclink_host_symbol *symbol) {
   if (symbol->kind == RDCLINK_HOST_KERNEL)
     call_cudart(CALL___cudaRegisterFunction,
                 (word[MOST_WORDS]){(word)handle, host, name, name, UINTPTR_MAX});
+  else if (stand_ins_work())
+    call_cudart(CALL___cudaRegisterVar,
+                (word[MOST_WORDS]){(word)handle, host, name, name, 0, symbol->size});
   else
     __cudaRegisterVar((word)handle, host, name, name, 0, symbol->size, 0, 0);
 }
@@ -190,7 +213,11 @@ char cudart_init_module(void **handle) {
 
 enum rdclink_lookup cudart_locate(const void *host, struct rdclink_location *location) {
   enum { CUDA_ERROR_INVALID_SYMBOL = 13, CUDA_ERROR_SYMBOL_NOT_FOUND = 500 };
-  const int earlier = cudaPeekAtLastError(), error = cudaGetSymbolAddress(&location->address, host);
+  const int earlier = cudaPeekAtLastError();
+  const int error = stand_ins_work()
+                        ? (int)call_cudart(CALL_cudaGetSymbolAddress,
+                                           (word[MOST_WORDS]){(word)&location->address, (word)host})
+                        : cudaGetSymbolAddress(&location->address, host);
   location->host = host;
   if (error && !earlier) cudaGetLastError();
   if (!error) return RDCLINK_FOUND;

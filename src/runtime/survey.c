@@ -154,9 +154,26 @@ static bool driver_has_started(void) {
 
 bool survey_has_driver(void) { return scene_find(&kept.scene, "libcuda.so.1"); }
 
+static bool driver_loads_lazily(void) {
+  enum { LAZY = 2 };
+  int mode = 0;
+  void *driver = system_open("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  int (*get_mode)(int *) =
+      driver ? (int (*)(int *))(uintptr_t)system_symbol(driver, "cuModuleGetLoadingMode") : NULL;
+  return get_mode && !get_mode(&mode) && mode == LAZY;
+}
+
+/* Whether every use of the image would have passed through a stand-in of one of its members. */
+static bool uses_are_noted(const struct planned_link *link) {
+  EACH (member, link->members)
+    if (!(*member)->can_bind) return false;
+  return !rdclink_own_state.process->has_stray_uses && driver_loads_lazily();
+}
+
 static bool is_in_use(const struct planned_link *link) {
   const struct rdclink_link *real = link->real;
-  return real->lasting || (kept.scene.launches_possible && link_in_use(real));
+  if (real->lasting || !kept.scene.launches_possible) return real->lasting;
+  return link_in_use(real) || (real->holder && real->handle && !uses_are_noted(link));
 }
 
 static bool has_become_global(const struct node *node) {

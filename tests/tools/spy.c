@@ -64,9 +64,10 @@ static void load(struct handle *handle) {
   if (handle->loaded) return;
   handle->loaded = true;
   struct fatbin_wrapper wrapper;
-  memcpy(&wrapper, handle->wrapper, sizeof wrapper);
+  memcpy(&wrapper, handle->wrapper, offsetof(struct fatbin_wrapper, sources));
   if (wrapper.magic != FATBIN_WRAPPER_MAGIC) abort();
   const bool is_image = payload_size(wrapper.fatbin);
+  if (!is_image) memcpy(&wrapper, handle->wrapper, sizeof wrapper);
   /* The driver opens its compiler here. SPY_SLOW leaves time for another thread's dlopen. */
   if (!is_image && getenv("SPY_SLOW")) {
     usleep(100 * 1000);
@@ -201,6 +202,12 @@ int cudaGetLastError(void) { return NO_DEVICE; }
 int cuCtxGetCurrent(void **context) {
   *context = NULL;
   return started ? 0 : NOT_INITIALIZED;
+}
+
+int cuModuleGetLoadingMode(int *mode) {
+  enum { LAZY = 2 };
+  *mode = LAZY;
+  return 0;
 }
 
 int cuCtxGetId(void *context, uint64_t *id) {
