@@ -7,8 +7,9 @@ export STORE
 # GRAPHS sets how many, and SEED the first.
 graphs() { "$TESTS/graphs/run.sh" --seed "${SEED:-1}" --count "${GRAPHS:-40}" "$@"; }
 
-graphs --whole
-! has_gpu || graphs --whole --gpu
+have patchelf || true
+graphs
+! has_gpu || graphs --gpu
 
 # The comparison can fail.
 fails graphs --whole --wrong-oracle --seed 1 --count 4

@@ -53,7 +53,7 @@ class Binary:
             *(module.name for module in self.objects),
             *(f"lib{module.name}.a" for module in self.archives),
             *(f"needs {other.file}" for other in self.needs),
-            *(f"omits {other.file}" for other in self.omits),
+            *(f"omits {other.file}" for other in self.omits if other not in self.needs),
             *["in the group"] * self.in_group,
             *["version 1"] * self.is_version_1,
             *self.edits,

@@ -6,12 +6,9 @@
 #ifdef __CUDACC__
 #define OUT_OF_LINE __noinline__
 
-/* Gives 0, or minus the CUDA error. It starts with cudaMalloc, the spy's only use of the GPU. */
+/* Gives 0, or minus the CUDA error. */
 template <class T> static int rewrite(T &constant, int value) {
-  void *unused = nullptr;
-  cudaError_t error = cudaMalloc(&unused, 1);
-  if (!error) error = cudaMemcpyToSymbol(constant, &value, sizeof value);
-  cudaFree(unused);
+  const cudaError_t error = cudaMemcpyToSymbol(constant, &value, sizeof value);
   cudaGetLastError();
   return -static_cast<int>(error);
 }

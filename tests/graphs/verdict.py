@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
@@ -13,6 +14,8 @@ from oracle import expected_values
 from steps import History, Script
 
 RUN_LIMIT = 60
+# A function's static has no host side, and is registered only when a late link needs it.
+COUNTED = [name for name in WEAK if name != "ticket"]
 REFUSAL = re.compile(r"^rdclink: the kernels of (.+?) will fail: ", re.MULTILINE)
 
 
@@ -83,18 +86,24 @@ def judge_values(folder: Path, graph: Graph, script: Script, tools: Tools) -> Ve
     return verdict
 
 
-def expected_variables(history: History) -> Counter[str]:
-    """How often each variable that the host registers exists, of those that change on the GPU."""
+def variables_of(history: History, instances: Iterable[int]) -> Counter[str]:
+    """How many copies of each variable they have."""
+    bound = {each for number in instances for each in history.process.instances[number].bindings}
+    return Counter(name for name, _ in bound if name in COUNTED or name not in WEAK)
+
+
+def allowed_variables(script: Script, history: History) -> tuple[Counter[str], Counter[str]]:
+    """The least and the most that the spy can see: a closed library may never have run."""
     process = history.process
-    live = {number for state in process.loaded.values() for number in state.copies.values()}
-    bound = {b for n, each in process.instances.items() if n in live for b in each.bindings}
-    return Counter(name for name, _ in bound if name != "ticket")
+    launched = [process.instance_in(call.binary, call.module.slot) for call in script.runs()]
+    return variables_of(history, launched), variables_of(history, process.instances)
 
 
 def registered_variables(summary: str) -> Counter[str]:
     """The same from the spy's summary, in which a slot is known by its count."""
-    pattern = rf"\b(s\d+)_count\b|\b({'|'.join(WEAK)})\b"
-    return Counter(slot or weak for slot, weak in re.findall(pattern, summary))
+    defined = re.sub(" over [^;]*", "", summary)
+    pattern = rf"\b(s\d+)_count\b|\b({'|'.join(COUNTED)})\b"
+    return Counter(slot or weak for slot, weak in re.findall(pattern, defined))
 
 
 def spelled(variables: Counter[str]) -> str:
@@ -115,18 +124,16 @@ def judge_registration(folder: Path, graph: Graph, script: Script) -> Verdict:
         return verdict
     if graph.is_whole and (";" in summary or not summary.startswith("image:")):
         verdict.faults.append("not one image")
-    # The spy cannot show what a late link binds, and a refused binary registers nothing.
-    if verdict.counts["with a late link"] or verdict.counts["with a refusal"] or not script.calls:
-        return verdict
-    absent = {call.module.slot for call in script.runs()} - set(
-        re.findall(r"(s\d+)_kernel", summary)
-    )
-    if absent:
+    kernels = set(re.findall(r"(s\d+)_kernel", summary))
+    absent = {call.module.slot for call in script.runs()} - kernels
+    has_refusal = verdict.counts["with a refusal"]
+    if absent and not has_refusal:
         verdict.faults.append(f"no link has the kernel of {min(absent)}")
-    allowed = [expected_variables(history) for history in script.histories]
-    verdict.expected = " or ".join(dict.fromkeys(map(spelled, allowed)))
-    if registered_variables(summary) not in allowed:
-        verdict.faults.append(
-            f"other copies of variables: {spelled(registered_variables(summary))}"
-        )
+    variables = registered_variables(summary)
+    bounds = [allowed_variables(script, history) for history in script.histories]
+    verdict.expected = " or ".join(dict.fromkeys(spelled(most) for _, most in bounds))
+    # The summary does not list all the variables of a late link.
+    is_partial = has_refusal or verdict.counts["with a late link"]
+    if not any((is_partial or least <= variables) and variables <= most for least, most in bounds):
+        verdict.faults.append(f"other copies of variables: {spelled(variables)}")
     return verdict
