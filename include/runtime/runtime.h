@@ -155,6 +155,7 @@ int driver_load(const uint8_t *fatbin, const char **names, void **addresses, siz
 Elf64_Sym *linked_variable(uint8_t *fatbin, const char *name);
 
 /* message.c */
+void message_planner(const struct rdclink_state_v2 *planner);
 void message_joined(const struct node *member);
 /* A reason why an image is not used, subject to RDCLINK_STALE. */
 void message_stale(const char *format, ...) __attribute__((format(printf, 1, 2)));

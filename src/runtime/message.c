@@ -44,6 +44,12 @@ void message_stale(const char *format, ...) {
   stop_if_asked();
 }
 
+void message_planner(const struct rdclink_state_v2 *planner) {
+  if (setting_is("RDCLINK_DEBUG", "1"))
+    message_print("%s has the newest registration code, and plans",
+                  name_of_file(object_name_of(planner)));
+}
+
 void message_joined(const struct node *member) {
   if (!setting_is("RDCLINK_DEBUG", "1")) return;
   const struct planned_link *link = member->link;

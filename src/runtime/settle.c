@@ -233,6 +233,7 @@ void settle_process(bool early) {
     if (planner && planner != &rdclink_own_state) break;
     struct scene *scene = survey_process(process, early);
     process->planner = newest_planner(scene, !planner);
+    if (process->planner != planner) message_planner(process->planner);
     if (process->planner != &rdclink_own_state) survey_forget();
     if (process->planner != &rdclink_own_state || give_up_changed_link(process, scene) ||
         (!early && open_what_is_missing(process, scene)))

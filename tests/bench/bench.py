@@ -2,13 +2,12 @@
 
 import os
 import shutil
-import statistics
 import subprocess
 import sys
-import time
 from functools import partial
 from pathlib import Path
 
+import loading
 import workload
 from measure import Figures, commands_in_turn, in_turn, once
 from workload import CORES, CUDA, CUDA_LIB, NVCC, PER_LIBRARY, Workload, gencodes, run
@@ -156,31 +155,8 @@ def scaling() -> None:
         print(f"{count} modules: " + "; ".join(f"{name}: {each}" for name, each in figures.items()))
 
 
-def startup() -> None:
-    if not shutil.which("nvidia-smi"):
-        print("start-up: skipped, since there is no GPU")
-        return
-    work = workload.plain(400, ["90"])
-    run("g++", "-c", f"-I{CUDA}/include", Path(__file__).parent / "startup.cpp")
-    cudart = [f"-L{CUDA_LIB}", "-lcudart", f"-Wl,-rpath,{CUDA_LIB}"]
-    run(NVCC, "-dlink", *gencodes(work.archs), *work.objects, "-o", "theirs.o")
-    run("g++", "startup.o", "theirs.o", *work.objects, *cudart, "-o", "by_nvcc")
-    run("rdclink", "wrap", "g++", "startup.o", *work.libraries, *cudart, "-o", "by_rdclink")
-    run("g++", "startup.o", "-Wl,--no-as-needed", *work.libraries, *cudart, "-o", "by_driver")
-    times: dict[str, list[list[float]]] = {
-        name: [] for name in ("by_nvcc", "by_rdclink", "by_driver")
-    }
-    for _ in range(21):
-        for name, each in times.items():
-            start = time.monotonic()
-            marks = [start, *map(float, subprocess.check_output([f"./{name}"]).split())]
-            each.append([marks[1] - marks[0], marks[2] - marks[1], marks[3] - marks[2]])
-    print("start-up with 400 modules in 40 libraries, in ms: to main, context, first launch")
-    for name, each in times.items():
-        print(f"  {name}:", *(f"{statistics.median(part) * 1e3:.1f}" for part in zip(*each)))
-
-
-PARTS = [links, architectures, templates, host_edit, passthrough, scaling, startup]
+PARTS = [links, architectures, templates, host_edit, passthrough, scaling]
+PARTS += [loading.startup, loading.opening, loading.late]
 
 
 def main(build: Path, chosen: list[str]) -> None:

@@ -1,0 +1,92 @@
+"""The parts of the benchmark that measure finished binaries as they load."""
+
+import re
+import shutil
+import statistics
+import subprocess
+import time
+from pathlib import Path
+
+import workload
+from workload import CUDA, CUDA_LIB, NVCC, gencodes, run
+
+HERE = Path(__file__).parent
+CUDART = [f"-L{CUDA_LIB}", "-lcudart", f"-Wl,-rpath,{CUDA_LIB}"]
+
+
+def medians(*command: str, rounds: int) -> list[float]:
+    """Of each number that the command prints."""
+    runs = [map(float, subprocess.check_output(command).split()) for _ in range(rounds)]
+    return [statistics.median(part) for part in zip(*runs)]
+
+
+def startup() -> None:
+    if not shutil.which("nvidia-smi"):
+        print("start-up: skipped, since there is no GPU")
+        return
+    work = workload.plain(400, ["90"])
+    run("g++", "-c", f"-I{CUDA}/include", HERE / "startup.cpp")
+    run(NVCC, "-dlink", *gencodes(work.archs), *work.objects, "-o", "theirs.o")
+    run("g++", "startup.o", "theirs.o", *work.objects, *CUDART, "-o", "by_nvcc")
+    run("rdclink", "wrap", "g++", "startup.o", *work.libraries, *CUDART, "-o", "by_rdclink")
+    run("g++", "startup.o", "-Wl,--no-as-needed", *work.libraries, *CUDART, "-o", "by_driver")
+    times: dict[str, list[list[float]]] = {
+        name: [] for name in ("by_nvcc", "by_rdclink", "by_driver")
+    }
+    for _ in range(21):
+        for name, each in times.items():
+            start = time.monotonic()
+            marks = [start, *map(float, subprocess.check_output([f"./{name}"]).split())]
+            each.append([marks[1] - marks[0], marks[2] - marks[1], marks[3] - marks[2]])
+    print("start-up with 400 modules in 40 libraries, in ms: to main, context, first launch")
+    for name, each in times.items():
+        print(f"  {name}:", *(f"{statistics.median(part) * 1e3:.1f}" for part in zip(*each)))
+
+
+def opening() -> None:
+    """The other side has the same libraries with registration functions that do nothing."""
+    work = workload.plain(400, ["90"])
+    Path("idle.c").write_text("void idle(void) {}\n")
+    run("gcc", "-c", "-fPIC", "idle.c")
+    run("gcc", HERE / "opening.c", "-o", "opening", "-ldl")
+    for index, module in enumerate(work.objects[:300]):
+        name = re.findall(rb"__cudaRegisterLinkedBinary\w+", Path(module).read_bytes())[0].decode()
+        for side, link in {
+            "ours": ["rdclink", "wrap", "g++"],
+            "idle": ["g++", "idle.o", f"-Wl,--defsym={name}=idle"],
+        }.items():
+            needs = [f"./{side}{other}.so" for other in workload.callees(index) - {index}]
+            line = ["-shared", module, "-Wl,--no-as-needed", *needs, *CUDART]
+            run(*link, *line, "-o", f"{side}{index}.so")
+    for count in (30, 300):
+        ours, idle = (
+            medians("./opening", *(f"./{side}{i}.so" for i in range(count)), rounds=21)[0]
+            for side in ("ours", "idle")
+        )
+        print(f"opening {count} libraries: {ours:.1f} ms, of which registration {ours - idle:.1f}")
+
+
+def late() -> None:
+    if not shutil.which("nvidia-smi"):
+        print("late binding: skipped, since there is no GPU")
+        return
+    compile_: list[str | Path] = [NVCC, "-dc", "-arch=sm_90", "-Xcompiler=-fPIC", HERE / "late.cu"]
+    run("g++", f"-I{CUDA}/include", HERE / "late.cpp", "-o", "late", *CUDART, "-ldl")
+    for name in ("LIBRARY", "LOOP", "SMALL"):
+        run(*compile_, f"-D{name}", f"-frandom-seed={name}", "-o", f"{name}.o")
+    plugin = ["rdclink", "wrap", "--plugin", "g++", "-shared", "-o", "plugin.so", *CUDART]
+    # Without the driver's cache, as at the first run on a machine.
+    late_run = ["env", "CUDA_CACHE_DISABLE=1", "./late"]
+    for count in (40, 400):
+        work = workload.plain(count, ["90"])
+        run(*plugin, "SMALL.o", *work.libraries)
+        library = [work.libraries[-1], f"m{count - 1:04}_run"]
+        opened, first, _, _ = medians(*late_run, *library, "./plugin.so", rounds=5)
+        print(f"a late plugin over {count} modules: dlopen {opened:.1f} ms, launch {first:.1f} ms")
+    run("rdclink", "wrap", "g++", "-shared", "LIBRARY.o", "-o", "weights.so", *CUDART)
+    run(*plugin, "LOOP.o", "./weights.so")
+    _, first, bank, bound = medians(*late_run, "./weights.so", "run", "./plugin.so", rounds=5)
+    print(
+        f"a loop over a constant: {bank:.2f} ms in its bank, {bound:.2f} ms bound;"
+        f" binding takes {first - bound:.1f} ms"
+    )
