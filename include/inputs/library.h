@@ -40,7 +40,8 @@ struct library {
 struct library_set {
   VECTOR(struct library *) all; /* only libraries_follow changes them */
   struct map by_identity, by_file;
-  string_list ignored; /* see is_ignored: these count as plain */
+  struct map without_soname; /* by file name, for a dependency that no folder has */
+  string_list ignored;       /* see is_ignored: these count as plain */
 };
 
 /* Where dependencies are sought. A library's own run path comes between the two. */

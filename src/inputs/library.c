@@ -56,7 +56,7 @@ problem library_add(struct arena *arena, struct library_set *set, const char *pa
   if (added->dynamic.soname) *library = map_get(&set->by_file, added->file);
   if (*library) return NULL;
   map_add(arena, &set->by_identity, identity ? identity : path, added);
-  map_add(arena, &set->by_file, added->file, added);
+  map_add(arena, added->dynamic.soname ? &set->by_file : &set->without_soname, added->file, added);
   PUSH(arena, set->all, added);
   *library = added;
   return NULL;
@@ -113,6 +113,7 @@ static const struct library *find_needed(struct context *context, struct library
   list_append(context->arena, &folders, search.last);
   for (size_t i = 0; !library && i < folders.count; i++)
     library = open_needed(context, set, user, path_join(context->arena, folders.items[i], name));
+  if (!library) library = map_get(&set->without_soname, name);
   if (library) map_add(context->arena, &set->by_file, name, library);
   return library;
 }

@@ -11,14 +11,20 @@ const struct role *role_of_program(struct role_options options) {
 const struct role *role_of_library(struct role_options options) {
   static const struct role packed = {.is_library = true, .has_companion = true};
   static const struct role member = {.is_library = true, .has_companion = true, .is_member = true};
+  static const struct role plugin_member = {
+      .is_library = true, .has_companion = true, .keeps_copies = true, .is_member = true};
   static const struct role resolved = {
       .is_library = true, .needs_image = true, .has_companion = true};
   static const struct role separate = {
       .is_library = true, .needs_image = true, .has_companion = true, .is_separate = true};
-  static const struct role plugin = {.is_library = true, .needs_image = true, .is_plugin = true};
-  static const struct role separate_plugin = {
-      .is_library = true, .needs_image = true, .is_plugin = true, .is_separate = true};
-  if (options.member) return &member;
+  static const struct role plugin = {
+      .is_library = true, .needs_image = true, .keeps_copies = true, .is_plugin = true};
+  static const struct role separate_plugin = {.is_library = true,
+                                              .needs_image = true,
+                                              .keeps_copies = true,
+                                              .is_plugin = true,
+                                              .is_separate = true};
+  if (options.member) return options.plugin ? &plugin_member : &member;
   if (options.plugin) return options.separate ? &separate_plugin : &plugin;
   if (options.separate) return &separate;
   return options.resolve ? &resolved : &packed;

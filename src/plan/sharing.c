@@ -3,6 +3,8 @@
  * among binaries that see each other, and wherever the loader gave them one host address. */
 #include "plan/sharing.h"
 
+#include "plan/images.h"
+
 /* Headers give a weak symbol hundreds of definitions, which a search for a strong one skips. */
 static uint64_t weak_key(uint64_t key) { return ~key; }
 
@@ -54,13 +56,23 @@ static bool were_loaded_together(const struct node *one, const struct node *othe
   return node_reaches(one->root, other) || node_reaches(other->root, one);
 }
 
+/* Whether or not its image can be used. */
+static bool are_in_one_group(const struct scene *scene, const struct node *one,
+                             const struct node *other) {
+  EACH (holder, scene->open_holders)
+    if (!(*holder)->is_program && image_covers(*holder, one) && image_covers(*holder, other))
+      return true;
+  return false;
+}
+
 bool sharing_joins(struct scene *scene, struct node *one, struct node *other) {
   if (one == other) return true;
   /* Two device links in one file were kept apart on purpose. */
   if (one->object == other->object || node_has_flag(one, RDCLINK_TABLE_SEPARATE) ||
       node_has_flag(other, RDCLINK_TABLE_SEPARATE))
     return false;
-  if (node_reaches(one, other) || node_reaches(other, one)) return true;
+  if (node_reaches(one, other) || node_reaches(other, one) || are_in_one_group(scene, one, other))
+    return true;
   if (is_plugin(one) || is_plugin(other)) return false;
   return were_loaded_together(one, other) ||
          is_global(scene, one->ordinal < other->ordinal ? one : other);
@@ -122,7 +134,7 @@ struct place sharing_override(struct scene *scene, struct place weak) {
 static struct place placed_under(struct scene *scene, uint64_t key, struct place copy) {
   EACH_ENTRY (entry, &scene->symbols, key) {
     const struct node *node = entry->place.node;
-    if (node->link && node->cudart == copy.node->cudart &&
+    if (node->link && place_has_fatbin(entry->place) && node->cudart == copy.node->cudart &&
         (entry->place.symbol == WHOLE) == (copy.symbol == WHOLE) &&
         sharing_unites(scene, entry->place, copy))
       return entry->place;

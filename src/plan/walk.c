@@ -86,18 +86,22 @@ static void use_variable(struct walk *walk, struct place variable, struct place 
   }
 }
 
+static struct place same_symbol_in(struct place module, struct place variable) {
+  EACH_SYMBOL (each, module)
+    if (variable.symbol != WHOLE && place_symbol(each)->key == place_symbol(variable)->key)
+      return each;
+  return module;
+}
+
 /* The variable of a binary that has a link is the one in that link. A newcomer's may be a copy. */
 static void reach_state(struct walk *walk, struct place variable, struct place origin) {
   raise_to(walk, module_of(variable), LIVE);
   struct place original = {0};
   if (!variable.node->link) {
     original = sharing_original(walk->scene, module_of(variable));
-    if (original.node && !node_is_opaque(original.node) && !node_is_opaque(variable.node) &&
-        place_code(original)->symbol_count == place_code(variable)->symbol_count)
-      original.symbol =
-          variable.symbol - place_code(variable)->first_symbol + place_code(original)->first_symbol;
-    if (!original.node && variable.symbol != WHOLE &&
-        (place_symbol(variable)->flags & RDCLINK_SYMBOL_VISIBLE))
+    if (original.node)
+      original = same_symbol_in(original, variable);
+    else if (variable.symbol != WHOLE && (place_symbol(variable)->flags & RDCLINK_SYMBOL_VISIBLE))
       original = sharing_original(walk->scene, variable);
   }
   use_variable(walk, original.node ? original : variable, origin);

@@ -1,6 +1,5 @@
 """The parts of the benchmark that measure finished binaries as they load."""
 
-import re
 import shutil
 import statistics
 import subprocess
@@ -44,26 +43,17 @@ def startup() -> None:
 
 
 def opening() -> None:
-    """The other side has the same libraries with registration functions that do nothing."""
+    """Each library has a first and a last initializer, which time those between them."""
     work = workload.plain(400, ["90"])
-    Path("idle.c").write_text("void idle(void) {}\n")
-    run("gcc", "-c", "-fPIC", "idle.c")
-    run("gcc", HERE / "opening.c", "-o", "opening", "-ldl")
+    run("gcc", "-c", "-fPIC", "-DLIBRARY", "-Wno-prio-ctor-dtor", HERE / "opening.c")
+    run("gcc", HERE / "opening.c", "-rdynamic", "-o", "opening", "-ldl")
     for index, module in enumerate(work.objects[:300]):
-        name = re.findall(rb"__cudaRegisterLinkedBinary\w+", Path(module).read_bytes())[0].decode()
-        for side, link in {
-            "ours": ["rdclink", "wrap", "g++"],
-            "idle": ["g++", "idle.o", f"-Wl,--defsym={name}=idle"],
-        }.items():
-            needs = [f"./{side}{other}.so" for other in workload.callees(index) - {index}]
-            line = ["-shared", module, "-Wl,--no-as-needed", *needs, *CUDART]
-            run(*link, *line, "-o", f"{side}{index}.so")
+        needs = [f"./one{other}.so" for other in workload.callees(index) - {index}]
+        line = ["-shared", module, "opening.o", *needs, *CUDART]
+        run("rdclink", "wrap", "g++", *line, "-o", f"one{index}.so")
     for count in (30, 300):
-        ours, idle = (
-            medians("./opening", *(f"./{side}{i}.so" for i in range(count)), rounds=21)[0]
-            for side in ("ours", "idle")
-        )
-        print(f"opening {count} libraries: {ours:.1f} ms, of which registration {ours - idle:.1f}")
+        whole, own = medians("./opening", *(f"./one{i}.so" for i in range(count)), rounds=21)
+        print(f"opening {count} libraries: {whole:.1f} ms, of which registration {own:.1f}")
 
 
 def late() -> None:

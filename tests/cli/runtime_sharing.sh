@@ -67,6 +67,10 @@ library ask7 ask7.o -L7 -lutil "-Wl,-rpath,$PWD/7"
 registers "driver: ask42_kernel; driver: ask7_kernel" ./host +ask42 +ask7 ask42 ask7
 computes "42 7" ./host +ask42 +ask7 ask42 ask7
 
+# A link tells them apart too.
+mkdir other && rdclink wrap g++ -shared counter.o -o other/libutil.so "${STATIC_CUDART[@]}"
+works rdclink link -o link.o other/libutil.so libask7.so && silent
+
 # --as-needed drops a dependency after a device link of its own.
 library counter counter.o
 for side in left right; do
