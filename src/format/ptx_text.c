@@ -54,18 +54,12 @@ static void drop_last_word(struct ptx_scanner *scanner, const char *word) {
 
 /* Deals with what stands between statements: braces, and directives that end with their line. */
 static bool passes_over(struct ptx_scanner *scanner, const char *word) {
-  if (*word == '{')
-    scanner->depth++;
-  else if (*word == '}')
-    scanner->depth -= scanner->depth > 0;
-  else if (*word != '.')
-    return false;
-  else if (text_equal(word, ".section"))
-    skip_past(scanner, "}");
-  else if (text_among(word, ".loc .file .version .target .address_size"))
-    skip_past(scanner, "\n");
-  else
-    return false;
+  if (*word == '{') scanner->depth++;
+  if (*word == '}' && scanner->depth) scanner->depth--;
+  if (*word != '.') return *word == '{' || *word == '}';
+  const bool is_section = text_equal(word, ".section");
+  if (!is_section && !text_among(word, ".loc .file .version .target .address_size")) return false;
+  skip_past(scanner, is_section ? "}" : "\n");
   return true;
 }
 

@@ -220,8 +220,9 @@ void warn_of_lowering(const struct link *link) {
     const uint32_t number = entry_virtual_arch(entry);
     if (number < entry->arch.number)
       lowest_virtual_arch(link->selection->linked, entry->arch, link->selection->lto, &lowest);
+    if (!lowest) continue;
     FOR_EACH (module, link->selection->linked) {
-      if (!lowest || (*module)->library == lowest->library) continue;
+      if (!*module || (*module)->library == lowest->library) continue;
       const uint32_t own =
           lowest_virtual_arch((module_list){module, 1, 0}, entry->arch, link->selection->lto, NULL);
       if (own <= number) continue;

@@ -235,7 +235,7 @@ bool table_search_note(const struct address_space *space, struct table_search *s
     const void *notes = NULL;
     size_t size = segment->p_type == PT_NOTE ? space_room(space, segment->p_vaddr, &notes) : 0;
     if (size > segment->p_filesz) size = segment->p_filesz;
-    for (; search->offset + sizeof rdclink_note <= size; search->offset += 4) {
+    for (; notes && search->offset + sizeof rdclink_note <= size; search->offset += 4) {
       search->note = (const uint8_t *)notes + search->offset;
       if (read_note(space, search, segment->p_vaddr + search->offset, size - search->offset))
         return true;

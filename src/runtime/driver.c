@@ -7,10 +7,13 @@
 int cudaFree(void *memory);
 #pragma GCC visibility pop
 
+static int not_supported(void) { return 801; /* CUDA_ERROR_NOT_SUPPORTED */ }
+
 static uintptr_t driver_function(const char *name) {
   static void *_Atomic driver;
   if (!driver) driver = system_open("libcuda.so.1", RTLD_LAZY);
-  return driver ? (uintptr_t)system_symbol(driver, name) : 0;
+  void *found = driver ? system_symbol(driver, name) : NULL;
+  return found ? (uintptr_t)found : (uintptr_t)not_supported;
 }
 #define DRIVER(name, ...) ((int (*)(__VA_ARGS__))driver_function(name))
 
@@ -18,7 +21,7 @@ uint64_t driver_context_id(void) {
   static int (*_Atomic get_id)(void *context, uint64_t *id);
   uint64_t id = 0;
   if (!get_id) get_id = DRIVER("cuCtxGetId", void *, uint64_t *);
-  if (!get_id || (get_id(NULL, &id) && (cudaFree(NULL) || get_id(NULL, &id)))) return 0;
+  if (get_id(NULL, &id) && (cudaFree(NULL) || get_id(NULL, &id))) return 0;
   return id + 1;
 }
 

@@ -33,7 +33,8 @@ static struct route_table *with_room(struct route_table *old) {
 
 /* As with cudart, the first to register an address keeps it. The process's lock is held. */
 static void route_add(struct rdclink_route *route) {
-  struct route_table *table = route_table = with_room(route_table);
+  struct route_table *table = with_room(route_table);
+  route_table = table;
   struct rdclink_route *_Atomic *slot = route_slot(table, route->host);
   if (*slot) return;
   *slot = route;

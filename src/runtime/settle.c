@@ -166,7 +166,7 @@ static void tell(const struct finding *finding) {
   if (finding->kind >= FINDING_UNDEFINED) loaded->state->status |= RDCLINK_REFUSED;
   if (loaded->v2) loaded->v2->status &= ~(unsigned)RDCLINK_WAITING;
   if (waits) loaded->v2->status |= RDCLINK_WAITING;
-  if (finding->kind == FINDING_AMBIGUOUS) loaded->v2->status |= RDCLINK_AMBIGUOUS;
+  if (loaded->v2 && finding->kind == FINDING_AMBIGUOUS) loaded->v2->status |= RDCLINK_AMBIGUOUS;
   /* A plugin may yet bring the symbol. */
   if (waits && finding->node->can_bind && !finding->node->root->is_program)
     text = atomic_exchange(&loaded->v2->complaint, text);

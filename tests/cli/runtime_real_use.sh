@@ -38,5 +38,5 @@ library counter counter.o dead.o
 program run -lcounter 2>/dev/null
 counter -DSTEP=10 && library counter counter.o dead.o
 [[ $(spy ./run counter 2>&1) == *"lacks the code of ['_Z4deadPi']" ]] || fail "the dead kernel was linked"
-says "module _" "nowhere()"
+says "module _" nowhere
 RDCLINK_STALE=quiet computes 10 ./run counter
