@@ -70,6 +70,10 @@ bool library_keeps_own_link(struct arena *arena, const struct library *library);
 const struct elf_symbol *library_symbol(struct arena *arena, const struct library *library,
                                         const char *name);
 bool library_exports(struct arena *arena, const struct library *library, const char *name);
+/* Whether it holds the module and hides it, as NVSHMEM's host library does. Like a hidden host
+ * variable, that copy is meant to be its own. */
+bool library_hides_module(struct arena *arena, const struct library *library,
+                          const struct module *module);
 /* Whether it takes the symbol's address from the loader, so that another binary can supply it. */
 bool library_asks_loader(struct arena *arena, const struct library *library, const char *name);
 

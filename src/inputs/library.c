@@ -195,6 +195,13 @@ bool library_exports(struct arena *arena, const struct library *library, const c
   return symbol && symbol->section != SHN_UNDEF && symbol->bind != STB_LOCAL;
 }
 
+bool library_hides_module(struct arena *arena, const struct library *library,
+                          const struct module *module) {
+  return library->kind == LIBRARY_NVCC_LINKED && !library->dynamic.is_program &&
+         !library_symbol(arena, library, text_format(arena, WRAPPER_PREFIX "%s", module->id)) &&
+         !library_symbol(arena, library, text_format(arena, REGISTER_PREFIX "%s", module->id));
+}
+
 bool library_asks_loader(struct arena *arena, const struct library *library, const char *name) {
   elf_symbol_list symbols;
   if (!library->memo->asked.entries &&

@@ -124,7 +124,9 @@ static void warn_of_copies(const struct taking *taking, const struct selection *
   struct context *context = taking->context;
   FOR_EACH (module, offered) {
     const struct choice *copy = map_get(&selection->by_id, (*module)->id);
-    if (!copy || !(copy->flags & RDCLINK_MODULE_STATEFUL) || is_adopted(taking, *module)) continue;
+    if (!copy || !(copy->flags & RDCLINK_MODULE_STATEFUL) || is_adopted(taking, *module) ||
+        library_hides_module(context->arena, (*module)->library, *module))
+      continue;
     diag_warning(context, "%s keeps its own copy of the device variables of %s", (*module)->file,
                  module_describe(context->arena, copy->module));
     diag_hint(context, "to share them, build %s with rdclink", (*module)->library->file);

@@ -43,7 +43,9 @@ static void check_covered_twice(const struct audit *audit) {
       const bool private =
           own_copy(first, *id) && own_copy(binary, *id) &&
           (!are_loaded_together(audit, first, binary) || library_is_separate(binary->library) ||
-           library_is_separate(first->library));
+           library_is_separate(first->library) ||
+           library_hides_module(arena, first->library, module) ||
+           library_hides_module(arena, binary->library, module));
       if (image_of(first) == image_of(binary) || private || planner_judges(first, binary)) continue;
       diag_error(audit->context, "two device links cover %s, so its device variables exist twice",
                  module_describe(arena, module));

@@ -23,3 +23,13 @@ works rdclink check unaffected && silent
 computes 1 ./unaffected counter
 fails program needy one.o -lvendor
 says "undefined device symbol: answer()" "libvendor.so: its device code is not a fatbin"
+
+# A copy that a library hides is its own, as in NVSHMEM's host library. One that it exports is not.
+echo '{ global: counter; local: *; };' >exports
+"$NVCC" -shared -arch=sm_90 counter.o -o libhiding.so -Xlinker --version-script=exports
+works program both counter.o -Wl,--no-as-needed -lhiding && silent
+works rdclink check both && silent
+"$NVCC" -shared -arch=sm_90 counter.o -o libhiding.so
+works program both counter.o -Wl,--no-as-needed -lhiding
+says "keeps its own copy"
+fails rdclink check both
