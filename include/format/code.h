@@ -7,8 +7,9 @@
 #include "format/symbols.h"
 
 struct code {
-  symbol_list symbols;  /* each once, from all architectures */
-  bool takes_addresses; /* of functions */
+  symbol_list symbols;    /* each once, from all architectures */
+  uint64_t architectures; /* equal for code that was compiled from and for the same ones */
+  bool takes_addresses;   /* of functions */
   bool calls_indirectly;
 };
 
@@ -25,6 +26,7 @@ struct code_builder {
   struct arena *arena;
   struct code *code;
   struct map indices;
+  struct arch arch; /* of the entry being read */
 };
 enum { NO_SYMBOL = -1 };
 
@@ -32,6 +34,8 @@ enum { NO_SYMBOL = -1 };
 uint32_t code_declare(struct code_builder *builder, struct device_symbol symbol);
 /* Its index, or NO_SYMBOL. */
 int64_t code_find(const struct code_builder *builder, const char *name);
+/* With 80 for code that was compiled from compute_80. */
+void code_note_virtual_arch(struct code_builder *builder, uint32_t number);
 void code_note_use(struct code_builder *builder, uint32_t user, uint32_t used);
 
 #endif

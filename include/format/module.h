@@ -59,6 +59,8 @@ problem module_damage(const struct module *module);
 /* Read once. Empty if it is damaged. */
 const struct code *module_code(const struct module *module);
 symbol_list module_symbols(const struct module *module);
+/* Equal for lists whose modules were compiled from and for the same architectures. */
+uint64_t modules_architectures(struct arena *arena, module_list modules);
 /* "provider.cu", from the id; NULL if the id does not tell. */
 const char *module_source(struct arena *arena, const char *id);
 /* The object, archive or shared library that holds it. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "format/cubin.h"
 #include "format/ptx.h"
 
@@ -29,6 +30,12 @@ uint32_t code_declare(struct code_builder *builder, struct device_symbol symbol)
   return (uint32_t)found;
 }
 
+void code_note_virtual_arch(struct code_builder *builder, uint32_t number) {
+  const uint32_t pair[] = {builder->arch.number, number};
+  builder->code->architectures +=
+      hash_bytes((struct bytes){(const uint8_t *)pair, sizeof pair}).low;
+}
+
 void code_note_use(struct code_builder *builder, uint32_t user, uint32_t used) {
   index_list *uses = &builder->code->symbols.items[user].uses;
   if (user != used && (!uses->count || uses->items[uses->count - 1] != used))
@@ -49,6 +56,8 @@ static void drop_repeats(index_list *list) {
 }
 
 static problem add_entry(struct code_builder *builder, const struct fatbin_entry *entry) {
+  builder->arch = entry->arch;
+  if (entry->kind != CODE_SASS) code_note_virtual_arch(builder, entry->arch.number);
   if (entry->kind == CODE_LTO) return NULL;
   struct arena brief = {0};
   struct bytes plain;

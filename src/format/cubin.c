@@ -120,6 +120,17 @@ static void read_call_graph(const struct reading *reading) {
   }
 }
 
+/* Version 8 of the cubin's ABI has it in a note, and version 7 in the header's flags. */
+static uint32_t virtual_arch_of(const struct elf_file *cubin) {
+  enum { IN_NOTE = 0x1a, FIRST_ABI_WITH_NOTE = 8 };
+  if (cubin->header.e_ident[EI_ABIVERSION] < FIRST_ABI_WITH_NOTE)
+    return cubin->header.e_flags >> 16 & 0xff;
+  const struct elf_section *note = elf_file_section(cubin, ".note.nv.cuinfo");
+  uint16_t number = 0;
+  if (note) bytes_read(note->contents, IN_NOTE, &number, sizeof number);
+  return number;
+}
+
 problem cubin_read(struct arena *brief, struct bytes cubin, struct code_builder *builder) {
   struct reading reading = {.builder = builder};
   problem failure = elf_file_open(brief, cubin, &reading.file);
@@ -137,24 +148,18 @@ problem cubin_read(struct arena *brief, struct bytes cubin, struct code_builder 
   if (reading.file.header.e_type == ET_REL)
     FOR_EACH (section, reading.file.sections) read_relocations(&reading, section);
   read_call_graph(&reading);
+  code_note_virtual_arch(builder, virtual_arch_of(&reading.file));
   return NULL;
 }
 
-/* Version 8 of the cubin's ABI has it in a note, and version 7 in the header's flags. */
 uint32_t entry_virtual_arch(const struct fatbin_entry *entry) {
-  enum { IN_NOTE = 0x1a, FIRST_ABI_WITH_NOTE = 8 };
   if (entry->kind != CODE_SASS) return entry->arch.number;
   struct arena brief = {0};
   struct bytes plain;
   struct elf_file file;
-  uint16_t number = 0;
-  if (!fatbin_entry_plain(&brief, entry, &plain) && !elf_file_open(&brief, plain, &file)) {
-    const struct elf_section *note = elf_file_section(&file, ".note.nv.cuinfo");
-    if (file.header.e_ident[EI_ABIVERSION] < FIRST_ABI_WITH_NOTE)
-      number = file.header.e_flags >> 16 & 0xff;
-    else if (note)
-      bytes_read(note->contents, IN_NOTE, &number, sizeof number);
-  }
+  const bool readable =
+      !fatbin_entry_plain(&brief, entry, &plain) && !elf_file_open(&brief, plain, &file);
+  const uint32_t number = readable ? virtual_arch_of(&file) : 0;
   arena_free(&brief);
   return number;
 }

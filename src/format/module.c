@@ -178,6 +178,17 @@ const struct code *module_code(const struct module *module) { return &learn(modu
 
 symbol_list module_symbols(const struct module *module) { return module_code(module)->symbols; }
 
+uint64_t modules_architectures(struct arena *arena, module_list modules) {
+  struct map seen = {0};
+  uint64_t sum = 0;
+  FOR_EACH (module, modules) {
+    if (module_flags(*module) & RDCLINK_MODULE_DEVRT) continue;
+    const uint64_t own = module_code(*module)->architectures;
+    if (map_add(arena, &seen, text_format(arena, "%jx", (uintmax_t)own), NULL)) sum += own;
+  }
+  return sum;
+}
+
 /* nvcc's ids look like _4ac1b75a_11_provider_cu_c8c8693c. */
 const char *module_source(struct arena *arena, const char *id) {
   const char *digits = *id == '_' ? strchr(id + 1, '_') : NULL;

@@ -196,25 +196,34 @@ const struct inputs *inputs_without_unrelated(const struct link *link) {
   return rest->code.count < link->inputs->code.count ? rest : NULL;
 }
 
-static struct fatbin image_fatbin(const struct link *link) {
-  struct fatbin fatbin = {0};
-  if (link->image && link->selection->shares)
-    fatbin_join(link->context->arena, link->image->entries, &fatbin);
-  return fatbin;
+/* Tables of version 2 tell this with no code being read. Of an older library, one module is asked.
+ */
+static bool mixes_architectures(const struct link *link) {
+  struct arena *arena = link->context->arena;
+  uint64_t first = modules_architectures(arena, link->inputs->modules);
+  FOR_EACH (code, link->inputs->code) {
+    if (!code->modules.count || library_keeps_own_link(arena, code->library)) continue;
+    const struct table *table = code->library->tables.count ? code->library->tables.items : NULL;
+    const uint64_t own =
+        table && table->version != RDCLINK_TABLE_VERSION
+            ? ((const struct rdclink_table_v2 *)table->whole)->architectures
+            : modules_architectures(arena, (module_list){code->modules.items, 1, 0});
+    if (first && own && own != first) return true;
+    if (own) first = own;
+  }
+  return false;
 }
 
 bool image_does_harm(const struct link *link) {
-  if (!link->image || !link->selection->shares) return false;
-  if (link->image->pruned || link->image->entries.count < archs_at_stake(link).count) return true;
-  const struct fatbin fatbin = image_fatbin(link);
-  FOR_EACH (entry, fatbin.entries)
-    if (entry_virtual_arch(entry) < entry->arch.number) return true;
-  return false;
+  return link->image && link->selection->shares &&
+         (link->image->pruned || mixes_architectures(link));
 }
 
 void warn_of_lowering(const struct link *link) {
   struct context *context = link->context;
-  const struct fatbin fatbin = image_fatbin(link);
+  struct fatbin fatbin = {0};
+  if (link->image && link->selection->shares && mixes_architectures(link))
+    fatbin_join(context->arena, link->image->entries, &fatbin);
   FOR_EACH (entry, fatbin.entries) {
     const struct module *lowest = NULL;
     const uint32_t number = entry_virtual_arch(entry);

@@ -189,16 +189,11 @@ static int compare_code(const void *left, const void *right) {
 static void identify(const struct link *link, struct rdclink_table_v2 *header) {
   module_list own = selection_own_modules(link->context->arena, link->selection);
   SORT(own, compare_code);
-  arch_list archs = {0};
   FOR_EACH (module, own) {
     header->identity.code = hash_chain(header->identity.code, fatbin_hash(&(*module)->fatbin));
     header->identity.references += module_reference_hash(*module).low;
-    FOR_EACH (entry, (*module)->fatbin.entries)
-      if (!(module_flags(*module) & RDCLINK_MODULE_DEVRT))
-        arch_list_add(link->context->arena, &archs, entry->arch);
   }
-  FOR_EACH (arch, archs)
-    header->architectures += rdclink_key(arch_text(link->context->arena, CODE_SASS, *arch));
+  header->architectures = modules_architectures(link->context->arena, own);
 }
 
 void table_symbols_add(const struct link *link, struct table_writer *table,
