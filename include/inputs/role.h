@@ -9,10 +9,10 @@ struct role {
   bool needs_image;   /* otherwise it is packed, and joins the image of another binary */
   bool has_companion; /* something will link against it */
   bool is_plugin;     /* its kernels and variables are its own business */
-  bool keeps_copies;  /* of weak variables and of archives, unless a dependency has them too */
-  bool is_separate;   /* it stays out of the images of its users */
-  bool is_member;     /* of a group */
-  bool is_group;      /* it holds nothing but the image of its members */
+
+  bool is_separate; /* it stays out of the images of its users */
+  bool is_member;   /* of a group */
+  bool is_group;    /* it holds nothing but the image of its members */
 };
 
 /* --resolve, --plugin, --separate and --group. */

@@ -30,6 +30,8 @@ enum presence { LIBRARY_ABSENT, LIBRARY_DIFFERS, LIBRARY_MATCHES };
 enum presence object_find_bytes(const char *file, uint64_t address, const void *bytes, size_t size);
 /* The path of the file that holds this address. */
 const char *object_name_of(const void *address);
+/* Whether this binary holds it. For initializers only. */
+bool object_is_own(const void *address);
 const char *name_of_file(const char *path);
 
 /* system.c; without a loader, these find nothing */

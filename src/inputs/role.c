@@ -12,16 +12,15 @@ const struct role *role_of_library(struct role_options options) {
   static const struct role packed = {.is_library = true, .has_companion = true};
   static const struct role member = {.is_library = true, .has_companion = true, .is_member = true};
   static const struct role plugin_member = {
-      .is_library = true, .has_companion = true, .keeps_copies = true, .is_member = true};
+      .is_library = true, .has_companion = true, .is_plugin = true, .is_member = true};
   static const struct role resolved = {
       .is_library = true, .needs_image = true, .has_companion = true};
   static const struct role separate = {
       .is_library = true, .needs_image = true, .has_companion = true, .is_separate = true};
-  static const struct role plugin = {
-      .is_library = true, .needs_image = true, .keeps_copies = true, .is_plugin = true};
+  static const struct role plugin = {.is_library = true, .needs_image = true, .is_plugin = true};
   static const struct role separate_plugin = {.is_library = true,
                                               .needs_image = true,
-                                              .keeps_copies = true,
+                                              .is_plugin = true,
                                               .is_plugin = true,
                                               .is_separate = true};
   if (options.member) return options.plugin ? &plugin_member : &member;

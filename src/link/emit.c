@@ -257,7 +257,7 @@ static struct rdclink_table_v2 start_table(struct emitter *emitter) {
   if (request->role->is_separate) header.base.flags |= RDCLINK_TABLE_SEPARATE;
   if (request->role->is_group) header.base.flags |= RDCLINK_TABLE_GROUP;
   if (request->jit) header.flags |= RDCLINK_TABLE_JIT;
-  if (request->role->keeps_copies) header.flags |= RDCLINK_TABLE_PLUGIN;
+  if (request->role->is_plugin) header.flags |= RDCLINK_TABLE_PLUGIN;
   if (emitter->link->image && emitter->selection->lto) header.flags |= RDCLINK_TABLE_LTO_IMAGE;
   if (request->role->is_library || request->role->is_member)
     header.base.name = table_add_string(&emitter->table, table_name_of(arena, request->binary));
@@ -308,7 +308,6 @@ bytes_list object_emit(const struct link *link) {
   finish_table(&emitter, &header);
   add_covered_ids(&emitter);
   add_early_start(&emitter);
-  if (link->image && role->is_library && (role->is_plugin || role->is_separate))
-    host_symbols_hide(link, object);
+  if (role->is_library && (role->is_plugin || role->is_separate)) host_symbols_hide(link, object);
   return object_finish(object);
 }

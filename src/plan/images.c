@@ -72,6 +72,12 @@ static bool is_meant(const struct scene *scene, const struct node *holder,
   return false;
 }
 
+bool image_unites(const struct scene *scene, const struct node *holder, const struct node *one,
+                  const struct node *other) {
+  return image_covers(holder, one) && image_covers(holder, other) && is_meant(scene, holder, one) &&
+         is_meant(scene, holder, other);
+}
+
 /* Two binaries with the same variables cannot both have the image's. Returns whether one is loaded.
  */
 static bool add_matches(const struct scene *scene, const struct node *holder, uint32_t index,
@@ -93,13 +99,14 @@ static const char *successor_of(const struct scene *scene, const struct node *ho
   const struct rdclink_library *record = record_at(holder, index);
   const char *file = table_part(holder->table, record->file);
   EACH_ENTRY (entry, &scene->identities, rdclink_key(table_part(holder->table, record->name)))
-    if (entry->place.node != holder && is_meant(scene, holder, entry->place.node))
+    if (!image_covers(holder, entry->place.node) && is_meant(scene, holder, entry->place.node))
       return entry->place.node->changed_library ? entry->place.node->changed_library
                                                 : entry->place.node->name;
   const struct node *named = file ? scene_find(scene, file) : NULL;
-  if (named && !(named->table && matches_record(holder, index, named))) return named->name;
+  if (named && named != holder && image_covers(holder, named)) return NULL;
+  if (named) return named->name;
   EACH (node, scene->nodes)
-    if ((*node)->table && !named && node_reaches(holder, *node) && !image_covers(holder, *node))
+    if ((*node)->table && node_reaches(holder, *node) && !image_covers(holder, *node))
       return (*node)->name;
   return NULL;
 }
@@ -115,7 +122,10 @@ static const char *survey_image(const struct scene *scene, struct node *holder,
     change = successor_of(scene, holder, i);
     /* The host linker dropped it, and someone else has opened it. */
     const char *file = table_part(holder->table, record_at(holder, i)->file);
-    if (!change && file && scene_find(scene, file)) APPEND(*covered, scene_find(scene, file));
+    struct node *named = file ? scene_find(scene, file) : NULL;
+    if (!change && named && named->table && !node_has_flag(holder, RDCLINK_TABLE_GROUP) &&
+        matches_record(holder, i, named))
+      APPEND(*covered, named);
   }
   EACH (node, scene->unsettled)
     if (!change && node_has_flag(holder, RDCLINK_TABLE_GROUP) && is_member_of(*node, holder) &&

@@ -60,8 +60,7 @@ static bool were_loaded_together(const struct node *one, const struct node *othe
 static bool are_in_one_group(const struct scene *scene, const struct node *one,
                              const struct node *other) {
   EACH (holder, scene->open_holders)
-    if (!(*holder)->is_program && image_covers(*holder, one) && image_covers(*holder, other))
-      return true;
+    if (!(*holder)->is_program && image_unites(scene, *holder, one, other)) return true;
   return false;
 }
 

@@ -187,7 +187,7 @@ void rdclink_arrive(register_symbols_function *register_symbols,
     settle_again();
   /* Only a registration shows where the pointers to its managed variables are. */
   if ((is_awaited(module) || !is_sound) && stand_ins_work() && !rdclink_own_state.base.link &&
-      !rdclink_own_state.late && object_name_of(wrapper) == object_name_of(&rdclink_own_state))
+      !rdclink_own_state.late && object_is_own(wrapper))
     register_symbols(own_handle);
   if (!is_sound || !rdclink_own_state.process) return;
   struct arrival *arrival = zeroed(1, sizeof *arrival);

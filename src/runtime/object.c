@@ -132,21 +132,34 @@ enum presence object_find_bytes(const char *file, uint64_t address, const void *
 
 struct owner_search {
   const void *address;
-  const char *path;
+  struct object object;
 };
+
+static bool object_holds(const struct object *object, const void *address) {
+  const void *bytes;
+  return space_room(&object->space, (uintptr_t)address - object->base, &bytes);
+}
 
 static int search_owner(struct dl_phdr_info *info, size_t size, void *data) {
   (void)size;
   struct owner_search *search = data;
-  const struct object object = object_describe(info);
-  const void *bytes;
-  if (!space_room(&object.space, (uintptr_t)search->address - object.base, &bytes)) return 0;
-  if (*object.path) search->path = object.path;
-  return 1;
+  search->object = object_describe(info);
+  return object_holds(&search->object, search->address);
+}
+
+static struct object owner_of(const void *address) {
+  struct owner_search search = {.address = address};
+  dl_iterate_phdr(search_owner, &search);
+  return search.object;
 }
 
 const char *object_name_of(const void *address) {
-  struct owner_search search = {address, "the program"};
-  dl_iterate_phdr(search_owner, &search);
-  return search.path;
+  const char *path = owner_of(address).path;
+  return path && *path ? path : "the program";
+}
+
+bool object_is_own(const void *address) {
+  static struct object own;
+  if (!own.path) own = owner_of(&rdclink_note);
+  return object_holds(&own, address);
 }

@@ -127,7 +127,8 @@ static word register_symbol(enum call call, const word *words, bool is_kernel) {
   if (words[1] < lowest_own) lowest_own = words[1];
   if (words[1] > highest_own) highest_own = words[1];
   if (words[0] != (word)own_handle) return call_cudart(call, words);
-  if (late)
+  /* Where the loader gave a kernel another binary's address, that binary's registration counts. */
+  if (late && (!is_kernel || object_is_own((const void *)words[1])))
     late->add(late, &(struct rdclink_host_symbol){
                         (void *)words[1], (const char *)words[3], is_kernel ? 0 : words[5],
                         is_kernel ? RDCLINK_HOST_KERNEL : RDCLINK_HOST_VARIABLE});

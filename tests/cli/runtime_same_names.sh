@@ -50,3 +50,15 @@ says "the kernels of libcore.so will fail" "hook()" libp1.so libp2.so
 computes "100 error" ./host +p1 core +p2 core
 fails rdclink check host libp1.so libp2.so
 says "hook()"
+
+# The loader gives a late library's kernel the address of a global one's, which then is the one that runs.
+for side in left right; do
+  unit $side "${VISIBLE[@]}" <<EOF
+__device__ int next_count();
+__global__ void step(int *out) { *out = next_count() + ${#side}00; }
+extern "C" API int $side() { return result_of(step); }
+EOF
+  library $side $side.o -lcounter
+done
+registers "driver: count counter_kernel step" ./host ^left +right left right
+computes "401 402" ./host ^left +right left right
