@@ -30,7 +30,7 @@ void diag_hint(struct context *context, const char *format, ...) PRINTF_LIKE(2, 
 
 /* Keeps messages back during an attempt that may be made again in another way. */
 void diag_hold(struct context *context);
-/* Prints what was kept back. */
+/* Prints what was kept back, with a file in the scratch folder by its name there. */
 void diag_release(struct context *context);
 /* Forgets what was kept back, and its errors. */
 void diag_discard(struct context *context);

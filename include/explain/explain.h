@@ -14,6 +14,7 @@ struct evidence {
   module_list linked;
   library_list left_out; /* that keep their device code to themselves */
   struct device_runtime *runtime;
+  bool is_advice; /* the link goes on, so faults are warnings */
   bool lto;
   bool has_lto_only; /* a module is only LTO IR, so its symbols are unknown */
 };
@@ -30,6 +31,22 @@ bool has_doubtful_imports(const struct evidence *evidence);
 void explain_missing_arch(const struct evidence *evidence, struct arch arch);
 /* Reports each symbol that two modules define. Returns whether there was one. */
 bool explain_duplicates(const struct evidence *evidence);
+
+/* library_faults.c */
+/* Warns of what the driver would find at load time in a library that has no image. */
+void explain_library_faults(const struct evidence *evidence);
+
+/* private_copies.c */
+/* Warns of each object without RDC that has a variable of its own under the name of one with RDC.
+ */
+void explain_private_copies(const struct evidence *evidence);
+/* The same for one fatbin of linked code. `variables` leads from a name to where it is defined. */
+void report_private_copies(struct context *context, const char *file, const struct fatbin *fatbin,
+                           const struct map *variables, bool is_advice);
+
+/* hidden_symbols.c */
+/* After a failed host link: names the kernels and variables that a library hides from it. */
+void explain_hidden_symbols(const struct evidence *evidence);
 
 /* nvlink_messages.c */
 /* Passes on what the tools said, each thing once. A failed job always gives an error. */

@@ -31,6 +31,7 @@ struct table {
   uint32_t image_flags;
   struct fatbin image;
   VECTOR(struct table_library) libraries;
+  VECTOR(const struct rdclink_symbol) symbols; /* none in version 1 */
   string_list dropped;
   string_list wanted; /* libraries that it opens if the host linker dropped them */
 };

@@ -61,6 +61,8 @@ void libraries_follow(struct context *context, struct library_set *set,
 library_list libraries_reach(struct arena *arena, library_list roots, bool for_image);
 /* It reaches code, or nvcc has linked its own. */
 bool library_involves_rdc(const struct library *library);
+/* Whether its table has its device symbols, so that its code need not be unpacked for them. */
+bool library_lists_symbols(const struct library *library);
 bool library_is_separate(const struct library *library);
 bool library_is_cudart(const char *file);
 enum cudart_kind library_cudart(struct arena *arena, const struct library *library);

@@ -16,9 +16,14 @@ struct link {
 
 static inline const struct evidence *link_evidence(const struct link *link) {
   const struct selection *selection = link->selection;
-  const struct evidence evidence = {link->context,     link->request,          link->inputs,
-                                    selection->linked, selection->left_out,    selection->runtime,
-                                    selection->lto,    selection->has_lto_only};
+  const struct evidence evidence = {.context = link->context,
+                                    .request = link->request,
+                                    .inputs = link->inputs,
+                                    .linked = selection->linked,
+                                    .left_out = selection->left_out,
+                                    .runtime = selection->runtime,
+                                    .lto = selection->lto,
+                                    .has_lto_only = selection->has_lto_only};
   return arena_copy(link->context->arena, &evidence, sizeof evidence);
 }
 

@@ -16,10 +16,17 @@ struct binary {
   bool global;               /* loaded with the first file, so that all others see its symbols */
 };
 
+/* A link that the driver would make. */
+struct driver_link {
+  const struct binary *member; /* the last to join it */
+  module_list modules;
+};
+
 struct audit {
   struct context *context;
   const struct survey *survey;
   VECTOR(struct binary) binaries;
+  VECTOR(struct driver_link) driver_links;
 };
 
 /* Reports each finding as an error. `gpus` may be empty. */
@@ -36,6 +43,10 @@ const struct binary *audit_registrar(const struct audit *audit, const struct bin
 void check_images(const struct audit *audit);
 /* check_offload.c: objects that only clang can link */
 void check_offload(const struct audit *audit);
+/* check_links.c: what the driver would link, tried with nvlink */
+void check_links(const struct audit *audit, arch_list gpus);
+/* check_registration.c: device links by nvcc, which load only once all their modules have come */
+void check_registration(const struct audit *audit);
 /* check_sharing.c: what must exist once in a process */
 void check_sharing(const struct audit *audit);
 

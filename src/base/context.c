@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -68,7 +69,13 @@ void diag_hold(struct context *context) {
 }
 
 void diag_release(struct context *context) {
-  if (context->held) fputs(buffer_text(context->held), stderr);
+  const char *text = context->held ? buffer_text(context->held) : "";
+  const char *scratch =
+      context->scratch ? text_format(context->arena, "%s/", context->scratch) : NULL;
+  for (const char *found; scratch && (found = strstr(text, scratch));
+       text = found + strlen(scratch))
+    fwrite(text, 1, (size_t)(found - text), stderr);
+  fputs(text, stderr);
   context->held = NULL;
 }
 

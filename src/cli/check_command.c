@@ -2,6 +2,26 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "report/package.h"
+
+/* One process's errors must not cut short the next. */
+static void check_files(struct context *context, string_list paths, arch_list gpus,
+                        bool is_package) {
+  const unsigned earlier = context->errors;
+  context->errors = 0;
+  struct survey *survey = survey_read(context, paths);
+  if (survey) {
+    survey->is_package = is_package;
+    check_process(context, survey, gpus);
+  }
+  context->errors += earlier;
+}
+
+static void check_package(struct context *context, const char *path, arch_list gpus) {
+  const char *folder = package_open(context, path);
+  const process_list processes = folder ? package_processes(context, folder) : (process_list){0};
+  FOR_EACH (paths, processes) check_files(context, *paths, gpus, true);
+}
 
 int command_check(struct context *context, string_list arguments) {
   struct arena *arena = context->arena;
@@ -26,8 +46,17 @@ int command_check(struct context *context, string_list arguments) {
       arch_list_add(arena, &gpus, gpu);
     }
   }
-  if (!paths.count) return usage_error(context, "check needs a program");
-  const struct survey *survey = survey_read(context, paths);
-  if (survey) check_process(context, survey, gpus);
+  if (!paths.count)
+    return usage_error(context, "check needs a program, a library, a folder or a wheel");
+  diag_hold(context);
+  string_list files = {0};
+  FOR_EACH (path, paths) {
+    if (package_is(*path))
+      check_package(context, *path, gpus);
+    else
+      PUSH(arena, files, *path);
+  }
+  if (files.count) check_files(context, files, gpus, false);
+  diag_release(context);
   return context->errors ? EXIT_FAILED : EXIT_OK;
 }

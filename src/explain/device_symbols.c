@@ -160,8 +160,14 @@ void explain_undefined(const struct evidence *evidence, import_list imports,
   const struct inquiry inquiry = inquiry_open(evidence);
   FOR_EACH (each, imports) {
     const struct import *import = *each;
-    diag_error(context, "undefined device symbol: %s",
-               symbol_demangle(context->arena, import->name));
+    const char *name = symbol_demangle(context->arena, import->name);
+    if (evidence->is_advice)
+      diag_warning(
+          context,
+          "undefined device symbol: %s; it must come from a binary that is loaded with this one",
+          name);
+    else
+      diag_error(context, "undefined device symbol: %s", name);
     for (size_t i = 0; i < import->users.count && i < MOST_USERS; i++)
       diag_detail(context, "used by %s", module_describe(context->arena, import->users.items[i]));
     if (import->users.count > MOST_USERS)
@@ -209,7 +215,7 @@ bool explain_duplicates(const struct evidence *evidence) {
   struct context *context = evidence->context;
   struct arena *arena = context->arena;
   struct map first = {0};
-  bool found = false, across = false;
+  bool found = false, across = false, archived = false;
   FOR_EACH (module, evidence->linked) {
     const symbol_list symbols = module_symbols(*module);
     FOR_EACH (symbol, symbols) {
@@ -220,9 +226,12 @@ bool explain_duplicates(const struct evidence *evidence) {
       diag_detail(context, "defined by %s", module_describe(arena, other));
       diag_detail(context, "and by %s", module_describe(arena, *module));
       found = true;
+      archived |= (module_flags(other) & module_flags(*module) & RDCLINK_MODULE_ARCHIVED) &&
+                  !text_equal(module_container(other), module_container(*module));
       across |= other->library != (*module)->library;
     }
   }
+  if (archived) diag_hint(context, "if these are two builds of one static library, drop one");
   if (found)
     diag_hint(context, "keep one definition, or make each static or inline%s",
               across ? "; a library can also keep its own image, with --separate (RDCLINK_SEPARATE)"

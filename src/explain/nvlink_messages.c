@@ -1,6 +1,7 @@
 /* Reads lines such as
  *   nvlink error   : Undefined reference to '_Z5scalei' in 'sm_90.a:3.o'
  * in which quotes hold symbols, and the names of temporary files. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,9 +16,17 @@ struct translation {
   bool duplicates_reported, stopped_early;
 };
 
-/* Odd pieces were in quotes. */
+/* Odd pieces were in quotes. The apostrophe of "doesn't" opens none. */
 static string_list split_quotes(struct arena *arena, const char *text) {
-  return text_split(arena, text, '\'');
+  string_list pieces = {0};
+  const char *start = text;
+  for (const char *at = text; *at; at++) {
+    if (*at != '\'' || (pieces.count % 2 == 0 && at > text && isalpha((uint8_t)at[-1]))) continue;
+    PUSH(arena, pieces, text_copy(arena, start, (size_t)(at - start)));
+    start = at + 1;
+  }
+  PUSH(arena, pieces, start);
+  return pieces;
 }
 
 static const char *in_users_terms(const struct translation *translation, const char *text) {
@@ -66,6 +75,23 @@ static void note_undefined(struct translation *translation, const char *text) {
   import_add(arena, &translation->imports, &translation->imports_by_name, name, NULL);
 }
 
+static void report_sizes(const struct translation *translation, const char *name) {
+  struct context *context = translation->context;
+  struct map sizes = {0};
+  diag_error(context, "the device variable %s has two sizes",
+             symbol_demangle(context->arena, name));
+  FOR_EACH (module, translation->evidence->linked) {
+    const symbol_list symbols = module_symbols(*module);
+    FOR_EACH (symbol, symbols) {
+      if (!symbol->size || !text_equal(symbol->name, name)) continue;
+      const char *size = text_format(context->arena, "%ju bytes", (uintmax_t)symbol->size);
+      if (map_add(context->arena, &sizes, size, NULL))
+        diag_detail(context, "%s in %s", size, module_describe(context->arena, *module));
+    }
+  }
+  diag_hint(context, "declare it in one header, and compile its users with the same macros");
+}
+
 static void report_error(struct translation *translation, const char *text) {
   const struct nvlink_job *job = translation->job;
   struct context *context = translation->context;
@@ -80,6 +106,8 @@ static void report_error(struct translation *translation, const char *text) {
     diag_error(context, "the constant bank is full: the image needs %llu bytes, and it has 65536",
                strtoull(sizes + strlen("constant data ("), NULL, 0));
     explain_constant_bank(translation->evidence);
+  } else if (text_starts(text, "Size doesn't match for '")) {
+    report_sizes(translation, split_quotes(context->arena, text).items[1]);
   } else if (strstr(text, "newer than toolkit") || strstr(text, "ABI version") ||
              strstr(text, "Unsupported .version")) {
     diag_error(context, "device code is newer than the toolkit: %s", plain);
@@ -116,6 +144,9 @@ static void report_line(struct translation *translation, const char *line) {
     report_error(translation, text);
   } else {
     diag_warning(translation->context, "nvlink: %s", plain);
+    if (text_starts(text, "Stack size"))
+      diag_hint(translation->context, "it recurses or calls through a pointer. If it needs over 1 "
+                                      "KiB, raise cudaLimitStackSize with cudaDeviceSetLimit");
   }
 }
 

@@ -77,6 +77,9 @@ static problem read_table(struct arena *arena, const struct elf_file *file,
          (struct table_module){table_part(whole, modules[i].id),
                                table_part(whole, modules[i].library), modules[i],
                                follow(file, search, &modules[i].copy)});
+  if (v2)
+    table->symbols =
+        (__typeof__(table->symbols)){table_part(whole, v2->symbols.first), v2->symbols.count, 0};
   for (uint32_t i = 0; v2 && i < v2->wanted.count; i++)
     PUSH(arena, table->wanted,
          table_part(whole,

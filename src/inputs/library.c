@@ -18,6 +18,11 @@ bool library_involves_rdc(const struct library *library) {
   return library->reaches_code || library->kind != LIBRARY_PLAIN;
 }
 
+bool library_lists_symbols(const struct library *library) {
+  return library && library->tables.count &&
+         library->tables.items[0].version != RDCLINK_TABLE_VERSION;
+}
+
 bool library_is_separate(const struct library *library) {
   return library->tables.count && (library->tables.items[0].header.flags & RDCLINK_TABLE_SEPARATE);
 }

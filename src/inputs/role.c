@@ -18,11 +18,8 @@ const struct role *role_of_library(struct role_options options) {
   static const struct role separate = {
       .is_library = true, .needs_image = true, .has_companion = true, .is_separate = true};
   static const struct role plugin = {.is_library = true, .needs_image = true, .is_plugin = true};
-  static const struct role separate_plugin = {.is_library = true,
-                                              .needs_image = true,
-                                              .is_plugin = true,
-                                              .is_plugin = true,
-                                              .is_separate = true};
+  static const struct role separate_plugin = {
+      .is_library = true, .needs_image = true, .is_plugin = true, .is_separate = true};
   if (options.member) return options.plugin ? &plugin_member : &member;
   if (options.plugin) return options.separate ? &separate_plugin : &plugin;
   if (options.separate) return &separate;

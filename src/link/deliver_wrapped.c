@@ -82,6 +82,7 @@ int deliver_wrapped(const struct link *link, const struct products *products) {
   int status = compiler_run(context, command);
   const bool linked = status == EXIT_OK;
   pass_end(context, "host link");
+  if (!linked && !interrupt_signal()) explain_hidden_symbols(link_evidence(link));
   if (linked && !finish(link, companion, object)) status = EXIT_FAILED;
   /* A build system must not take what is left for a fresh result. */
   if (status && (linked || interrupt_signal()) && !context->dry_run &&

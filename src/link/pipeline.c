@@ -67,9 +67,11 @@ static bool link_device_code(struct link *link) {
   link->selection = modules_select(context, request, link->inputs, link->toolkit);
   if (!pass_end(context, "select modules")) return false;
 
+  explain_private_copies(link_evidence(link));
   if (!wants_image(link)) {
+    if (request->line.no_undefined) explain_all_undefined(link_evidence(link));
+    if (!context->errors && !request->role->is_member) explain_library_faults(link_evidence(link));
     if (!request->line.no_undefined) return true;
-    explain_all_undefined(link_evidence(link));
     if (!context->errors && link->toolkit && has_doubtful_imports(link_evidence(link)))
       image_link(link, archs_choose(link));
     return pass_end(context, "find undefined symbols");

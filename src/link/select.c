@@ -54,9 +54,13 @@ static void check_same_module(struct context *context, struct choice one, struct
     diag_error(context, "two different modules have one id: %s", first->id);
   diag_detail(context, "one is %s", module_describe(context->arena, first));
   diag_detail(context, "the other is %s", module_describe(context->arena, second));
-  diag_hint(context, same
-                         ? "compile that source into one library that both use"
-                         : "compile that source once, or give each variant a file name of its own");
+  if (!same && (one.flags & other.flags & RDCLINK_MODULE_ARCHIVED))
+    diag_hint(context, "these are two builds of one static library: drop one, or link all its "
+                       "users against the same");
+  else
+    diag_hint(context,
+              same ? "compile that source into one library that both use"
+                   : "compile that source once, or give each variant a file name of its own");
 }
 
 static void add_linked(struct selecting *selecting, struct choice choice) {

@@ -55,8 +55,8 @@ static const char *pattern_of(enum finding_kind kind) {
     return REFUSED "it needs %1 of both %a and %b, which were opened apart and each have their "
                    "own. Open the first with RTLD_GLOBAL, or open %n before them";
   case FINDING_FULL_BANK:
-    return REFUSED
-        "the code that it needs has over 64 KiB of __constant__ variables. Make some __device__";
+    return REFUSED "the constant bank is full, since the code that it needs has over 64 KiB of "
+                   "__constant__ variables. Make some __device__";
   case FINDING_ONLY_LTO:
     return REFUSED "%a holds only LTO IR, which the driver cannot link, and no image covers both. "
                    "Link the program with rdclink";

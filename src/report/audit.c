@@ -133,6 +133,28 @@ static void note_finding(const struct staging *staging, const struct finding *fi
     diag_error(context, "%s", text);
 }
 
+static const struct module *module_at(const struct audit *audit, struct place place) {
+  const struct binary *binary = binary_of(audit, place.node->subject);
+  FOR_EACH (module, binary->subject->modules)
+    if (text_equal((*module)->id, place_name(place))) return *module;
+  struct fatbin copy;
+  FOR_EACH (table, binary->library->tables)
+    if (table->whole == place.node->table &&
+        !fatbin_read(audit->context->arena, table->modules.items[place.module].copy, &copy))
+      return module_of_fatbin(audit->context->arena, copy, binary->library->path);
+  return NULL;
+}
+
+static void note_driver_link(struct audit *audit, const struct binary *member,
+                             const struct planned_link *link) {
+  struct driver_link noted = {.member = member};
+  EACH (place, link->modules) {
+    const struct module *module = module_at(audit, *place);
+    if (module) PUSH(audit->context->arena, noted.modules, module);
+  }
+  if (noted.modules.count) PUSH(audit->context->arena, audit->driver_links, noted);
+}
+
 static bool has_run(const struct planned_link *link) { return link->real; }
 
 static bool stays_local(const struct node *node) { return node->is_global; }
@@ -154,6 +176,9 @@ static void plan_all(struct audit *audit) {
     if (node->standing == STANDING_WAITING) diag_error(audit->context, "%s", binary->complaint);
     if (node->link && node->link->holder)
       binary->home = binary_of(audit, node->link->holder->subject);
+    if (node->link && !node->link->holder &&
+        node == node->link->members.items[node->link->members.count - 1])
+      note_driver_link(audit, binary, node->link);
     binary->is_linked_at_start = node->link && !node->link->holder && !node->link->is_late;
   }
   scene_free(&staging.scene);

@@ -13,17 +13,23 @@ static bool is_kept_apart(const struct audit *audit, const struct binary *binary
 static void check_covered(const struct audit *audit, const struct binary *binary) {
   struct context *context = audit->context;
   const bool tabled = binary->library->kind == LIBRARY_TABLED;
+  /* Only a program could have had an image of its libraries. */
+  const bool misses_image = binary->is_linked_at_start && binary->global &&
+                            audit->binaries.items[0].library->dynamic.is_program &&
+                            !subject_image(audit->binaries.items[0].subject) &&
+                            !is_kept_apart(audit, binary);
   module_list uncovered = {0};
   FOR_EACH (module, binary->subject->modules)
-    if (tabled ? binary->is_linked_at_start && !is_kept_apart(audit, binary)
-               : !audit_registrar(audit, binary, *module))
+    if (tabled ? misses_image : !audit_registrar(audit, binary, *module))
       PUSH(context->arena, uncovered, *module);
   if (!uncovered.count) return;
   diag_error(context, "no device link covers %s",
              module_describe(context->arena, uncovered.items[0]));
   if (uncovered.count > 1) diag_detail(context, "nor %zu more of its modules", uncovered.count - 1);
   diag_detail(context, "%s",
-              tabled ? "the driver will link it at each start" : "it will fail to load");
+              tabled ? "it works, but the driver links it at each start, which takes over a "
+                       "millisecond for each module"
+                     : "it will fail to load");
   diag_hint(context, "link the program with rdclink wrap; for a plugin, add --plugin");
 }
 
@@ -72,6 +78,8 @@ void check_process(struct context *context, const struct survey *survey, arch_li
     FOR_EACH (gpu, gpus) check_gpu(&audit, binary, *gpu);
   }
   check_images(&audit);
+  check_links(&audit, gpus);
+  check_registration(&audit);
   check_offload(&audit);
   check_sharing(&audit);
 }

@@ -73,6 +73,12 @@ static void check_foreign_modules(const struct audit *audit, const struct binary
 
 static void check_dependencies_exist(const struct audit *audit, const struct binary *binary) {
   FOR_EACH (name, binary->library->not_found) {
+    if (audit->survey->is_package) {
+      diag_warning(audit->context,
+                   "%s needs %s, which was not found: any device code in it is unchecked",
+                   binary->library->path, *name);
+      continue;
+    }
     diag_error(audit->context, "%s needs %s, which will not be loaded: it was not found",
                binary->library->path, *name);
     diag_hint(audit->context, "put its folder on the run path, or in LD_LIBRARY_PATH");

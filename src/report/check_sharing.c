@@ -1,3 +1,4 @@
+#include "explain/explain.h"
 #include "report/check.h"
 
 static bool is_stateful(const struct module *module) {
@@ -131,7 +132,27 @@ static void check_stubs_of(const struct audit *audit, const struct binary *secon
   }
 }
 
+static void check_private_copies(const struct audit *audit, const struct binary *binary) {
+  struct arena *arena = audit->context->arena;
+  if (binary->subject->linked_code.count <= (subject_image(binary->subject) != NULL)) return;
+  struct map variables = {0};
+  FOR_EACH (other, audit->binaries)
+    FOR_EACH (module, other->subject->modules) {
+      if (!binary_loads(binary, other->library) ||
+          (other != binary && library_hides_module(arena, other->library, *module)))
+        continue;
+      const symbol_list symbols = module_symbols(*module);
+      FOR_EACH (symbol, symbols)
+        if (symbol->linkage == LINKAGE_GLOBAL && symbol->is_state)
+          map_add(arena, &variables, symbol->name, module_describe(arena, *module));
+    }
+  FOR_EACH (fatbin, binary->subject->linked_code)
+    if (variables.entries)
+      report_private_copies(audit->context, binary->library->path, fatbin, &variables, false);
+}
+
 void check_sharing(const struct audit *audit) {
+  FOR_EACH (binary, audit->binaries) check_private_copies(audit, binary);
   check_covered_twice(audit);
   check_cudart(audit);
   FOR_EACH (binary, audit->binaries)

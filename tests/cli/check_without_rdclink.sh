@@ -38,3 +38,33 @@ plain_program stubs -lone -ltwo
 fails rdclink check stubs
 says "share a kernel stub" "from_header<1>" hint:
 works rdclink check host libone.so libtwo.so && silent
+
+# The program's device link takes one of a library's two modules.
+pure && user middle answer
+nvcc_link middle_link.o pure.o middle.o && nvcc_link pure_link.o pure.o
+plain_library middle pure.o middle.o middle_link.o "${SHARED_CUDART[@]}"
+plain_program whole -lmiddle
+works rdclink check whole && silent
+computes 42 ./whole middle
+plain_program taking pure.o pure_link.o -lmiddle "${SHARED_CUDART[@]}"
+fails rdclink check taking
+says "the kernels of" "libmiddle.so will fail" "takes the registration of pure.cu"
+computes error ./taking middle
+
+# The library that holds a module of the link is not loaded.
+plain_library lacking middle.o middle_link.o "${SHARED_CUDART[@]}"
+fails rdclink check liblacking.so
+says "covers pure.cu, which no loaded binary holds" --no-as-needed
+
+# Without RDC, nvcc gives an extern variable a copy of its own.
+unit field -rdc=false -w <<<'extern __device__ int count; RUN(field, count)'
+nvcc_link counter_link.o counter.o
+plain_program copying -rdynamic counter.o counter_link.o field.o "${STATIC_CUDART[@]}"
+fails rdclink check copying
+says "code without RDC in copying has its own copy of the device variable count" counter.cu -rdc=true
+computes "1 0" ./copying counter field
+works library core counter.o field.o
+says "warning: code without RDC in field.o has its own copy of the device variable count"
+library counter counter.o
+works program copying field.o -lcounter
+says "in field.o has its own copy" libcounter.so

@@ -36,3 +36,13 @@ library first pure.o
 library second pure.o one.o
 program run -lfirst -lsecond
 computes 42 ./run one
+
+# Two builds of one static library.
+for step in 1 2; do
+  "$NVCC" -dc -arch=sm_90 -Xcompiler=-fPIC -I"$TESTS/cases" -DSTEP=$step "$TESTS/fixtures/counter.cu"
+  ar rcs libbuild$step.a counter.o
+  library step$step right.o libbuild$step.a
+done
+user third
+fails program run third.o -lstep1 -lstep2
+says "two builds of one static library: drop one"

@@ -52,6 +52,6 @@ int run() { return result_of(deep); }
 EOF
 for _ in cold cached; do
   works rdclink link -o image.o deep.o
-  says "warning: nvlink: Stack size for entry function 'deep(int*)'"
+  says "warning: nvlink: Stack size for entry function 'deep(int*)'" cudaLimitStackSize
 done
 fails rdclink link -o image.o deep.o -Werror all-warnings

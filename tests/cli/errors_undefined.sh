@@ -52,3 +52,10 @@ rdclink link -o image.o libleft.so -Wl,-rpath-link,elsewhere
 user left next_count -arch=compute_80
 fails rdclink link -o image.o left.o
 says "undefined device symbol: next_count()"
+
+# The host linker cannot reach a kernel that its library hides.
+cu hiding -Xcompiler=-fvisibility=hidden <<<'__global__ void hidden_kernel() {}'
+cu launcher <<<'__global__ void hidden_kernel(); void launch() { hidden_kernel<<<1, 1>>>(); }'
+library hiding hiding.o
+fails program launching launcher.o -lhiding
+says "launcher.o uses the kernel hidden_kernel() of" -device-entity-has-hidden-visibility=false

@@ -11,7 +11,11 @@ script='import left; first = left.next(); import right; print(first, right.next(
 registers "image: bump bump count" python3 -c 'import left, right; left.next()'
 never_says rdclink
 computes "1 2 3" python3 -c "$script"
-! python3 -c 'import torch' 2>/dev/null || computes "1 2 3" python3 -c "import torch; torch.ones(2).cuda(); $script"
+if python3 -c 'import torch' 2>/dev/null; then
+  computes "1 2 3" python3 -c "import torch; torch.ones(2).cuda(); $script"
+else
+  skip "no PyTorch"
+fi
 
 sed -i 's/count += 1/count += 10/' counter.cu
 before=$(rdclink inspect --json libsides.rdcgroup.so | sha1sum)

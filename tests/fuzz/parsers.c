@@ -9,6 +9,9 @@
 #include "format/depfile.h"
 #include "format/linker_script.h"
 #include "format/offload.h"
+#include "format/ptx.h"
+#include "format/ptx_variant.h"
+#include "format/ptx_writes.h"
 #include "format/response_file.h"
 #include "format/table.h"
 #include "host/nvcc_line.h"
@@ -48,6 +51,15 @@ static void fuzz_fatbin(struct arena *arena, struct bytes input) {
   fatbin_list fatbins;
   fatbin_read_all(arena, input, &fatbins);
   FOR_EACH (fatbin, fatbins) use_module(arena, module_of_fatbin(arena, *fatbin, "input"));
+}
+
+static void fuzz_ptx(struct arena *arena, struct bytes input) {
+  struct code code = {0};
+  struct map variables = {0};
+  ptx_read(arena, input, &(struct code_builder){.arena = arena, .code = &code});
+  FOR_EACH (symbol, code.symbols) map_add(arena, &variables, symbol->name, NEW(arena, unsigned));
+  ptx_find_accesses(input, &variables);
+  if (input.size) ptx_without_constants(arena, input);
 }
 
 static void fuzz_companion(struct arena *arena, struct bytes input) {
@@ -108,7 +120,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     void (*parse)(struct arena *, struct bytes);
   } parsers[] = {{"elf", fuzz_elf},         {"fatbin", fuzz_fatbin}, {"companion", fuzz_companion},
                  {"archive", fuzz_archive}, {"script", fuzz_script}, {"response", fuzz_response},
-                 {"line", fuzz_line},       {"cache", fuzz_cache}};
+                 {"line", fuzz_line},       {"ptx", fuzz_ptx},       {"cache", fuzz_cache}};
   const char *name = getenv("PARSER");
   for (size_t i = 0; name && i < COUNT_OF(parsers); i++) {
     if (!text_equal(name, parsers[i].name)) continue;

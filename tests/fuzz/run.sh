@@ -3,13 +3,13 @@
 # What it finds, and the corpus, stay beside FUZZER.
 fuzzer=$(realpath "$1") limit=$2
 shift 2
-(($#)) || set -- elf fatbin companion archive script response line cache
+(($#)) || set -- elf fatbin companion archive script response line cache ptx
 TESTS=$(realpath "$(dirname "$0")/..") BUILD=$(realpath "${BUILD:-build}")
 mkdir -p "$fuzzer.work" && cd "$fuzzer.work" || exit
 # shellcheck source=tests/lib.sh
 . "$TESTS/lib.sh"
 
-mkdir -p elf fatbin companion archive script response line cache
+mkdir -p elf fatbin companion archive script response line cache ptx
 usual_chain
 pure 42 -arch=compute_80
 strip run libleft.so
@@ -20,6 +20,8 @@ cu plain -Xfatbin=-compress=false <"$TESTS/fixtures/counter.cu"
 for object in counter.o pure.o plain.o "$TESTS/samples/pure_cuda12.o"; do
   objcopy -O binary -j __nv_relfatbin "$object" "fatbin/${object##*/}"
 done
+echo '__constant__ int c[2]; static __device__ int n; __device__ int f(int i) { return n += c[i]; }' >seed.cu
+"$NVCC" -rdc=true -lineinfo -ptx seed.cu -o ptx/seed
 rm -f archive/{thin,full}.a
 echo text >a-member-with-a-long-name.txt
 ar rcsT archive/thin.a counter.o left.o
@@ -31,7 +33,7 @@ echo -n 'env A=b g++ -shared -o x.so a.o -Wl,--push-state,-Bstatic,-rpath,a::b -
 echo -n 'nvcc -dlink -gencode arch=compute_90,code=[sm_90a] -Xnvlink -v,-lx -Xlinker=-L,y -arch=sm_80 -code sm_86 -t4 a.o' >line/nvcc
 
 fuzz() {
-  PARSER=$1 "$fuzzer" "$limit" -seed=1 -timeout=20 -max_len=65536 -print_final_stats=1 "-artifact_prefix=$1-" "$1" 2>"$1.log" ||
+  PARSER=$1 "$fuzzer" "$limit" -seed=1 -timeout=20 -max_len=131072 -print_final_stats=1 "-artifact_prefix=$1-" "$1" 2>"$1.log" ||
     { tail -n 50 "$1.log" && exit 1; }
   echo "fuzzed $1: $(sed -n 's/^stat::number_of_executed_units: *//p' "$1.log") inputs"
 }
