@@ -22,11 +22,15 @@ RUNTIME_HEADERS := $(addprefix include/,abi/common.h abi/table_v1.h abi/state_v1
 SOURCES := $(filter-out $(RUNTIME_SOURCES) src/cli/main.c,$(sort $(wildcard src/*/*.c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PACKAGE := $(patsubst cmake/%,$(BUILD)/share/cmake/RdcLink/%,$(wildcard cmake/RdcLink*.cmake))
+COMPILERS := rdclink-cc rdclink-c++ rdclink-nvcc
 
 .PHONY: all deps demo install dist deb clean
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/rdclink $(PACKAGE)
+all: $(BUILD)/rdclink $(addprefix $(BUILD)/,$(COMPILERS)) $(PACKAGE)
+
+$(addprefix $(BUILD)/,$(COMPILERS)): | $(BUILD)/rdclink
+	ln -sf rdclink $@
 
 $(BUILD)/rdclink: $(BUILD)/src/cli/main.o $(BUILD)/librdclink.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
@@ -64,6 +68,7 @@ demo: all
 
 install: all
 	install -D -m 755 $(BUILD)/rdclink "$(DESTDIR)$(PREFIX)/bin/rdclink"
+	cp -P $(addprefix $(BUILD)/,$(COMPILERS)) "$(DESTDIR)$(PREFIX)/bin"
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/cmake/RdcLink" $(PACKAGE)
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man1" docs/rdclink.1
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/rdclink" LICENSE README.md

@@ -5,7 +5,7 @@ set -eEuo pipefail
 trap 'echo "line $LINENO: $BASH_COMMAND"' ERR
 unset MAKEFLAGS MAKELEVEL MFLAGS RDCLINK_DEBUG RDCLINK_STALE LD_LIBRARY_PATH
 
-export PATH=$BUILD:$PATH RDCLINK_CACHE_DIR=$PWD/.cache LC_ALL=C.UTF-8
+export PATH=$BUILD:$PATH RDCLINK_CACHE_DIR=$PWD/.cache XDG_DATA_HOME=$PWD/.data LC_ALL=C.UTF-8
 # Compiled fixtures are kept between runs, since nvcc takes most of the time.
 STORE=${STORE:-$BUILD/test-store}
 NVCC=$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)

@@ -6,6 +6,9 @@
 #include "inputs/device_runtime.h"
 #include "nvlink/link_job.h"
 
+/* How that error starts. */
+#define UNDEFINED_SYMBOL "undefined device symbol"
+
 /* What the link was made of. */
 struct evidence {
   struct context *context;

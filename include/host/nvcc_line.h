@@ -28,6 +28,8 @@ struct device_options {
  * gets refer to `words`. */
 problem nvcc_option_read(struct arena *arena, string_list words, size_t *index,
                          struct device_options *options, struct link_line *line);
+/* The word that names nvcc, behind any launchers; NULL for another compiler. */
+const char *nvcc_of_command(struct arena *arena, string_list command);
 /* Reads a whole nvcc command. */
 problem nvcc_command_read(struct arena *arena, string_list command, struct device_options *options,
                           struct link_line *line);

@@ -8,6 +8,7 @@ static const char help[] =
     "rdclink links CUDA relocatable device code across shared libraries.\n"
     "\n"
     "Usage:\n"
+    "  rdclink run COMMAND...                     run any build with rdclink in its links\n"
     "  rdclink wrap [OPTIONS] COMPILER ARG...     run a host link, with pack or link added\n"
     "  rdclink link [OPTIONS] -o OBJECT INPUT...  the device link, in place of nvcc -dlink\n"
     "  rdclink pack --library LIBRARY -o OBJECT INPUT...\n"
@@ -22,6 +23,7 @@ static const char help[] =
     "  rdclink --cmake-include                    print the file for CMAKE_PROJECT_INCLUDE\n"
     "  rdclink --help | --version\n"
     "\n"
+    "rdclink-cc, rdclink-c++ and rdclink-nvcc are compilers with wrap in front, in one word.\n"
     "An INPUT is an object, an archive, a shared library, -L, -l, or @file.\n"
     "\n"
     "Options, besides those of nvcc -dlink (-arch, -gencode, -dlto, -G, -Xnvlink, ...):\n"
@@ -39,9 +41,8 @@ static const char help[] =
     "  --no-cache, --explain-cache  do without the cache; say why it hit or missed\n"
     "  -v, --dry-run, --time        print the commands; run nothing; time the passes\n"
     "\n"
-    "Exit status: 0 success, 1 the link or check failed, 2 wrong usage. wrap passes on that of "
-    "its\n"
-    "command. The manual page, rdclink(1), has the rest.\n";
+    "Exit status: 0 success, 1 the link or check failed, 2 wrong usage. run and wrap pass on\n"
+    "that of their command. The manual page, rdclink(1), has the rest.\n";
 
 int command_help(struct context *context, string_list arguments) {
   (void)context, (void)arguments;
@@ -56,16 +57,21 @@ int command_version(struct context *context, string_list arguments) {
 }
 
 /* The package lies beside the program in a build folder, and under share in a prefix. */
-int command_cmake_include(struct context *context, string_list arguments) {
-  (void)arguments;
+const char *cmake_package_file(struct context *context, const char *name) {
   struct arena *arena = context->arena;
   const char *self = path_real(arena, "/proc/self/exe");
   const char *folder = self ? path_folder(arena, self) : ".";
   string_list folders = {0};
   LIST_ADD(arena, folders, path_join(arena, folder, "share/cmake/RdcLink"),
            path_join(arena, path_folder(arena, folder), "share/cmake/RdcLink"));
-  const char *file = path_search(arena, folders, "RdcLinkInclude.cmake");
+  const char *file = path_search(arena, folders, name);
+  if (!file) diag_error(context, "cannot find %s in %s", name, folders.items[1]);
+  return file;
+}
+
+int command_cmake_include(struct context *context, string_list arguments) {
+  (void)arguments;
+  const char *file = cmake_package_file(context, "RdcLinkInclude.cmake");
   if (file) puts(file);
-  if (!file) diag_error(context, "cannot find RdcLinkInclude.cmake in %s", folders.items[1]);
   return file ? EXIT_OK : EXIT_FAILED;
 }

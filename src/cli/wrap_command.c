@@ -1,19 +1,9 @@
 /* Reads wrap's options and the host command, and decides whether that is a link. */
 #include "base/job.h"
-#include "base/path.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "inputs/sources.h"
 #include "link/pipeline.h"
-
-static const char *nvcc_of(struct arena *arena, string_list command) {
-  const size_t end = link_line_driver_end(arena, command);
-  for (size_t i = 0; i < end; i++)
-    if (text_equal(path_name(command.items[i]), "nvcc") ||
-        text_starts(path_name(command.items[i]), "nvcc-"))
-      return command.items[i];
-  return NULL;
-}
 
 static problem read_options(struct context *context, string_list words, size_t *index,
                             struct options *options) {
@@ -40,15 +30,15 @@ static problem read_nvcc_command(struct arena *arena, string_list command,
   device->dry_run = given.dry_run;
   device->unknown = given.unknown;
   device->unsupported = given.unsupported;
-  if (!request->nvcc) request->nvcc = nvcc_of(arena, command);
+  if (!request->nvcc) request->nvcc = nvcc_of_command(arena, command);
   return failure;
 }
 
 static problem read_command(struct arena *arena, string_list command, struct request *request) {
   const struct link_line options = request->line;
   struct link_line *line = &request->line;
-  problem failure = nvcc_of(arena, command) ? read_nvcc_command(arena, command, request)
-                                            : link_line_read(arena, command, line);
+  problem failure = nvcc_of_command(arena, command) ? read_nvcc_command(arena, command, request)
+                                                    : link_line_read(arena, command, line);
   list_append(arena, &line->library_folders, options.library_folders);
   line->no_undefined |= options.no_undefined;
   if (!line->is_nvcc) {

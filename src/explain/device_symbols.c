@@ -167,7 +167,7 @@ void explain_undefined(const struct evidence *evidence, import_list imports,
           "undefined device symbol: %s; it must come from a binary that is loaded with this one",
           name);
     else
-      diag_error(context, "undefined device symbol: %s", name);
+      diag_error(context, UNDEFINED_SYMBOL ": %s", name);
     for (size_t i = 0; i < import->users.count && i < MOST_USERS; i++)
       diag_detail(context, "used by %s", module_describe(context->arena, import->users.items[i]));
     if (import->users.count > MOST_USERS)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/path.h"
 #include "format/nvcc_options.h"
 #include "format/response_file.h"
 
@@ -218,6 +219,16 @@ static problem read_environment(struct reading reading, const char *variable) {
     failure = response_expand(reading.arena, given, true, &words, &reading.line->response_files);
   for (size_t i = 0; !failure && i < words.count;) failure = read_word(reading, words, &i, false);
   return failure ? text_format(reading.arena, "%s: %s", variable, failure) : NULL;
+}
+
+const char *nvcc_of_command(struct arena *arena, string_list command) {
+  const size_t end = link_line_driver_end(arena, command);
+  for (size_t i = 0; i < end; i++) {
+    const char *name = path_name(command.items[i]);
+    if (text_equal(name, "nvcc") || text_starts(name, "nvcc-") || text_starts(name, "rdclink-nvcc"))
+      return command.items[i];
+  }
+  return NULL;
 }
 
 problem nvcc_command_read(struct arena *arena, string_list command, struct device_options *options,

@@ -4,7 +4,7 @@
 . "$TESTS/lib.sh"
 
 works rdclink --help
-for command in link pack wrap group check inspect why cache --cmake-include; do says "rdclink $command"; done
+for command in run link pack wrap group check inspect why cache --cmake-include; do says "rdclink $command"; done
 works rdclink link --help
 says Usage:
 works rdclink --version
@@ -23,6 +23,8 @@ wrong "--depfile needs a value" link -o x.o a.o --depfile
 wrong "-c does not apply" link -c -o x.o a.o
 wrong "--library" pack -o x.o a.o
 wrong "needs a command" wrap
+wrong "needs a command" run
+wrong "unknown option --frob" run --frob make
 wrong "unknown option --frob" wrap --frob g++ a.o
 wrong "needs a program" check
 wrong "--arch needs" check --arch fast a.out

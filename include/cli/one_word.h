@@ -1,0 +1,14 @@
+/* rdclink under the name of a compiler: rdclink-cc, rdclink-c++, rdclink-nvcc, or a shim. */
+#ifndef RDCLINK_CLI_ONE_WORD_H
+#define RDCLINK_CLI_ONE_WORD_H
+
+#include "base/context.h"
+
+/* Whether the program that was started as `path` stands for a compiler. */
+bool one_word_is(struct arena *arena, const char *path);
+/* Runs that compiler behind wrap. Returns the exit status. */
+int one_word_run(struct context *context, const char *path, string_list arguments);
+/* The same for a whole command of nvcc's. */
+int one_word_nvcc(struct context *context, string_list command);
+
+#endif

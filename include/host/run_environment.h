@@ -1,0 +1,16 @@
+/* The variables through which `rdclink run` reaches a build. */
+#ifndef RDCLINK_HOST_RUN_ENVIRONMENT_H
+#define RDCLINK_HOST_RUN_ENVIRONMENT_H
+
+#include "base/context.h"
+
+/* Set for what rdclink itself starts, where the one-word compilers add nothing. */
+#define INSIDE_VARIABLE "RDCLINK_INSIDE"
+
+/* Puts shims in front of the user's compilers, and gives CMake the file `toolchain`. */
+bool run_environment_enter(struct context *context, const char *toolchain);
+/* Undoes that, so that a launcher which searches PATH finds the real compiler.
+ * RdcLinkToolchain.cmake does the same. */
+void run_environment_leave(struct arena *arena);
+
+#endif

@@ -1,0 +1,54 @@
+#include "cli/one_word.h"
+
+#include <stdlib.h>
+
+#include "base/interrupt.h"
+#include "base/job.h"
+#include "base/path.h"
+#include "cli/commands.h"
+#include "format/response_file.h"
+#include "host/nvcc_line.h"
+#include "host/run_environment.h"
+#include "host/shims.h"
+#include "toolkit/toolkit.h"
+
+bool one_word_is(struct arena *arena, const char *path) {
+  return text_among(path_name(path), "rdclink-cc rdclink-c++ rdclink-nvcc") ||
+         shim_command(arena, path).count;
+}
+
+static string_list installed_command(struct context *context, const char *name) {
+  struct arena *arena = context->arena;
+  const bool is_cc = text_equal(name, "rdclink-cc"), is_nvcc = text_equal(name, "rdclink-nvcc");
+  const char *variable = is_nvcc ? "RDCLINK_NVCC" : is_cc ? "RDCLINK_CC" : "RDCLINK_CXX";
+  const char *value = getenv(variable);
+  string_list command = {0};
+  problem failure = NULL;
+  if (value && path_is_program(value))
+    PUSH(arena, command, value);
+  else if (value)
+    failure = response_split(arena, bytes_of_text(value), &command);
+  /* It may lead back to this program. */
+  unsetenv(variable);
+  if (failure) diag_error(context, "%s: %s", variable, failure);
+  if (failure || command.count) return command;
+  const struct toolkit *toolkit = is_nvcc ? toolkit_find(context, NULL, true) : NULL;
+  if (toolkit) PUSH(arena, command, toolkit->nvcc);
+  if (!is_nvcc) PUSH(arena, command, is_cc ? "cc" : "c++");
+  return command;
+}
+
+int one_word_run(struct context *context, const char *path, string_list arguments) {
+  struct arena *arena = context->arena;
+  const bool inside = getenv(INSIDE_VARIABLE);
+  setenv(INSIDE_VARIABLE, "1", 1);
+  run_environment_leave(arena);
+  string_list command = shim_command(arena, path);
+  if (!command.count) command = installed_command(context, path_name(path));
+  if (context->errors) return EXIT_FAILED;
+  list_append(arena, &command, arguments);
+  if (inside) return command_exec(context, command);
+  interrupt_install();
+  return nvcc_of_command(arena, command) ? one_word_nvcc(context, command)
+                                         : command_wrap(context, command);
+}
