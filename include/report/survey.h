@@ -18,6 +18,7 @@ struct subject {
 typedef VECTOR(struct subject) subject_list;
 
 struct survey {
+  string_list global;    /* the named files that are opened with RTLD_GLOBAL */
   bool is_package;       /* its files may count on libraries that their user loads first */
   subject_list subjects; /* the named files, then those dependencies that matter to device code */
   struct library_set libraries;

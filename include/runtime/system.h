@@ -39,7 +39,7 @@ void *system_open(const char *file, int mode);
 void *system_symbol(void *library, const char *name);
 /* As the loader would bind it for this binary. */
 void *system_cudart_function(const char *name);
-/* Runs it on a thread of its own. False if that goes on after a short wait. */
+/* Runs it on a thread of its own. False if that goes on after a second. */
 bool system_run_aside(void *(*work)(void *), void *argument);
 /* Whether the global scope has its symbols. */
 bool system_is_global(const struct object *object);

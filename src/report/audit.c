@@ -1,5 +1,6 @@
 /* Gives the planner the process that the files would make. They are opened in the order given, the
  * first globally, and each is taken to have used the GPU before the next is opened. */
+#include "base/path.h"
 #include "plan/plan.h"
 #include "report/check.h"
 
@@ -159,6 +160,16 @@ static bool has_run(const struct planned_link *link) { return link->real; }
 
 static bool stays_local(const struct node *node) { return node->is_global; }
 
+static bool is_opened_globally(const struct audit *audit, const struct binary *binary) {
+  struct arena *arena = audit->context->arena;
+  const char *identity = path_identity(arena, binary->library->path);
+  FOR_EACH (path, audit->survey->global) {
+    const char *other = path_identity(arena, *path);
+    if (identity && other && text_equal(identity, other)) return true;
+  }
+  return false;
+}
+
 static void plan_all(struct audit *audit) {
   struct staging staging = {.audit = audit,
                             .scene = {.is_in_use = has_run, .has_become_global = stays_local}};
@@ -169,7 +180,14 @@ static void plan_all(struct audit *audit) {
     EACH (finding, findings) note_finding(&staging, finding);
     RELEASE(findings);
     EACH (link, staging.scene.changed) (*link)->real = *link;
+    if (is_opened_globally(audit, opened))
+      FOR_EACH (library, opened->closure)
+        ((struct node *)map_get(&staging.nodes, (*library)->path))->is_global = true;
   }
+  /* As at a first launch, a binary that waits looks again. */
+  finding_array findings = plan_make(&staging.scene);
+  EACH (finding, findings) note_finding(&staging, finding);
+  RELEASE(findings);
   FOR_EACH (binary, audit->binaries) {
     const struct node *node = map_get(&staging.nodes, binary->library->path);
     if (!node || !node->table) continue;

@@ -80,7 +80,6 @@ void *system_cudart_function(const char *name) {
 }
 
 bool system_run_aside(void *(*work)(void *), void *argument) {
-  enum { PATIENCE = 20 * 1000 * 1000, SECOND = 1000 * 1000 * 1000 };
   __typeof__(pthread_create) *create = LIBC(pthread_create);
   pthread_t thread;
   if (!create || create(&thread, NULL, work, argument) != 0) {
@@ -89,8 +88,7 @@ bool system_run_aside(void *(*work)(void *), void *argument) {
   }
   struct timespec limit;
   timespec_get(&limit, TIME_UTC);
-  limit.tv_sec += (limit.tv_nsec + PATIENCE) / SECOND;
-  limit.tv_nsec = (limit.tv_nsec + PATIENCE) % SECOND;
+  limit.tv_sec++; /* long enough that a busy machine is not taken for a deadlock */
   if (LIBC(pthread_timedjoin_np)(thread, NULL, &limit) == 0) return true;
   LIBC(pthread_detach)(thread);
   return false;

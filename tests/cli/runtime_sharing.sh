@@ -46,8 +46,10 @@ for run in ./plain "./host ^counter +left" "./host +left ^counter"; do
 done
 registers "" ./host +counter +left left
 says "the kernels of libleft.so will fail" "device symbol next_count()"
-fails rdclink check host libleft.so
+fails rdclink check host libcounter.so libleft.so
 says "device symbol next_count()"
+works rdclink check host --global libcounter.so libleft.so && silent
+works rdclink check host libleft.so --global libcounter.so && silent
 
 # One library under two names.
 ln -s libcounter.so libalias.so

@@ -19,7 +19,7 @@ from pool import HERE, fill_pool
 from shapes import draw_graph
 from sharing import Rules, Unpromised
 from steps import draw_script
-from verdict import Verdict, judge_registration, judge_values
+from verdict import Verdict, judge_check, judge_registration, judge_values
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -69,6 +69,7 @@ def check_seed(
             verdict = judge_values(folder, graph, script, tools)
         else:
             verdict = judge_registration(folder, graph, script)
+        judge_check(folder, script, verdict)
         verdict.counts["calls"] = len(script.calls)
     except (Failure, OSError, Unpromised) as failure:
         verdict = Verdict(faults=[str(failure)])
@@ -114,7 +115,8 @@ def main() -> int:
             totals.update(counts)
             if line:
                 print(line, flush=True)
-    names = ["graphs", "failed", "with a late link", "with a refusal", "calls"]
+    names = ["graphs", "failed", "with a late link", "with a refusal"]
+    names += ["where only check saw one", "calls"]
     names += ["right", "refused", "wrong"] * options.gpu + ["not started"] * (
         "not started" in totals
     )

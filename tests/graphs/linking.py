@@ -50,6 +50,7 @@ def link(folder: Path, binary: Binary, tools: Tools) -> None:
     else:
         command += ["-lcudart", f"-Wl,-rpath,{tools.cuda_lib}"]
     options = ["--plugin"] * (binary.kind is Kind.PLUGIN) + ["--group", GROUP] * binary.in_group
+    options += ["-w"] * bool(binary.omits)
     options += tools.options * (binary.kind is not Kind.LIBRARY)
     run(folder, tools.rdclink(binary.is_version_1), "wrap", *options, *command)
 

@@ -11,7 +11,7 @@ from graph import Binary, Graph, closure
 from linking import Tools
 from modules import WEAK
 from oracle import expected_values
-from steps import History, Script
+from steps import History, Open, Script
 
 RUN_LIMIT = 60
 # A function's static has no host side, and is registered only when a late link needs it.
@@ -137,3 +137,14 @@ def judge_registration(folder: Path, graph: Graph, script: Script) -> Verdict:
     if not any((is_partial or least <= variables) and variables <= most for least, most in bounds):
         verdict.faults.append(f"other copies of variables: {spelled(variables)}")
     return verdict
+
+
+def judge_check(folder: Path, script: Script, verdict: Verdict) -> None:
+    """`check` takes each file to have run before the next is opened, which the steps may not do."""
+    opened = [step for step in script.steps if isinstance(step, Open)]
+    words = [f"{'--global=' * step.is_global}./{step.binary.file}" for step in opened]
+    said = attempt(folder, "rdclink", "check", "run", *words).stderr
+    predicted, happened = "will fail" in said, bool(REFUSAL.search(verdict.stderr))
+    if happened and not predicted:
+        verdict.faults.append("a refusal that check missed")
+    verdict.counts["where only check saw one"] = int(predicted and not happened)
