@@ -1,5 +1,5 @@
 #!/bin/bash
-# A first launch beside a dlopen neither hangs nor fails, and a tracer does no harm.
+# A first launch beside a dlopen neither hangs nor fails, a forked child exits, and a tracer does no harm.
 # shellcheck source=tests/lib.sh
 . "$TESTS/lib.sh"
 
@@ -19,6 +19,9 @@ if has_gpu; then
   seq "${RACES:-16}" | xargs -P 12 -I {} bash -c 'timeout -s KILL 30 ./race $(({} * 37 % 1101 - 400)) 2>&1 || echo hung' >out
   same "${RACES:-16} 3 4" "$(sort out | uniq -c | xargs)"
 fi
+
+gcc -D_GNU_SOURCE "$TESTS/fixtures/fork.c" -o fork -pthread -ldl
+works ./fork ./liblone.so
 
 unit managed <<<'__managed__ int total; RUN(add, ++total)'
 library managed managed.o && program run -lmanaged
