@@ -54,17 +54,22 @@ static void report_missing(const struct link *link, arch_list missing) {
 static arch_list archs_of_inputs(const struct link *link) {
   struct arena *arena = link->context->arena;
   const struct selection *selection = link->selection;
-  arch_list offered = {0}, served = {0};
+  arch_list offered = {0}, wanted = {0}, served = {0};
   FOR_EACH (module, selection->linked)
-    FOR_EACH (entry, (*module)->fatbin.entries)
-      if (entry->kind == CODE_SASS || (entry->kind == CODE_LTO && selection->lto))
-        arch_list_add(arena, &offered, entry->arch);
+    FOR_EACH (entry, (*module)->fatbin.entries) {
+      if (entry->kind != CODE_SASS && !(entry->kind == CODE_LTO && selection->lto)) continue;
+      arch_list_add(arena, &offered, entry->arch);
+      /* A vendor's archive has every architecture, whatever its user builds for. */
+      if (!(module_flags(*module) & RDCLINK_MODULE_ARCHIVED))
+        arch_list_add(arena, &wanted, entry->arch);
+    }
   FOR_EACH (arch, offered)
     if (!first_lacking(selection, *arch)) arch_list_add(arena, &served, *arch);
   bool all_have_ptx = true;
   FOR_EACH (module, selection->linked) all_have_ptx &= fatbin_has(&(*module)->fatbin, CODE_PTX);
   if (!served.count && !all_have_ptx) return offered;
-  FOR_EACH (arch, offered) {
+  if (!wanted.count || !served.count) wanted = offered;
+  FOR_EACH (arch, wanted) {
     const struct module *module = first_lacking(selection, *arch);
     if (module)
       diag_warning(link->context, "%s is left out of the image: %s has only %s",

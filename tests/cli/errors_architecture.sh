@@ -32,3 +32,9 @@ for name in second third; do user $name next_count "-gencode=arch=compute_90,cod
 ar rc "lib (1)/libmore.a" second.o third.o
 fails rdclink link -arch=sm_80 -o image.o counter.o "lib (1)"/*
 same "1 1" "$(grep -c 'lib (1)/left.o .*lacks it$' out) $(grep -c 'lib (1)/libmore.a.*lacks it$' out)"
+
+# What only an archive has besides is nothing that its user asked for.
+counter -gencode=arch=compute_{80\,code=sm_80,120\,code=sm_120} && user left next_count -arch=sm_80
+ar rc libwide.a counter.o
+works rdclink link -o image.o left.o libwide.a && silent
+same sm_80 "$(image_archs image.o)"
