@@ -16,6 +16,7 @@ struct device_symbol {
   uint64_t size;        /* 0 if not known */
   bool is_state;        /* a variable that can change, so that two images must not each have it */
   bool initialized;     /* with something other than zeros */
+  bool is_blank;        /* a constant whose bytes are known to start as zeros */
   bool address_taken;   /* of a function */
   uint32_t fingerprint; /* of its code or its first value */
   index_list uses;      /* the symbols, of the same list, that its code or its first value names */

@@ -13,5 +13,8 @@ const struct inputs *inputs_without_unused_members(struct arena *arena,
 /* Those of `units` that the host linker takes. */
 unit_list units_in_use(struct arena *arena, const struct request *request,
                        const struct inputs *inputs, unit_list units);
+/* Whether host code, by itself, would make the linker take the member that holds this module. */
+bool member_serves_host(struct arena *arena, const struct request *request,
+                        const struct inputs *inputs, const struct module *module);
 
 #endif

@@ -9,6 +9,7 @@ enum finding_kind {
   FINDING_STALE,     /* the image of `node` has old code of the library `name` */
   FINDING_LEFT_OUT,  /* `node` does without the module `second`, since nothing defines `first` */
   FINDING_AMBIGUOUS, /* `node` has the hook `first`, which both `second` and `name` define */
+  FINDING_UNSET,     /* `node` reads `first`, a copy of `second` that nothing sets */
   /* With the rest, `node` is refused. */
   FINDING_UNDEFINED,  /* `first` */
   FINDING_DUPLICATE,  /* `first` and `second` */

@@ -76,6 +76,7 @@ struct scene {
   size_t completed, indexed, placed;
   struct index names, identities, symbols;
   uint32_t stamp, round;
+  bool has_unset; /* a symbol with RDCLINK_SYMBOL_UNSET */
 };
 
 /* Add nodes in the loader's order, fill them in, and then complete the scene. More may follow. */

@@ -52,10 +52,13 @@ static int64_t declare(struct reading *reading, const struct elf_symbol *each) {
   symbol.initialized = is_placed(reading, each) &&
                        !text_equal(reading->file.sections.items[each->section].name, ".nv.global");
   struct bytes contents = {0};
-  if (symbol.linkage == LINKAGE_WEAK && is_placed(reading, each))
+  if (is_placed(reading, each))
     bytes_slice(reading->file.sections.items[each->section].contents, each->value, each->size,
                 &contents);
-  if (contents.size) symbol.fingerprint = (uint32_t)hash_bytes(contents).low;
+  if (contents.size && symbol.linkage == LINKAGE_WEAK)
+    symbol.fingerprint = (uint32_t)hash_bytes(contents).low;
+  symbol.is_blank = symbol.kind == SYMBOL_CONSTANT && contents.size;
+  for (size_t i = 0; symbol.is_blank && i < contents.size; i++) symbol.is_blank = !contents.data[i];
   return code_declare(reading->builder, symbol);
 }
 

@@ -14,6 +14,7 @@ struct tracing {
   struct map by_contents; /* all three lead to a candidate */
   struct map by_host_symbol, by_device_symbol;
   VECTOR(struct candidate *) used;
+  bool host_only;
 };
 
 static const char *contents_key(struct arena *arena, const struct unit *unit) {
@@ -57,6 +58,7 @@ static void use_host_imports(struct tracing *tracing, const struct elf_file *fil
 }
 
 static void use_device_imports(struct tracing *tracing, module_list modules) {
+  if (tracing->host_only) return;
   FOR_EACH (module, modules) {
     const symbol_list symbols = module_symbols(*module);
     FOR_EACH (symbol, symbols)
@@ -139,6 +141,16 @@ unit_list units_in_use(struct arena *arena, const struct request *request,
   FOR_EACH (unit, units)
     if (is_used(&tracing, unit)) PUSH(arena, used, *unit);
   return used;
+}
+
+bool member_serves_host(struct arena *arena, const struct request *request,
+                        const struct inputs *inputs, const struct module *module) {
+  struct tracing tracing = {.arena = arena, .host_only = true};
+  trace(&tracing, request, inputs);
+  FOR_EACH (member, inputs->members)
+    FOR_EACH (each, member->modules)
+      if (text_equal((*each)->id, module->id)) return is_used(&tracing, &member->unit);
+  return true;
 }
 
 const struct inputs *inputs_without_unused_members(struct arena *arena,

@@ -6,6 +6,7 @@
 #include "format/ptx_variant.h"
 #include "inputs/definitions.h"
 #include "inputs/library_code.h"
+#include "inputs/unused_members.h"
 
 struct listing {
   struct arena *arena;
@@ -13,6 +14,7 @@ struct listing {
   struct table_writer *table;
   struct map defined; /* by the listed modules */
   struct map hooks;   /* the imports that their kernels lead to */
+  struct map reached; /* by those kernels: from a module's id to a flag for each symbol */
   VECTOR(struct rdclink_symbol) symbols;
   index_list uses;
   string_list hosts;
@@ -26,16 +28,15 @@ struct visit {
 static void find_hooks(struct listing *listing, module_list modules) {
   struct arena *arena = listing->arena;
   VECTOR(struct visit) todo = {0};
-  struct map visited = {0}; /* from a module's id to a flag for each symbol */
   FOR_EACH (module, modules) {
     const symbol_list symbols = module_symbols(*module);
-    map_add(arena, &visited, (*module)->id, arena_alloc(arena, symbols.count));
+    map_add(arena, &listing->reached, (*module)->id, arena_alloc(arena, symbols.count));
     for (uint32_t i = 0; i < symbols.count; i++)
       if (symbols.items[i].kind == SYMBOL_KERNEL) PUSH(arena, todo, (struct visit){*module, i});
   }
   while (todo.count) {
     const struct visit visit = todo.items[--todo.count];
-    bool *seen = (bool *)map_get(&visited, visit.module->id) + visit.symbol;
+    bool *seen = (bool *)map_get(&listing->reached, visit.module->id) + visit.symbol;
     if (*seen) continue;
     *seen = true;
     const struct device_symbol *symbol = &module_symbols(visit.module).items[visit.symbol];
@@ -61,6 +62,16 @@ static bool matters(const struct listing *listing, const struct device_symbol *s
           !device_runtime_symbol(listing->link->selection->runtime, symbol->name));
 }
 
+/* As the state of NVSHMEM is, in a library that uses it and leaves nvshmem_init to another. */
+static bool is_unset(const struct listing *listing, const struct module *module,
+                     const struct device_symbol *symbol) {
+  const struct link *link = listing->link;
+  const bool *reached = map_get(&listing->reached, module->id);
+  return symbol->is_blank && symbol->is_state && !symbol->uses.count && module->archive &&
+         reached[symbol - module_symbols(module).items] &&
+         !member_serves_host(listing->arena, link->request, link->inputs, module);
+}
+
 static uint32_t flags_of(const struct listing *listing, const struct module *module,
                          const struct device_symbol *symbol) {
   static const uint32_t by_linkage[] = {[LINKAGE_UNDEFINED] = RDCLINK_SYMBOL_IMPORT,
@@ -74,6 +85,7 @@ static uint32_t flags_of(const struct listing *listing, const struct module *mod
                                          RDCLINK_SYMBOL_DATA | RDCLINK_SYMBOL_CONSTANT};
   uint32_t flags = by_linkage[symbol->linkage] | by_kind[symbol->kind];
   if (symbol->is_state) flags |= RDCLINK_SYMBOL_STATE;
+  if (is_unset(listing, module, symbol)) flags |= RDCLINK_SYMBOL_UNSET;
   if (symbol->address_taken) flags |= RDCLINK_SYMBOL_ADDRESSED;
   if (symbol->linkage == LINKAGE_UNDEFINED) {
     if (symbol_name_is_reserved(symbol->name)) flags |= RDCLINK_SYMBOL_RESERVED;

@@ -45,6 +45,10 @@ static const char *pattern_of(enum finding_kind kind) {
   case FINDING_AMBIGUOUS:
     return "the kernels of %n will fail from now on: they call %1, which both %b and %x define. "
            "Open only one of those, or launch these kernels from each plugin's own code";
+  case FINDING_UNSET:
+    return "the kernels of %n read zeros from %1: it and %b each have their own copy, from a "
+           "static library, and only %b sets one up. Initialize that library in each, or link it "
+           "into one shared library that both use";
   case FINDING_UNDEFINED:
     return REFUSED "no loaded library defines the device symbol %1, which %a needs. Link it with "
                    "the library that does";

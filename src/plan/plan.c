@@ -196,6 +196,40 @@ static void find_ambiguous_hooks(struct scene *scene, struct node *newcomer,
     }
 }
 
+static void compare_copies(struct scene *scene, struct place copy, finding_array *findings) {
+  const uint32_t unset = place_symbol(copy)->flags & RDCLINK_SYMBOL_UNSET;
+  struct place rival = {0};
+  EACH_ENTRY (entry, &scene->symbols, place_symbol(copy)->key) {
+    const struct place other = entry->place;
+    if (other.symbol == WHOLE || !other.node->link ||
+        place_module_key(other) != place_module_key(copy) ||
+        (place_symbol(other)->flags & RDCLINK_SYMBOL_UNSET) == unset)
+      continue;
+    if (sharing_unites(scene, other, copy)) return;
+    if (other.node->ordinal < copy.node->ordinal) rival = other;
+  }
+  if (!rival.node) return;
+  const struct place blank = unset ? copy : rival;
+  APPEND(*findings, (struct finding){FINDING_UNSET, blank.node, blank, unset ? rival : copy, NULL});
+}
+
+/* Private copies stay private, but one that nothing can set was surely meant to be the other. */
+static void find_unset_copies(struct scene *scene, struct node *newcomer, finding_array *findings) {
+  const uint32_t wanted = RDCLINK_SYMBOL_STRONG | RDCLINK_SYMBOL_CONSTANT;
+  const size_t said = findings->count;
+  EACH_MODULE (module, newcomer)
+    if (place_module(module)->flags & RDCLINK_MODULE_ARCHIVED)
+      EACH_SYMBOL (each, module)
+        scene->has_unset |= (place_symbol(each)->flags & RDCLINK_SYMBOL_UNSET) != 0;
+  if (!scene->has_unset) return;
+  sharing_prepare(scene);
+  EACH_MODULE (module, newcomer)
+    if (place_module(module)->flags & RDCLINK_MODULE_ARCHIVED)
+      EACH_SYMBOL (each, module)
+        if (findings->count == said && (place_symbol(each)->flags & wanted) == wanted)
+          compare_copies(scene, each, findings);
+}
+
 static size_t reach_count(const struct node *node) {
   size_t count = 0;
   for (size_t i = 0; i < node->reach_words; i++)
@@ -228,6 +262,8 @@ finding_array plan_make(struct scene *scene) {
   EACH (node, scene->unsettled)
     if (scene->indexed == scene->nodes.count && (*node)->link)
       find_ambiguous_hooks(scene, *node, &findings);
+  EACH (node, scene->unsettled)
+    if ((*node)->link) find_unset_copies(scene, *node, &findings);
   size_t kept = 0;
   EACH (node, scene->unsettled)
     if (node_is_unsettled(*node)) scene->unsettled.items[kept++] = *node;

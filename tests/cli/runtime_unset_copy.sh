@@ -1,0 +1,33 @@
+#!/bin/bash
+# Two libraries each link an archive, as with NVSHMEM, and only one sets up its __constant__ state.
+# shellcheck source=tests/lib.sh
+. "$TESTS/lib.sh"
+
+unit state <<<'__constant__ int peers; __constant__ int table[2] = {3, 4};
+  void set_up() { const int value = 5; cudaMemcpyToSymbol(peers, &value, sizeof value); }'
+ar rcs libstate.a state.o
+for name in left also; do
+  unit $name <<<"extern __constant__ int peers; void set_up(); RUN(${name}_reads, peers)
+    extern \"C\" API int $name() { set_up(); return ${name}_reads(); }"
+done
+unit right <<<'extern __constant__ int peers; RUN(right, peers)'
+unit looks <<<'extern __constant__ int table[2]; RUN(looks, table[1])'
+plain_program host
+
+for role in --resolve --plugin ""; do
+  for name in left also right looks; do library $name ${role:+"$role" --} $name.o libstate.a; done
+  for order in "+left +right" "+right +left"; do
+    # shellcheck disable=SC2086
+    works ./host $order
+    says "libright.so read zeros from peers" "only libleft.so sets"
+  done
+  fails rdclink check host libleft.so libright.so && says "read zeros from peers"
+  works ./host +left +also +looks && never_says rdclink
+  computes "5 5 4" ./host +left left +also also +looks looks
+done
+
+works ./host ^left +right && never_says rdclink
+computes "5 5" ./host ^left left +right right
+program run -lleft -lright
+works rdclink check run && silent
+computes "5 5" ./run left right
