@@ -1,26 +1,35 @@
+/* A hash trie: each two bits of a key's hash choose a child. It never moves or frees an entry. */
 #include "base/map.h"
 
-#define uthash_malloc(size) arena_alloc(arena, size)
-#define uthash_free(pointer, size) ((void)0)
-#include <uthash.h>
+#include "base/hash.h"
+#include "base/text.h"
 
 struct map_entry {
+  struct map children[4];
+  uint64_t hash;
+  const char *key;
   const void *value;
-  UT_hash_handle hh;
 };
 
+/* The slot that holds the key, or the empty one that would. */
+static struct map *slot_of(const struct map *map, const char *key, uint64_t hash) {
+  for (uint64_t bits = hash; map->entries; bits >>= 2) {
+    if (map->entries->hash == hash && text_equal(map->entries->key, key)) break;
+    map = &map->entries->children[bits & 3];
+  }
+  return (struct map *)(uintptr_t)map;
+}
+
 void *map_get(const struct map *map, const char *key) {
-  struct map_entry *entry;
-  HASH_FIND_STR(map->entries, key, entry);
+  const struct map_entry *entry = slot_of(map, key, hash_bytes(bytes_of_text(key)).low)->entries;
   return entry ? (void *)(uintptr_t)entry->value : NULL;
 }
 
 bool map_add(struct arena *arena, struct map *map, const char *key, const void *value) {
-  struct map_entry *entry;
-  HASH_FIND_STR(map->entries, key, entry);
-  if (entry) return false;
-  entry = NEW(arena, struct map_entry);
-  entry->value = value;
-  HASH_ADD_KEYPTR(hh, map->entries, key, (unsigned)strlen(key), entry);
+  const uint64_t hash = hash_bytes(bytes_of_text(key)).low;
+  struct map *slot = slot_of(map, key, hash);
+  if (slot->entries) return false;
+  slot->entries = NEW(arena, struct map_entry);
+  *slot->entries = (struct map_entry){.hash = hash, .key = key, .value = value};
   return true;
 }
