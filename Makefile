@@ -1,6 +1,7 @@
 VERSION := 1.1.0
 PREFIX ?= /usr/local
 BUILD := build
+PROGRAM := rdclink
 CFLAGS ?= -O2 -g
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
@@ -9,9 +10,11 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 RUNTIME_FLAGS := -std=c11 -D_GNU_SOURCE -Os -fPIC -fvisibility=hidden -fno-stack-protector
 BASE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -DRDCLINK_VERSION='"$(VERSION)"' \
   -DRUNTIME_FLAGS='"$(RUNTIME_FLAGS)"'
-# Static, so that the program starts fast and runs where these are not installed.
-LDLIBS ?= -l:libarchive.a -l:libelf.a -l:libz.a -l:libzstd.a -l:liblz4.a -l:libxxhash.a \
-  -l:libjansson.a -l:libsupc++.a
+LIBRARIES := archive elf z zstd lz4 xxhash jansson stdc++
+ARCHIVES := $(LIBRARIES:%=-l:lib%.a)
+# Static where the system has them all, since the program starts before every compile and link.
+LACKING := $(filter-out /%,$(foreach name,$(LIBRARIES),$(shell $(CC) -print-file-name=lib$(name).a)))
+LDLIBS ?= $(if $(LACKING),$(LIBRARIES:%=-l%),$(ARCHIVES))
 COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 RUNTIME_SOURCES := $(sort $(wildcard src/runtime/*.c))
@@ -24,7 +27,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PACKAGE := $(patsubst cmake/%,$(BUILD)/share/cmake/RdcLink/%,$(wildcard cmake/RdcLink*.cmake))
 COMPILERS := rdclink-cc rdclink-c++ rdclink-nvcc
 
-.PHONY: all deps demo install dist deb clean
+.PHONY: all deps demo install dist deb wheel clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/rdclink $(addprefix $(BUILD)/,$(COMPILERS)) $(PACKAGE)
@@ -34,6 +37,10 @@ $(addprefix $(BUILD)/,$(COMPILERS)): | $(BUILD)/rdclink
 
 $(BUILD)/rdclink: $(BUILD)/src/cli/main.o $(BUILD)/librdclink.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+# What the packages hold. It needs no library, so it starts on a glibc of any age.
+$(BUILD)/rdclink-static: $(BUILD)/src/cli/main.o $(BUILD)/librdclink.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -static -s -Wl,--gc-sections -o $@ $^ $(ARCHIVES)
 
 $(BUILD)/librdclink.a: $(OBJECTS)
 	rm -f $@
@@ -67,31 +74,34 @@ demo: all
 	@docs/examples/demo.sh $(BUILD)
 
 install: all
-	install -D -m 755 $(BUILD)/rdclink "$(DESTDIR)$(PREFIX)/bin/rdclink"
+	install -D -m 755 $(BUILD)/$(PROGRAM) "$(DESTDIR)$(PREFIX)/bin/rdclink"
 	cp -P $(addprefix $(BUILD)/,$(COMPILERS)) "$(DESTDIR)$(PREFIX)/bin"
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/cmake/RdcLink" $(PACKAGE)
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man1" docs/rdclink.1
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/rdclink" LICENSE README.md
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/rdclink/docs" docs/*.md
 
-dist: all
-	rm -rf $(BUILD)/dist
-	$(MAKE) install DESTDIR=$(BUILD)/dist PREFIX=/rdclink-$(VERSION)
+dist deb wheel: all $(BUILD)/rdclink-static
+stage = rm -rf $(BUILD)/$@ && $(MAKE) install PROGRAM=rdclink-static DESTDIR=$(BUILD)/$@ PREFIX=$1
+
+dist:
+	+$(call stage,/rdclink-$(VERSION))
 	tar -czf $(BUILD)/rdclink-$(VERSION)-linux-$(shell uname -m).tar.gz --owner=0 --group=0 \
 	  -C $(BUILD)/dist rdclink-$(VERSION)
 
-deb: all
-	rm -rf $(BUILD)/deb
-	$(MAKE) install DESTDIR=$(BUILD)/deb PREFIX=/usr
-	strip $(BUILD)/deb/usr/bin/rdclink
+deb:
+	+$(call stage,/usr)
 	gzip -9n $(BUILD)/deb/usr/share/man/man1/rdclink.1
 	install -d -m 755 $(BUILD)/deb/DEBIAN
 	printf '%s\n' 'Package: rdclink' 'Version: $(VERSION)' 'Section: devel' 'Priority: optional' \
 	  "Architecture: $$(dpkg --print-architecture)" 'Maintainer: The rdclink authors' \
-	  "Depends: libc6 (>= $$(getconf GNU_LIBC_VERSION | cut -d' ' -f2))" \
 	  'Description: links CUDA relocatable device code across shared libraries' \
 	  >$(BUILD)/deb/DEBIAN/control
-	dpkg-deb --root-owner-group --build $(BUILD)/deb $(BUILD)
+	dpkg-deb -Zxz --root-owner-group --build $(BUILD)/deb $(BUILD)
+
+wheel:
+	+$(call stage,)
+	python3 src/packaging/pack_wheel.py $(VERSION) $(BUILD)/wheel $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

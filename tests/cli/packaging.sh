@@ -10,6 +10,8 @@ try_prefix() {
   local program=$1/bin/rdclink
   [[ $("$program" --cmake-include) == "$PWD/$1"/* ]] || fail "it uses another prefix's package"
   "$program" link -o image.o counter.o
+  same "$(c++ --version)" "$("$program-c++" --version)"
+  works "$program" run true
   grep -q '^.TH RDCLINK 1' < <(zcat -f "$1"/share/man/man1/rdclink.1*)
   # shellcheck disable=SC2016
   printf 'find_package(RdcLink REQUIRED)\nmessage("${RDCLINK_EXECUTABLE}")\n' >find.cmake
@@ -39,7 +41,7 @@ registers "image: count counter_kernel" "fetch build/run" counter
 # That build serves for the packages too.
 built=$(echo fetch*/_deps/rdclink-build/rdclink)
 cp -r checkout/{LICENSE,README.md,docs} "$built"
-works make -C "$built" install dist DESTDIR="$PWD/stage" PREFIX=/opt/rdclink
+works make -C "$built" install dist wheel DESTDIR="$PWD/stage" PREFIX=/opt/rdclink
 mv stage/opt/rdclink "moved prefix"
 mkdir unpacked && tar -xf "$built"/build/rdclink-*.tar.gz -C unpacked --strip-components=1
 if have dpkg-deb; then
@@ -47,6 +49,21 @@ if have dpkg-deb; then
   dpkg-deb -x "$built"/build/rdclink_*.deb root
   try_prefix root/usr
 fi
+if python3 -m pip --version >/dev/null || ! skip "no pip"; then
+  works python3 -m pip install --no-index --prefix piped "$built"/build/rdclink-*.whl
+  try_prefix "$(dirname "$(dirname "$(find piped -name rdclink -type f)")")"
+fi
+for program in unpacked/bin/rdclink "$built"/build/{wheel,deb/usr}/bin/rdclink; do
+  [[ ! -e $program ]] || same "" "$(dynamic NEEDED "$program")"
+done
+
+# As on a system that has only shared libraries.
+# shellcheck disable=SC2016
+forwarder tools/cc "$(command -v cc)" '[[ $1 != -print-file-name=* ]] || exec echo "${1#*=}"'
+rm "$built/build/rdclink"
+PATH=$PWD/tools:$PATH works make -C "$built"
+[[ $(dynamic NEEDED "$built/build/rdclink") == *libarchive.so* ]] || fail "it has no shared libarchive"
+works "$built/build/rdclink" link -o image.o counter.o
 rm -rf "fetch build" checkout
 try_prefix "moved prefix"
 try_prefix unpacked

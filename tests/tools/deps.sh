@@ -5,7 +5,6 @@ set -euo pipefail
 missing=()
 program() { command -v "$1" >/dev/null || missing+=("${2:-$1}"); }
 library() { [[ $(gcc -print-file-name="$1" 2>/dev/null) == /* ]] || missing+=("$2"); }
-header() { gcc -E -include "$1" -xc /dev/null &>/dev/null || missing+=("$2"); }
 package() { [[ $(dpkg-query -Wf '${db:Status-Status}' "$1" 2>/dev/null) == installed ]] || missing+=("$1"); }
 
 for name in gcc g++ cmake python3 git; do program $name; done
@@ -18,11 +17,11 @@ library libzstd.a libzstd-dev
 library liblz4.a liblz4-dev
 library libxxhash.a libxxhash-dev
 library libjansson.a libjansson-dev
-header uthash.h uthash-dev
 library libcmocka.so libcmocka-dev
 
 if [[ ${1:-} == all ]]; then
   for name in clang clang-format clang-tidy shellcheck meson ccache mold gfortran strace patchelf; do program $name; done
+  program libtool libtool-bin
   program ld.lld lld
   program llvm-ar llvm
   program mpicxx libopenmpi-dev
@@ -34,7 +33,7 @@ fi
 ((${#missing[@]})) || exit 0
 echo "Installing: ${missing[*]}"
 if ! command -v apt-get >/dev/null; then
-  echo "There is no apt-get: install your system's equivalents of these." >&2
+  echo "There is no apt-get: install your system's equivalents of these, as docs/install.md says." >&2
   exit 1
 fi
 as_root=(env DEBIAN_FRONTEND=noninteractive)

@@ -11,7 +11,7 @@ toolchain() {
 }
 
 status=0
-for cuda in ${CUDAS:-12.9 13.0}; do
+for cuda in ${CUDAS:-12.0 12.4 12.9 13.0 13.2}; do
   if [[ $(nvcc --version 2>/dev/null) == *"release $cuda,"* ]]; then
     cuda_bin=$(dirname "$(command -v nvcc)")
   else
