@@ -18,7 +18,7 @@ test: all $(UNIT_TESTS)
 test-sanitized:
 	STORE=$(abspath $(BUILD))/test-store ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
 	  UBSAN_OPTIONS=exitcode=99 $(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' \
-	  SCRIPTS='$(filter-out $(addprefix tests/cli/,case_% cmake_% examples.sh packaging.sh),$(SCRIPTS))'
+	  SCRIPTS='$(filter-out $(addprefix tests/cli/,case_% cmake_% example% packaging.sh),$(SCRIPTS))'
 
 test-matrix: all
 	@BUILD=$(BUILD) tests/tools/matrix.sh
@@ -36,6 +36,7 @@ bench: all
 files = $(shell find src include tests docs .ci -type f -name '$1')
 C_FILES = $(call files,*.c)
 FORMATTED = $(C_FILES) $(call files,*.h) $(call files,*.cu) $(call files,*.cpp)
+MYPY = mypy --strict --ignore-missing-imports --allow-subclassing-any --cache-dir $(BUILD)/mypy
 LINTED = $(C_FILES:%=$(BUILD)/lint/%.done)
 
 $(BUILD)/lint/%.done: % .clang-tidy $(call files,*.h)
@@ -50,7 +51,8 @@ lint: $(LINTED)
 	shellcheck -x $(call files,*.sh) .ci/run
 	ruff check --no-cache --line-length 100 $(call files,*.py)
 	ruff format --no-cache --line-length 100 --check $(call files,*.py)
-	mypy --strict --ignore-missing-imports --allow-subclassing-any --cache-dir $(BUILD)/mypy $(call files,*.py)
+	$(MYPY) $(filter-out %/setup.py,$(call files,*.py))
+	for script in $(call files,setup.py); do $(MYPY) $$script || exit; done
 	$(MAKE) all BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror'
 
 format:
