@@ -12,7 +12,7 @@ works rdclink run python3 setup.py build_ext --inplace
 never_says "rdclink:" "is not compatible"
 wait $! || { mv loading out && fail "load() failed"; }
 for module in left.*.so right.*.so loaded/middle/middle.so; do
-  works rdclink why count "$module" && says libcounter.so
+  works readelf -nd "$module" && says rdclink libcounter.so
 done
 
 start='import torch; out = torch.zeros(1, dtype=torch.int32, device="cuda")'
