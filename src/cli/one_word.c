@@ -42,8 +42,10 @@ int one_word_run(struct context *context, const char *path, string_list argument
   struct arena *arena = context->arena;
   const bool inside = getenv(INSIDE_VARIABLE);
   setenv(INSIDE_VARIABLE, "1", 1);
-  run_environment_leave(arena);
   string_list command = shim_command(arena, path);
+  /* CMake links with the host compiler that nvcc's PATH leads to, so that stays a shim. */
+  if (inside || command.count != 1 || !nvcc_of_command(arena, command))
+    run_environment_leave(arena);
   if (!command.count) command = installed_command(context, path_name(path));
   if (context->errors) return EXIT_FAILED;
   list_append(arena, &command, arguments);

@@ -17,6 +17,7 @@ static const struct compiler_variable {
     {"CXX", "rdclink-c++", "c++", false},
     {"FC", "rdclink-fc", NULL, false},
     {"CUDACXX", "rdclink-nvcc", "nvcc", false},
+    {"CUDAHOSTCXX", "rdclink-cuda-host-c++", NULL, false},
     {"NVCC", "rdclink-nvcc-make", NULL, false},
     {"PYTORCH_NVCC", "rdclink-nvcc-pytorch", "nvcc", true},
 };

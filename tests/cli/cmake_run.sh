@@ -31,3 +31,10 @@ for generator in Ninja "Unix Makefiles"; do
   build "$generator"
   for program in run inner/run; do registers "image: count counter_kernel" "$generator/$program" counter; done
 done
+
+# A toolchain file on the command line takes the place of rdclink's, and leaves the work to the shims.
+works rdclink run cmake -G Ninja -S "$TESTS/cases/launch_across" -B shims --toolchain "$PWD/project/tools.cmake" \
+  -DBUILD_SHARED_LIBS=ON -DCMAKE_CUDA_ARCHITECTURES=90
+build shims
+works rdclink check shims/run && silent
+computes ok shims/run

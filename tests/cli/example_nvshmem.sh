@@ -24,3 +24,11 @@ says "libright.so read zeros from nvshmemi_device_state_d"
 works rdclink-c++ -shared right.o -L. -lleft "-Wl,-rpath,$PWD" -o libover.so && silent
 in_turn libover.so RTLD_LOCAL
 in_turn libright.so RTLD_GLOBAL
+
+# Opened apart, each may start NVSHMEM for itself.
+cp libleft.so libagain.so
+computes 42 python3 -c "from ctypes import *
+for name in ('left', 'again'):
+    start = CDLL(f'./lib{name}.so').left_start; start.restype = c_void_p; slot = c_void_p(start())
+print(CDLL('./libover.so').right_finish(slot))"
+never_says "rdclink:"
