@@ -34,7 +34,7 @@ fails rdclink link -arch=sm_80 -o image.o counter.o "lib (1)"/*
 same "1 1" "$(grep -c 'lib (1)/left.o .*lacks it$' out) $(grep -c 'lib (1)/libmore.a.*lacks it$' out)"
 
 # What only an archive has besides is nothing that its user asked for.
-counter -gencode=arch=compute_{80\,code=sm_80,120\,code=sm_120} && user left next_count -arch=sm_80
+counter -gencode=arch=compute_{80\,code=sm_80,120\,code=sm_120} && user left next_count "-gencode=arch=compute_80,code=sm_80"
 ar rc libwide.a counter.o
 works rdclink link -o image.o left.o libwide.a && silent
 same sm_80 "$(image_archs image.o)"
