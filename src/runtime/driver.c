@@ -107,9 +107,14 @@ uint8_t *driver_link(const struct rdclink_late_plan *plan, const void *guest, si
   if (linker) DRIVER("cuLinkDestroy", void *)(linker);
   free(copy);
   log[strcspn(log, "\n")] = 0;
+  /* The driver passes over PTX for a newer GPU, and then misses its symbols. */
+  const char *cure = "A __constant__ that they need is in use, so each module that uses it must "
+                     "have PTX for this GPU or an older one. Failing that, open the library before "
+                     "the GPU is used, or use a group. ";
   if (error)
-    message_print("the kernels %s %s will fail: the driver cannot link them (error %d). %s",
-                  guest ? "loaded through" : "of", plan->name, error, log);
+    message_print("the kernels %s %s will fail: the driver cannot link them (error %d). %s%s",
+                  guest ? "loaded through" : "of", plan->name, error,
+                  plan->uses_variants ? cure : "", log);
   return fatbin;
 }
 

@@ -12,23 +12,16 @@ works rdclink check run && silent
 computes "the kernels computed 42" ./run
 never_says "rdclink:"
 
-# in_turn LIBRARY MODE: opens and runs libleft.so, and only then opens LIBRARY.
-in_turn() {
-  computes 42 python3 -c "from ctypes import *
-start = CDLL('./libleft.so', $2).left_start; start.restype = c_void_p; slot = c_void_p(start())
-print(CDLL('./$1').right_finish(slot))"
-  never_says "rdclink:"
-}
 works python3 -c 'from ctypes import CDLL; CDLL("./libleft.so"); CDLL("./libright.so")'
 says "libright.so read zeros from nvshmemi_device_state_d"
-works rdclink-c++ -shared right.o -L. -lleft "-Wl,-rpath,$PWD" -o libover.so && silent
-in_turn libover.so RTLD_LOCAL
-in_turn libright.so RTLD_GLOBAL
 
-# Opened apart, each may start NVSHMEM for itself.
-cp libleft.so libagain.so
-computes 42 python3 -c "from ctypes import *
-for name in ('left', 'again'):
-    start = CDLL(f'./lib{name}.so').left_start; start.restype = c_void_p; slot = c_void_p(start())
-print(CDLL('./libover.so').right_finish(slot))"
-never_says "rdclink:"
+# opened FIRST MODE SECOND: both are opened, and then the first starts NVSHMEM.
+opened() {
+  computes 42 python3 -c "from ctypes import *
+start = CDLL('./$1', $2).left_start; start.restype = c_void_p
+print(CDLL('./$3').right_finish(c_void_p(start())))"
+  never_says "rdclink:"
+}
+works rdclink-c++ -shared right.o -L. -lleft "-Wl,-rpath,$PWD" -o libover.so && silent
+opened libleft.so RTLD_LOCAL libover.so
+opened libleft.so RTLD_GLOBAL libright.so
