@@ -166,13 +166,19 @@ static void add_foreign_modules(struct selecting *selecting) {
   }
 }
 
-static void note_code_kinds(const struct request *request, struct selection *selection) {
+static void note_code_kinds(const struct request *request, const struct inputs *inputs,
+                            struct selection *selection) {
+  /* This takes the place of an earlier link, whose -dlto shows only in what -dc -dlto made. */
+  bool had_lto = false;
   selection->debug = request->device.debug;
   FOR_EACH (module, selection->linked) {
     if (module_flags(*module) & RDCLINK_MODULE_LTO_ONLY) selection->has_lto_only = true;
+    had_lto |= inputs_cover(inputs, (*module)->id) == COVER_DROPPABLE &&
+               fatbin_has(&(*module)->fatbin, CODE_LTO) &&
+               !fatbin_has(&(*module)->fatbin, CODE_SASS);
     FOR_EACH (entry, (*module)->fatbin.entries) selection->debug |= fatbin_entry_is_debug(entry);
   }
-  selection->lto = request->device.lto || selection->has_lto_only;
+  selection->lto = request->device.lto || selection->has_lto_only || had_lto;
 }
 
 static const struct module *devrt_user(const struct selection *selection) {
@@ -230,7 +236,7 @@ const struct selection *modules_select(struct context *context, const struct req
   add_own_modules(&selecting);
   FOR_EACH (choice, joining) add_linked(&selecting, *choice);
   add_foreign_modules(&selecting);
-  note_code_kinds(request, selection);
+  note_code_kinds(request, inputs, selection);
   add_devrt(&selecting);
   SORT(selection->listed, compare_ids);
   return selection;

@@ -58,3 +58,9 @@ for flag in -frandom-seed -device-entity-has-hidden-visibility; do
   fi
   compiled -c && never_says $flag
 done
+
+# The host link, which takes the place of the device link, keeps its LTO.
+counter -dlto && user left next_count -dlto
+works rdclink-nvcc -dlink -dlto -arch=sm_90 counter.o left.o -o dlink.o
+works rdclink-c++ host.o -rdynamic counter.o left.o dlink.o -o run "${STATIC_CUDART[@]}"
+[[ $(image_symbols run) == *left_kernel* && $(image_symbols run) != *next_count* ]] || fail "next_count was not inlined"
