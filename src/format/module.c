@@ -117,12 +117,18 @@ bytes_list module_object(struct arena *arena, const struct module *module, bytes
   return object_finish(&object);
 }
 
-/* A reference to a static has the form <prefix>*<name>. */
+/* A reference to a static has the form <prefix>*<name>, and for a kernel one more star follows. */
 static bool reference_matches(const char *reference, const char *name) {
-  const char *star = strchr(reference, '*');
-  if (!star) return text_equal(reference, name);
-  const size_t length = (size_t)(star - reference);
-  return strncmp(reference, name, length) == 0 && strstr(name + length, star + 1);
+  size_t length = strcspn(reference, "*");
+  if (!reference[length]) return text_equal(reference, name);
+  if (strncmp(reference, name, length) != 0) return false;
+  while (name && reference[length]) {
+    name += length;
+    reference += length + 1;
+    length = strcspn(reference, "*");
+    name = memmem(name, strlen(name), reference, length);
+  }
+  return name != NULL;
 }
 
 bool module_refers_to(const struct module *module, const struct device_symbol *symbol) {
