@@ -17,6 +17,7 @@ struct ptx_statement {
 struct ptx_scanner {
   struct bytes text;
   size_t at, depth;
+  size_t body_end; /* just past the brace that closed the last function */
   struct buffer spellings;
   struct ptx_statement statement;
 };

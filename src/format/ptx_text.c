@@ -3,7 +3,10 @@
 #include <ctype.h>
 #include <string.h>
 
-static bool in_name(uint8_t c) { return isalnum(c) || c == '_' || c == '$' || c == '%'; }
+static bool in_name(uint8_t c) {
+  return (uint8_t)((c | ' ') - 'a') < 26 || (uint8_t)(c - '0') < 10 || c == '_' || c == '$' ||
+         c == '%';
+}
 
 bool ptx_is_name(const char *word) { return in_name((uint8_t)*word) && !isdigit((uint8_t)*word); }
 
@@ -20,16 +23,29 @@ static void skip_past(struct ptx_scanner *scanner, const char *end) {
 /* Returns whether there is a word to read. */
 static bool skip_to_word(struct ptx_scanner *scanner) {
   while (scanner->at < scanner->text.size) {
-    const uint8_t c = peek(scanner, 0), next = peek(scanner, 1);
+    const uint8_t c = peek(scanner, 0);
+    if (c > '/') return true;
+    const uint8_t next = peek(scanner, 1);
     const char *end = c == '"'                  ? "\""
                       : c == '/' && next == '/' ? "\n"
                       : c == '/' && next == '*' ? "*/"
                                                 : NULL;
-    if (!end && c && !isspace(c)) return true;
+    if (!end && c > ' ') return true;
     scanner->at++;
     if (end) skip_past(scanner, end);
   }
   return false;
+}
+
+/* Most words are a few bytes, and there is nearly always room. */
+static const char *keep_word(struct buffer *spellings, const uint8_t *word, size_t length) {
+  const size_t offset = spellings->size;
+  if (offset + length + 2 > spellings->capacity) buffer_add(spellings, NULL, length + 1);
+  char *copy = spellings->data + offset;
+  for (size_t i = 0; i < length; i++) copy[i] = (char)word[i];
+  copy[length] = 0;
+  spellings->size = offset + length + 1;
+  return copy;
 }
 
 static const char *take_word(struct ptx_scanner *scanner) {
@@ -42,10 +58,7 @@ static const char *take_word(struct ptx_scanner *scanner) {
     else if (!in_name(c) && (c != '.' || directive))
       break;
   }
-  const size_t offset =
-      buffer_add(&scanner->spellings, scanner->text.data + start, scanner->at - start);
-  buffer_add(&scanner->spellings, "", 1);
-  return scanner->spellings.data + offset;
+  return keep_word(&scanner->spellings, scanner->text.data + start, scanner->at - start);
 }
 
 static void drop_last_word(struct ptx_scanner *scanner, const char *word) {
@@ -55,7 +68,7 @@ static void drop_last_word(struct ptx_scanner *scanner, const char *word) {
 /* Deals with what stands between statements: braces, and directives that end with their line. */
 static bool passes_over(struct ptx_scanner *scanner, const char *word) {
   if (*word == '{') scanner->depth++;
-  if (*word == '}' && scanner->depth) scanner->depth--;
+  if (*word == '}' && scanner->depth && !--scanner->depth) scanner->body_end = scanner->at;
   if (*word != '.') return *word == '{' || *word == '}';
   const bool is_section = text_equal(word, ".section");
   if (!is_section && !text_among(word, ".loc .file .version .target .address_size")) return false;
