@@ -213,3 +213,9 @@ project() {
   cp "$TESTS"/fixtures/{counter.cu,pure.cu,user.cu,host.c} "$TESTS/cases/case.h" project
   cat - >project/CMakeLists.txt
 }
+
+# lto_unit NAME CODES [FLAG...]: compiles fixtures/lto/NAME.cu, with CODES such as lto_90,compute_90.
+lto_unit() {
+  cu "$1" -std=c++17 "-gencode=arch=compute_90,code=[$2]" "${@:3}" \
+    < <(cat "$TESTS/fixtures/lto/shared.h" && grep -v '"shared.h"' "$TESTS/fixtures/lto/$1.cu")
+}

@@ -44,6 +44,10 @@ problem fatbin_entry_plain(struct arena *arena, const struct fatbin_entry *entry
 /* A whole entry like this one, compressed in the same way, with other contents. */
 struct bytes fatbin_entry_replace(struct arena *arena, const struct fatbin_entry *entry,
                                   struct bytes plain);
+/* Those that it was compiled with, such as "-ftz=1 -fmad=1". NULL if they are damaged. */
+const char *fatbin_entry_options(struct arena *arena, const struct fatbin_entry *entry);
+/* A whole entry, not compressed. */
+struct bytes fatbin_entry_of_cubin(struct arena *arena, struct arch arch, struct bytes cubin);
 /* A fatbin of these whole entries. */
 bytes_list fatbin_build(struct arena *arena, bytes_list entries);
 /* The same, copied into one piece and read. */

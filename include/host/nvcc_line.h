@@ -20,7 +20,8 @@ struct device_options {
   string_list lto_flags; /* for nvlink, when it compiles */
   const char *host_compiler, *output_folder, *target_folder, *cudart;
   struct word_range cudart_words;
-  size_t threads; /* 0 for no limit */
+  size_t threads;   /* 0 for no limit */
+  size_t lto_parts; /* the most; 0 for no limit */
   string_list unknown, unsupported;
 };
 

@@ -34,8 +34,9 @@ bool cache_load(struct cache *cache, const char *key, struct cache_entry *entry)
 bool cache_claim(struct cache *cache, const char *key);
 void cache_release(struct cache *cache, const char *key);
 void cache_count_miss(struct cache *cache);
-/* Then trims the cache to its limit. */
 void cache_store(struct cache *cache, const struct cache_entry *entry);
+/* To its limit. This reads the whole folder, so it follows a row of stores. */
+void cache_trim(struct cache *cache);
 /* The entries, most recently used first. */
 cache_file_list cache_list(struct cache *cache);
 struct cache_totals cache_totals(struct cache *cache);

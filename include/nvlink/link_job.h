@@ -1,4 +1,5 @@
 /* A job links a list of modules for one architecture: one run of nvlink, then one of fatbinary.
+ * Device LTO in parts has two more kinds, for the halves of nvlink's own LTO.
  * Each has a scratch folder of its own. The names in it are fixed, since nvlink records its command
  * in its output. */
 #ifndef RDCLINK_NVLINK_LINK_JOB_H
@@ -18,23 +19,35 @@ struct nvlink_settings {
   bool prune;                 /* drop what host code does not refer to */
   const struct module *devrt; /* NULL for none */
   const char *devrt_path;
+  const char *parts_key; /* with a cache: the lines that tell a link in parts from a whole one */
   const char *libnvvm;   /* for LTO */
   struct cache *cache;   /* NULL for none */
   const char *tools_key; /* with a cache: see cache_key_of_tools */
   bool explain_cache;
 };
 
+enum job_kind {
+  JOB_LINK,     /* modules to a fatbin entry */
+  JOB_OPTIMIZE, /* modules of LTO IR to PTX */
+  JOB_ASSEMBLE, /* PTX to a relocatable cubin */
+};
+
 struct nvlink_job {
+  enum job_kind kind;
   const struct nvlink_settings *settings;
   module_list modules;
   struct arch arch;
-  const char *name; /* "sm_90" */
+  const char *name;   /* "sm_90" */
+  const char *label;  /* for the user; `name` unless it is a part */
+  string_list flags;  /* for a part's tool, besides the user's */
+  struct bytes input; /* of a part: nvlink's file of options, or the PTX */
   /* The scheduler fills in the rest. */
   const char *folder; /* inside the scratch folder */
   const char *key;    /* for the cache */
   const char *messages;
   const char *failure; /* "nvlink exited with status 1"; NULL if it worked */
-  struct bytes entry;  /* of the image's fatbin */
+  struct bytes entry;  /* of the image's fatbin; or the PTX or the cubin of a part */
+  double seconds;      /* that its tools ran */
 };
 typedef VECTOR(struct nvlink_job) nvlink_job_list;
 
@@ -43,6 +56,7 @@ struct nvlink_job nvlink_job_create(struct arena *arena, const struct nvlink_set
 /* The code that the job takes from a module. */
 const struct fatbin_entry *nvlink_job_code(const struct nvlink_job *job,
                                            const struct module *module);
+/* Of its first tool. */
 string_list nvlink_job_link_command(struct arena *arena, const struct nvlink_job *job);
 string_list nvlink_job_fatbinary_command(struct arena *arena, const struct nvlink_job *job);
 /* Makes its folder, with nvlink's input. Member N.o of that is module N. */
@@ -51,7 +65,7 @@ bool nvlink_job_prepare(struct context *context, const struct nvlink_job *job);
 const struct module *nvlink_job_module_named(const struct nvlink_job *job, const char *name);
 /* A generous guess at what nvlink needs, in bytes. */
 int64_t nvlink_job_memory(const struct nvlink_job *job);
-/* Takes the code from fatbinary's output, and removes the job's files. */
+/* Takes the code from the last tool's output, and removes the job's files. */
 problem nvlink_job_collect(struct context *context, struct nvlink_job *job);
 
 #endif

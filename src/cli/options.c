@@ -52,6 +52,12 @@ static bool read_flag(struct context *context, const char *word, struct options 
   return false;
 }
 
+static problem read_lto_parts(const char *value, struct device_options *device) {
+  if (value[strspn(value, "0123456789")]) return "--lto-parts needs a number, or 0 for no limit";
+  device->lto_parts = strtoul(value, NULL, 10);
+  return NULL;
+}
+
 problem option_read(struct context *context, string_list words, size_t *index,
                     struct options *options) {
   struct arena *arena = context->arena;
@@ -63,13 +69,14 @@ problem option_read(struct context *context, string_list words, size_t *index,
       ++*index;
     return NULL;
   }
-  const char *companion = NULL, *ignored = NULL;
+  const char *companion = NULL, *ignored = NULL, *parts = NULL;
   const struct {
     const char *name, **value;
   } valued[] = {
       {"--nvcc", &request->nvcc},   {"--depfile", &request->depfile},
       {"--group", &request->group}, {"--keep-object", &request->keep_object},
       {"--companion", &companion},  {"--ignore", &ignored},
+      {"--lto-parts", &parts},
   };
   for (size_t i = 0; i < COUNT_OF(valued); i++) {
     if (!option_value(words, index, valued[i].name, valued[i].value)) continue;
@@ -77,7 +84,7 @@ problem option_read(struct context *context, string_list words, size_t *index,
     if (companion && !strchr(companion, '=')) return "--companion needs LIBRARY=ARCHIVE";
     if (companion) PUSH(arena, request->companions, companion);
     if (ignored) PUSH(arena, request->ignored, ignored);
-    return NULL;
+    return parts ? read_lto_parts(parts, &request->device) : NULL;
   }
   return nvcc_option_read(arena, words, index, &request->device, &request->line);
 }

@@ -18,12 +18,14 @@ struct entry_header {
   uint16_t kind, version;
   uint32_t header_size;
   uint64_t padded_size;
-  uint32_t compressed_size, unused_20, unused_24, sm;
+  uint32_t compressed_size, options_place, code_version, sm;
   uint64_t unused_32, flags, unused_48, plain_size;
 };
 
 enum {
+  FLAG_64_BITS = 0x1,
   FLAG_DEBUG = 0x2,
+  FLAG_LINUX = 0x10,
   FLAG_LZ4 = 0x2000,
   FLAG_ZSTD = 0x8000,
   FLAG_SUFFIX_A = 0x100000,
@@ -185,6 +187,35 @@ struct bytes fatbin_entry_replace(struct arena *arena, const struct fatbin_entry
   memcpy(whole, entry->whole.data, header.header_size);
   memcpy(whole, &header, sizeof header);
   return (struct bytes){whole, header.header_size + header.padded_size};
+}
+
+const char *fatbin_entry_options(struct arena *arena, const struct fatbin_entry *entry) {
+  struct entry_header header;
+  uint32_t range[2];
+  struct bytes text;
+  bytes_read(entry->whole, 0, &header, sizeof header);
+  if (!header.options_place) return "";
+  if (!bytes_read(entry->whole, header.options_place, range, sizeof range) ||
+      !bytes_slice(entry->whole, range[0], range[1], &text))
+    return NULL;
+  return text_copy(arena, text.data, text.size);
+}
+
+struct bytes fatbin_entry_of_cubin(struct arena *arena, struct arch arch, struct bytes cubin) {
+  enum { ENTRY_VERSION = 0x101, CUBIN_VERSION = 0x10008 };
+  const struct entry_header header = {.kind = CODE_SASS,
+                                      .version = ENTRY_VERSION,
+                                      .header_size = sizeof header,
+                                      .padded_size = (cubin.size + 7) / 8 * 8,
+                                      .code_version = CUBIN_VERSION,
+                                      .sm = arch.number,
+                                      .flags = FLAG_64_BITS | FLAG_LINUX |
+                                               (arch.suffix == 'a' ? FLAG_SUFFIX_A : 0) |
+                                               (arch.suffix == 'f' ? FLAG_SUFFIX_F : 0)};
+  uint8_t *whole = arena_alloc(arena, sizeof header + header.padded_size);
+  memcpy(whole, &header, sizeof header);
+  memcpy(whole + sizeof header, cubin.data, cubin.size);
+  return (struct bytes){whole, sizeof header + header.padded_size};
 }
 
 bytes_list fatbin_build(struct arena *arena, bytes_list entries) {

@@ -2,6 +2,7 @@
 
 #include "base/job.h"
 #include "base/limits.h"
+#include "lto/lto_link.h"
 #include "nvlink/cache_key.h"
 #include "nvlink/schedule.h"
 
@@ -69,7 +70,7 @@ static const struct module *module_without_references(const struct selection *se
 static bool run_jobs(const struct link *link, struct nvlink_settings *settings, arch_list archs,
                      nvlink_job_list *jobs) {
   *jobs = make_jobs(link, settings, archs);
-  if (!nvlink_jobs_run(link->context, *jobs)) return false;
+  if (!lto_links_run(link->context, *jobs)) return false;
   const struct nvlink_job *failed = first_failed(*jobs);
   if (!failed || settings->prune || !nvlink_job_failure_is_lasting(failed) ||
       module_without_references(link->selection) ||
@@ -77,7 +78,7 @@ static bool run_jobs(const struct link *link, struct nvlink_settings *settings, 
     return true;
   settings->prune = true;
   *jobs = make_jobs(link, settings, archs);
-  return nvlink_jobs_run(link->context, *jobs);
+  return lto_links_run(link->context, *jobs);
 }
 
 static string_list dropped_kernels(const struct link *link, const struct image *image) {

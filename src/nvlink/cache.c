@@ -183,7 +183,7 @@ static cache_file_list list_files(struct cache *cache, bool (*wanted)(const char
 
 cache_file_list cache_list(struct cache *cache) { return list_files(cache, is_entry); }
 
-static void trim(struct cache *cache) {
+void cache_trim(struct cache *cache) {
   const cache_file_list entries = cache_list(cache), temporaries = list_files(cache, is_temporary);
   uint64_t size = 0;
   FOR_EACH (entry, entries)
@@ -195,7 +195,6 @@ static void trim(struct cache *cache) {
 void cache_store(struct cache *cache, const struct cache_entry *entry) {
   if (entry->key.size + entry->code.size < cache->limit)
     write_entry(cache, file_for(cache, entry->key, "entry"), entry);
-  trim(cache);
 }
 
 static uint64_t counter(const struct cache *cache, const char *name) {

@@ -39,6 +39,12 @@ const char *cache_key_of_tools(struct arena *arena, const struct nvlink_settings
   return buffer_text(&key);
 }
 
+const char *cache_key_of_parts(struct arena *arena, const struct nvlink_settings *settings) {
+  struct buffer key = {.arena = arena};
+  add_program(&key, settings, settings->toolkit->ptxas);
+  return buffer_text(&key);
+}
+
 static void add_options(struct buffer *key, const char *tag, string_list command) {
   buffer_format(key, "%s", tag);
   for (size_t i = 1; i < command.count; i++)
@@ -50,12 +56,16 @@ static void add_options(struct buffer *key, const char *tag, string_list command
 const char *cache_key(struct arena *arena, const struct nvlink_job *job) {
   struct buffer key = {.arena = arena};
   buffer_format(&key, "%s", job->settings->tools_key);
-  add_options(&key, "nvlink-options", nvlink_job_link_command(arena, job));
-  add_options(&key, "fatbinary-options", nvlink_job_fatbinary_command(arena, job));
+  if (job->settings->parts_key) buffer_format(&key, "%s", job->settings->parts_key);
+  add_options(&key, job->kind == JOB_ASSEMBLE ? "ptxas-options" : "nvlink-options",
+              nvlink_job_link_command(arena, job));
+  if (job->kind == JOB_LINK)
+    add_options(&key, "fatbinary-options", nvlink_job_fatbinary_command(arena, job));
+  if (job->input.size) buffer_format(&key, "input %s\n", hash_text(arena, hash_bytes(job->input)));
   FOR_EACH (module, job->modules) {
     const struct fatbin_entry *entry = nvlink_job_code(job, *module);
     buffer_format(&key, "module %s", hash_text(arena, fatbin_entry_hash(entry)));
-    if (job->settings->prune)
+    if (job->settings->prune && job->kind == JOB_LINK)
       buffer_format(&key, " references %s", hash_text(arena, module_reference_hash(*module)));
     buffer_format(&key, "\n");
   }
@@ -95,7 +105,8 @@ void cache_key_explain(struct context *context, const struct nvlink_job *job, bo
   struct arena *arena = context->arena;
   const string_list lines = text_split(arena, job->key, '\n');
   const struct map nearest = hit ? (struct map){0} : nearest_key(job->settings->cache, lines);
-  fprintf(stderr, "rdclink: cache %s for %s%s\n", hit ? "hit" : "miss", job->name,
+  fprintf(stderr, "rdclink: cache %s for %s%s\n", hit ? "hit" : "miss",
+          text_printable(arena, job->label),
           nearest.entries ? "; * marks what the nearest entry lacks" : "");
   size_t module = 0;
   FOR_EACH (line, lines) {

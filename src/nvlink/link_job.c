@@ -20,10 +20,12 @@ static void add_user_flags(struct arena *arena, string_list flags, string_list *
 
 struct nvlink_job nvlink_job_create(struct arena *arena, const struct nvlink_settings *settings,
                                     module_list modules, struct arch arch) {
+  const char *name = arch_text(arena, CODE_SASS, arch);
   return (struct nvlink_job){.settings = settings,
                              .modules = modules,
                              .arch = arch,
-                             .name = arch_text(arena, CODE_SASS, arch),
+                             .name = name,
+                             .label = name,
                              .messages = "",
                              .entry = bytes_of_text("")};
 }
@@ -42,7 +44,30 @@ static bool keeps_debug_information(const struct nvlink_job *job) {
   return job->settings->debug && !job->settings->lto;
 }
 
+static string_list assemble_command(struct arena *arena, const struct nvlink_job *job) {
+  string_list command = {0};
+  LIST_ADD(arena, command, job->settings->toolkit->ptxas, "-m64",
+           text_format(arena, "-arch=%s", job->name));
+  list_append(arena, &command, job->flags);
+  LIST_ADD(arena, command, "input", "-o", "output");
+  return command;
+}
+
+/* The device runtime stays out: given any machine code, nvlink keeps all of the IR. */
+static string_list optimize_command(struct arena *arena, const struct nvlink_job *job) {
+  string_list command = {0};
+  LIST_ADD(arena, command, job->settings->toolkit->nvlink, "-m64",
+           text_format(arena, "--arch=%s", job->name), "-ignore-host-info", "-dlto",
+           "-nvvmpath=nvvm", "-emit-ptx");
+  list_append(arena, &command, job->flags);
+  if (job->input.size) PUSH(arena, command, "-optf=input");
+  LIST_ADD(arena, command, file_of(arena, job, "a"), "-o", "output");
+  return command;
+}
+
 string_list nvlink_job_link_command(struct arena *arena, const struct nvlink_job *job) {
+  if (job->kind == JOB_OPTIMIZE) return optimize_command(arena, job);
+  if (job->kind == JOB_ASSEMBLE) return assemble_command(arena, job);
   const struct device_options *options = job->settings->options;
   string_list command = {0};
   LIST_ADD(arena, command, job->settings->toolkit->nvlink, "-m64",
@@ -101,6 +126,11 @@ static bool make_folder(struct context *context, const struct nvlink_job *job) {
 
 bool nvlink_job_prepare(struct context *context, const struct nvlink_job *job) {
   if (!make_folder(context, job)) return false;
+  if (job->input.size && !scratch_write(context, path_join(context->arena, job->folder, "input"),
+                                        one_piece(context->arena, job->input)))
+    return false;
+  if (job->kind == JOB_ASSEMBLE) return true;
+  const bool references = job->settings->prune && job->kind == JOB_LINK;
   struct arena brief = {0};
   ar_source_list members = {0};
   FOR_EACH (module, job->modules) {
@@ -108,7 +138,7 @@ bool nvlink_job_prepare(struct context *context, const struct nvlink_job *job) {
     const bytes_list fatbin = fatbin_build(&brief, one_piece(&brief, entry->whole));
     const struct ar_source member = {
         text_format(&brief, "%zu.o", members.count),
-        module_object(&brief, *module, fatbin, job->settings->machine, job->settings->prune)};
+        module_object(&brief, *module, fatbin, job->settings->machine, references)};
     PUSH(&brief, members, member);
   }
   bytes_list archive;
@@ -131,7 +161,7 @@ const struct module *nvlink_job_module_named(const struct nvlink_job *job, const
 
 int64_t nvlink_job_memory(const struct nvlink_job *job) {
   enum { BASE = 64 << 20, LINKING_FACTOR = 16, COMPILING_FACTOR = 200 };
-  int64_t memory = BASE;
+  int64_t memory = BASE + (int64_t)job->input.size * COMPILING_FACTOR;
   FOR_EACH (module, job->modules) {
     const struct fatbin_entry *entry = nvlink_job_code(job, *module);
     const bool compiles = entry->kind != CODE_SASS || job->arch.number >= 100;
@@ -140,7 +170,16 @@ int64_t nvlink_job_memory(const struct nvlink_job *job) {
   return memory;
 }
 
+static problem collect_part(struct context *context, struct nvlink_job *job) {
+  problem failure = file_map(context->arena, job_path(context, job, "output"), &job->entry);
+  unlink(job_path(context, job, "input"));
+  unlink(job_path(context, job, "output"));
+  unlink(job_path(context, job, file_of(context->arena, job, "a")));
+  return failure || job->entry.size ? failure : "it is empty";
+}
+
 problem nvlink_job_collect(struct context *context, struct nvlink_job *job) {
+  if (job->kind != JOB_LINK) return collect_part(context, job);
   struct arena *arena = context->arena;
   struct bytes contents;
   struct fatbin fatbin;

@@ -1,7 +1,7 @@
 /* The planner sees names and sizes. Only a linker finds the rest, such as a variable with two
  * sizes. */
 #include "explain/explain.h"
-#include "nvlink/schedule.h"
+#include "lto/lto_link.h"
 #include "report/check.h"
 
 static bool all_serve(module_list modules, struct arch arch) {
@@ -46,7 +46,7 @@ static void try_link(struct context *context, const struct toolkit *toolkit,
   nvlink_job_list jobs = {0}, failed = {0};
   FOR_EACH (arch, archs)
     PUSH(arena, jobs, nvlink_job_create(arena, &settings, link->modules, *arch));
-  if (!nvlink_jobs_run(context, jobs)) return;
+  if (!lto_links_run(context, jobs)) return;
   FOR_EACH (job, jobs)
     if (job->failure) PUSH(arena, failed, *job);
   if (!failed.count) return;

@@ -78,6 +78,7 @@ const struct toolkit *toolkit_find(struct context *context, const char *nvcc, bo
   *toolkit = (struct toolkit){.nvcc = nvcc,
                               .nvlink = path_join(arena, folder, "nvlink"),
                               .fatbinary = path_join(arena, folder, "fatbinary"),
+                              .ptxas = path_join(arena, folder, "ptxas"),
                               .home = home,
                               .root = path_folder(arena, home)};
   const char *missing = path_is_program(toolkit->nvlink) ? toolkit->fatbinary : toolkit->nvlink;

@@ -15,6 +15,7 @@
 #include "format/response_file.h"
 #include "format/table.h"
 #include "host/nvcc_line.h"
+#include "lto/program.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -26,6 +27,7 @@ static void use_module(struct arena *arena, const struct module *module) {
   module_describe(arena, module);
   fatbin_describe(arena, &module->fatbin);
   module_reference_hash(module);
+  FOR_EACH (entry, module->fatbin.entries) fatbin_entry_options(arena, entry);
   const symbol_list symbols = module_symbols(module);
   FOR_EACH (symbol, symbols) text_printable(arena, symbol_short_name(arena, symbol->name));
 }
@@ -60,6 +62,7 @@ static void fuzz_ptx(struct arena *arena, struct bytes input) {
   FOR_EACH (symbol, code.symbols) map_add(arena, &variables, symbol->name, NEW(arena, unsigned));
   ptx_find_accesses(input, &variables);
   if (input.size) ptx_without_constants(arena, input);
+  lto_module_read(arena, input, true, &(struct lto_module){0});
 }
 
 static void fuzz_companion(struct arena *arena, struct bytes input) {

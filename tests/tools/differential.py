@@ -70,7 +70,9 @@ def main(nvcc: str, rounds: int) -> None:
     for number in range(rounds):
         words = random_line(rng, number)
         subprocess.run([nvcc, "-dlink", "-cubin", "-o", "theirs.cubin", *words], check=True)
-        subprocess.run(["rdclink", "link", "-cubin", "-o", "ours.cubin", *words], check=True)
+        # Parts give the same program in other bytes.
+        ours = ["rdclink", "link", "--lto-parts=1", "-cubin", "-o", "ours.cubin"]
+        subprocess.run([*ours, *words], check=True)
         theirs, ours = sections("theirs.cubin"), sections("ours.cubin")
         different = [
             name for name in theirs.keys() | ours.keys() if theirs.get(name) != ours.get(name)

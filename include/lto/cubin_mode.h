@@ -1,0 +1,17 @@
+/* How ptxas compiles a piece: as relocatable code, or as a whole program that can still be linked.
+ */
+#ifndef RDCLINK_LTO_CUBIN_MODE_H
+#define RDCLINK_LTO_CUBIN_MODE_H
+
+#include "lto/pieces.h"
+#include "lto/tool_flags.h"
+
+/* The option of ptxas. */
+const char *cubin_mode(const struct lto_piece *piece, const struct lto_flags *flags,
+                       struct arch arch);
+/* Tells why this cubin cannot be linked with others, if so. */
+problem cubin_mode_check(struct bytes cubin);
+/* nvlink's messages, without its warning about what that check has ruled out. */
+const char *cubin_mode_filter(struct arena *arena, const char *messages);
+
+#endif

@@ -1,0 +1,26 @@
+/* Cuts the optimized PTX of a part into pieces for ptxas, which link with those of other parts. */
+#ifndef RDCLINK_LTO_PIECES_H
+#define RDCLINK_LTO_PIECES_H
+
+#include "lto/partition.h"
+
+struct lto_piece {
+  struct bytes ptx;
+  const struct module *origin; /* of its first root */
+  const char *label;
+  bool is_closed; /* its kernels call only its own functions, directly, and it has no constants */
+};
+typedef VECTOR(struct lto_piece) lto_piece_list;
+
+struct lto_cutting {
+  const struct lto_program *program;
+  const struct lto_part *part;
+  struct arch arch;
+  bool in_one_piece;
+};
+
+/* Fails if the PTX is not as the plan expects. */
+problem lto_pieces_cut(struct arena *arena, const struct lto_cutting *cutting, struct bytes ptx,
+                       lto_piece_list *pieces);
+
+#endif

@@ -1,0 +1,16 @@
+/* The options that nvlink's own LTO would give its two halves. */
+#ifndef RDCLINK_LTO_TOOL_FLAGS_H
+#define RDCLINK_LTO_TOOL_FLAGS_H
+
+#include "lto/program.h"
+
+struct lto_flags {
+  string_list optimize, assemble;
+  bool warnings_are_errors;
+};
+
+/* Tells why the options need nvlink's own link, if so. */
+problem lto_flags_find(struct arena *arena, const struct nvlink_job *link,
+                       const struct lto_program *program, struct lto_flags *flags);
+
+#endif

@@ -1,0 +1,41 @@
+/* With -c, every call follows the ABI, also those to the routines behind a division. With -ewp,
+ * ptxas fits each function to its kernel, as in nvlink's own LTO. Such a cubin still has
+ * relocations for global variables, but none for the constant banks that all kernels share: it
+ * would read the wrong constant in silence. So only closed pieces get -ewp, and their cubins are
+ * checked. */
+#include "lto/cubin_mode.h"
+
+#include <string.h>
+
+#include "format/elf_file.h"
+
+/* From sm_100 on, nvlink generates the final code itself, and no such link has run on a GPU. */
+enum { FIRST_UNTRIED_ARCH = 100 };
+
+const char *cubin_mode(const struct lto_piece *piece, const struct lto_flags *flags,
+                       struct arch arch) {
+  return piece->is_closed && !flags->warnings_are_errors && arch.number < FIRST_UNTRIED_ARCH
+             ? "-ewp"
+             : "-c";
+}
+
+problem cubin_mode_check(struct bytes cubin) {
+  struct arena brief = {0};
+  struct elf_file file;
+  problem failure = NULL;
+  if (elf_file_open(&brief, cubin, &file))
+    failure = "ptxas wrote no cubin";
+  else if (file.header.e_type != ET_REL &&
+           (elf_file_section(&file, ".nv.constant3") || elf_file_section(&file, ".nv.constant4")))
+    failure = "ptxas fixed addresses in a shared constant bank";
+  arena_free(&brief);
+  return failure;
+}
+
+const char *cubin_mode_filter(struct arena *arena, const char *messages) {
+  const string_list lines = text_split(arena, messages, '\n');
+  string_list kept = {0};
+  FOR_EACH (line, lines)
+    if (!strstr(*line, "-ewp compiled objects should only link with")) PUSH(arena, kept, *line);
+  return text_join(arena, kept, "\n");
+}

@@ -1,0 +1,320 @@
+/* A link in parts, for one architecture, is a chain of jobs:
+ *
+ *   survey     nvlink -r -emit-ptx, for each module that has no PTX to read its symbols from
+ *   optimize   nvlink -emit-ptx, for each part
+ *   assemble   ptxas, for each piece of a part
+ *   join       an ordinary link of those cubins, the other modules and the device runtime
+ *
+ * The end of each job adds the next ones. Whatever goes wrong leads to nvlink's own link, so parts
+ * never fail a link that works whole. */
+#include "lto/lto_link.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/path.h"
+#include "lto/cubin_mode.h"
+#include "lto/tool_flags.h"
+#include "nvlink/cache_key.h"
+#include "nvlink/schedule.h"
+
+/* Below this much IR, a lone module has nothing to run side by side. */
+enum { SMALL_MODULE = 128 << 10, SLOWEST_SHOWN = 5 };
+
+struct step {
+  struct nvlink_job job; /* first, so that a sequel finds the rest */
+  size_t index;          /* of its module or part */
+  const struct module *origin;
+  VECTOR(struct step *) assemblies;
+};
+
+struct chain {
+  struct context *context;
+  struct nvlink_job *link;
+  struct nvlink_job result; /* the link, under a key that tells it from a whole one */
+  struct nvlink_settings step_settings, result_settings, join_settings;
+  struct lto_program program;
+  struct lto_flags flags;
+  lto_part_list parts;
+  VECTOR(struct step *) optimizations, steps;
+  size_t pending;
+  bool abandoned;
+};
+
+static void abandon(struct schedule *schedule, struct chain *chain, const char *reason) {
+  struct context *context = chain->context;
+  if (context->verbose || context->timed)
+    fprintf(stderr, "rdclink: device LTO for %s is not in parts: %s\n", chain->link->name,
+            text_printable(context->arena, reason));
+  chain->abandoned = true;
+  schedule_drop(schedule, chain);
+  schedule_add(schedule, chain->link, NULL, NULL);
+}
+
+/* Returns whether the chain goes on. */
+static bool step_ended(struct schedule *schedule, struct chain *chain,
+                       const struct nvlink_job *job) {
+  struct arena *arena = chain->context->arena;
+  chain->pending--;
+  if (job->failure && !chain->abandoned)
+    abandon(schedule, chain,
+            text_format(arena, "%s, %s: %s", job->label, job->failure,
+                        text_split(arena, job->messages, '\n').items[0]));
+  return !chain->abandoned;
+}
+
+static struct step *step_create(struct chain *chain, enum job_kind kind, module_list modules,
+                                const char *action, const char *label) {
+  struct arena *arena = chain->context->arena;
+  struct step *step = NEW(arena, struct step);
+  step->job = nvlink_job_create(arena, &chain->step_settings, modules, chain->link->arch);
+  step->job.kind = kind;
+  step->job.label = text_format(arena, "%s: %s %s", step->job.name, action, label);
+  list_append(arena, &step->job.flags,
+              kind == JOB_ASSEMBLE ? chain->flags.assemble : chain->flags.optimize);
+  PUSH(arena, chain->steps, step);
+  chain->pending++;
+  return step;
+}
+
+/* A symbol that no module defines is missing from a whole link too, which may take an hour to say
+ * so. But that one drops unused machine code, where the join does not. */
+static bool failure_is_final(const struct chain *chain, const struct nvlink_job *join) {
+  static const char phrase[] = "Undefined reference to '";
+  if (chain->link->settings->prune && chain->program.compiled.count) return false;
+  const char *found = strstr(join->messages, phrase);
+  if (!found) return false;
+  for (; found; found = strstr(found, phrase)) {
+    found += strlen(phrase);
+    const char *name = text_copy(chain->context->arena, found, strcspn(found, "'"));
+    if (map_get(&chain->program.by_name, name)) return false;
+  }
+  return true;
+}
+
+static const char *messages_of_steps(const struct chain *chain) {
+  struct buffer messages = {.arena = chain->context->arena};
+  FOR_EACH (step, chain->optimizations) {
+    buffer_format(&messages, "%s", (*step)->job.messages);
+    FOR_EACH (assembly, (*step)->assemblies)
+      buffer_format(&messages, "%s", (*assembly)->job.messages);
+  }
+  return buffer_text(&messages);
+}
+
+static void joined(struct schedule *schedule, struct nvlink_job *join, void *owner) {
+  struct chain *chain = owner;
+  join->messages = cubin_mode_filter(chain->context->arena, join->messages);
+  if (join->failure && failure_is_final(chain, join)) {
+    *chain->link = *join;
+    return;
+  }
+  if (!step_ended(schedule, chain, join)) return;
+  chain->link->entry = chain->result.entry = join->entry;
+  chain->link->messages = chain->result.messages =
+      text_format(chain->context->arena, "%s%s", messages_of_steps(chain), join->messages);
+  nvlink_job_store(&chain->result);
+}
+
+/* It passes for the module that it came from, so that messages name that. */
+static const struct module *module_of_piece(struct arena *arena, const struct step *assembly,
+                                            size_t number) {
+  struct bytes entry = fatbin_entry_of_cubin(arena, assembly->job.arch, assembly->job.entry);
+  struct fatbin fatbin;
+  fatbin_join(arena, (bytes_list){&entry, 1, 0}, &fatbin);
+  struct module *module =
+      module_copy(arena, module_of_fatbin(arena, fatbin, assembly->origin->file));
+  module->id = text_format(arena, "%s_%zu", assembly->origin->id, number);
+  return module;
+}
+
+static void join(struct schedule *schedule, struct chain *chain) {
+  struct arena *arena = chain->context->arena;
+  module_list modules = {0};
+  FOR_EACH (step, chain->optimizations)
+    FOR_EACH (assembly, (*step)->assemblies) {
+      const struct module *module = module_of_piece(arena, *assembly, modules.count);
+      PUSH(arena, modules, module);
+    }
+  FOR_EACH (module, chain->program.compiled) PUSH(arena, modules, *module);
+  struct step *step = step_create(chain, JOB_LINK, modules, "joining", "the parts");
+  step->job.settings = &chain->join_settings;
+  schedule_add(schedule, &step->job, joined, chain);
+}
+
+static void assembled(struct schedule *schedule, struct nvlink_job *job, void *owner) {
+  struct chain *chain = owner;
+  if (!job->failure) job->failure = cubin_mode_check(job->entry);
+  if (step_ended(schedule, chain, job) && !chain->pending) join(schedule, chain);
+}
+
+static void optimized(struct schedule *schedule, struct nvlink_job *job, void *owner) {
+  struct chain *chain = owner;
+  struct arena *arena = chain->context->arena;
+  struct step *step = (struct step *)job;
+  if (!step_ended(schedule, chain, job)) return;
+  const struct lto_cutting cutting = {&chain->program, &chain->parts.items[step->index], job->arch,
+                                      job->settings->options->lto_parts != 0};
+  lto_piece_list pieces = {0};
+  problem failure = lto_pieces_cut(arena, &cutting, job->entry, &pieces);
+  if (failure) abandon(schedule, chain, failure);
+  FOR_EACH (piece, pieces) {
+    struct step *assembly =
+        step_create(chain, JOB_ASSEMBLE, (module_list){0}, "compiling", piece->label);
+    PUSH(arena, assembly->job.flags, cubin_mode(piece, &chain->flags, job->arch));
+    assembly->job.input = piece->ptx;
+    assembly->origin = piece->origin;
+    PUSH(arena, step->assemblies, assembly);
+    schedule_add(schedule, &assembly->job, assembled, chain);
+  }
+}
+
+static void optimize(struct schedule *schedule, struct chain *chain) {
+  struct arena *arena = chain->context->arena;
+  problem failure = lto_program_resolve(arena, chain->link, &chain->program);
+  if (!failure)
+    chain->parts = lto_partition(arena, &chain->program, chain->link->settings->options->lto_parts);
+  if (!chain->parts.count) abandon(schedule, chain, failure ? failure : "nothing is used");
+  FOR_EACH (part, chain->parts) {
+    struct step *step = step_create(chain, JOB_OPTIMIZE, part->modules, "optimizing", part->label);
+    step->index = chain->optimizations.count;
+    if (part->serves_machine_code)
+      PUSH(arena, step->job.flags, "-r");
+    else
+      step->job.input = lto_part_selection(arena, part);
+    PUSH(arena, chain->optimizations, step);
+    schedule_add(schedule, &step->job, optimized, chain);
+  }
+}
+
+static void read_module(struct schedule *schedule, struct chain *chain, size_t index,
+                        struct bytes ptx) {
+  struct arena *arena = chain->context->arena;
+  struct lto_module *module = &chain->program.modules.items[index];
+  if (!lto_module_read(arena, ptx, chain->link->settings->prune, module))
+    abandon(schedule, chain,
+            text_format(arena, "%s has a statement that cannot be divided",
+                        module_describe(arena, module->module)));
+}
+
+static void surveyed(struct schedule *schedule, struct nvlink_job *job, void *owner) {
+  struct chain *chain = owner;
+  if (!step_ended(schedule, chain, job)) return;
+  read_module(schedule, chain, ((struct step *)job)->index, job->entry);
+  if (!chain->abandoned && !chain->pending) optimize(schedule, chain);
+}
+
+static void survey(struct schedule *schedule, struct chain *chain, size_t index) {
+  struct arena *arena = chain->context->arena, brief = {0};
+  const struct module **module = &chain->program.modules.items[index].module;
+  const struct arch arch = nvlink_job_code(chain->link, *module)->arch;
+  const struct fatbin_entry *twin = NULL;
+  FOR_EACH (entry, (*module)->fatbin.entries)
+    if (entry->kind == CODE_PTX && arch_equal(entry->arch, arch)) twin = entry;
+  struct bytes ptx;
+  if (twin && !fatbin_entry_plain(&brief, twin, &ptx)) {
+    read_module(schedule, chain, index, ptx);
+  } else {
+    struct step *step = step_create(chain, JOB_OPTIMIZE, (module_list){module, 1, 0}, "reading",
+                                    module_describe(arena, *module));
+    step->index = index;
+    PUSH(arena, step->job.flags, "-r");
+    schedule_add(schedule, &step->job, surveyed, chain);
+  }
+  arena_free(&brief);
+}
+
+static problem find_obstacle(struct chain *chain) {
+  struct arena *arena = chain->context->arena;
+  const struct nvlink_job *link = chain->link;
+  struct lto_program *program = &chain->program;
+  uint64_t size = 0;
+  FOR_EACH (module, link->modules) {
+    const struct fatbin_entry *entry = nvlink_job_code(link, *module);
+    if (entry->kind == CODE_LTO) {
+      PUSH(arena, program->modules, (struct lto_module){.module = *module});
+      size += entry->plain_size;
+    } else {
+      PUSH(arena, program->compiled, *module);
+    }
+  }
+  if (program->modules.count < 2 && size < SMALL_MODULE) return "there is too little to divide";
+  if (link->settings->debug) return "it has debug information";
+  if (!path_is_program(link->settings->toolkit->ptxas)) return "the toolkit has no ptxas";
+  return lto_flags_find(arena, link, program, &chain->flags);
+}
+
+/* The join has no entry of its own in the cache: the result's serves. */
+static void derive_settings(struct chain *chain) {
+  struct arena *arena = chain->context->arena;
+  const struct nvlink_settings *given = chain->link->settings;
+  chain->step_settings = chain->result_settings = chain->join_settings = *given;
+  chain->join_settings.lto = chain->join_settings.prune = false;
+  chain->join_settings.cache = NULL;
+  chain->result = *chain->link;
+  chain->result.settings = &chain->result_settings;
+  if (!given->cache) return;
+  chain->step_settings.parts_key = cache_key_of_parts(arena, given);
+  chain->result_settings.parts_key =
+      text_format(arena, "%slto-parts %zu version 1\n", chain->step_settings.parts_key,
+                  given->options->lto_parts);
+}
+
+static void start(struct schedule *schedule, struct chain *chain) {
+  problem obstacle = find_obstacle(chain);
+  if (obstacle) {
+    abandon(schedule, chain, obstacle);
+    return;
+  }
+  derive_settings(chain);
+  if (nvlink_job_load(chain->context, &chain->result)) {
+    chain->link->entry = chain->result.entry;
+    chain->link->messages = chain->result.messages;
+    return;
+  }
+  for (size_t i = 0; i < chain->program.modules.count && !chain->abandoned; i++)
+    survey(schedule, chain, i);
+  if (!chain->abandoned && !chain->pending) optimize(schedule, chain);
+}
+
+static int compare_seconds(const void *left, const void *right) {
+  const struct step *a = *(struct step *const *)left, *b = *(struct step *const *)right;
+  return (a->job.seconds < b->job.seconds) - (a->job.seconds > b->job.seconds);
+}
+
+static void print_slowest(struct chain *chain) {
+  if (chain->abandoned || !chain->steps.count) return;
+  size_t ran = 0;
+  double seconds = 0;
+  FOR_EACH (step, chain->steps) {
+    ran += (*step)->job.seconds > 0;
+    seconds += (*step)->job.seconds;
+  }
+  fprintf(stderr,
+          "rdclink: device LTO for %s in %zu part%s: %zu of %zu jobs ran, for %.1f s in all\n",
+          chain->link->name, chain->parts.count, chain->parts.count == 1 ? "" : "s", ran,
+          chain->steps.count, seconds);
+  SORT(chain->steps, compare_seconds);
+  for (size_t i = 0; i < ran && i < SLOWEST_SHOWN; i++)
+    fprintf(stderr, "rdclink: %9.1f ms    %s\n", chain->steps.items[i]->job.seconds * 1e3,
+            text_printable(chain->context->arena, chain->steps.items[i]->job.label));
+}
+
+bool lto_links_run(struct context *context, nvlink_job_list links) {
+  struct schedule *schedule = schedule_create(context);
+  VECTOR(struct chain *) chains = {0};
+  FOR_EACH (link, links) {
+    if (!link->settings->lto || link->settings->options->lto_parts == 1) {
+      schedule_add(schedule, link, NULL, NULL);
+      continue;
+    }
+    struct chain *chain = NEW(context->arena, struct chain);
+    *chain = (struct chain){.context = context, .link = link};
+    PUSH(context->arena, chains, chain);
+    start(schedule, chain);
+  }
+  if (!schedule_run(schedule)) return false;
+  if (context->timed)
+    FOR_EACH (chain, chains) print_slowest(*chain);
+  return true;
+}

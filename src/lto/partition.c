@@ -1,0 +1,109 @@
+/* A part starts as the roots of one module, so that its key depends on nothing that it does not
+ * reach. Parts that reach one pinned symbol are merged. */
+#include "lto/partition.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static lto_symbol_list reach(struct arena *arena, lto_symbol_list roots, bool *seen) {
+  lto_symbol_list reached = {0};
+  FOR_EACH (root, roots) {
+    seen[(*root)->index] = true;
+    PUSH(arena, reached, *root);
+  }
+  lto_symbols_follow(arena, &reached, seen);
+  FOR_EACH (symbol, reached) seen[(*symbol)->index] = false;
+  return reached;
+}
+
+/* Each set of modules is a tree, with the first of them at its top. */
+static size_t leader_of(size_t *leaders, size_t module) {
+  while (leaders[module] != module) module = leaders[module] = leaders[leaders[module]];
+  return module;
+}
+
+static void merge(size_t *leaders, size_t one, size_t other) {
+  one = leader_of(leaders, one);
+  other = leader_of(leaders, other);
+  leaders[one > other ? one : other] = one > other ? other : one;
+}
+
+static size_t *find_leaders(struct arena *arena, const struct lto_program *program, bool *seen) {
+  struct arena brief = {0};
+  size_t *leaders = arena_alloc(arena, program->modules.count * sizeof *leaders);
+  size_t *first_users = arena_alloc(&brief, program->symbols.count * sizeof *first_users);
+  for (size_t i = 0; i < program->modules.count; i++) {
+    leaders[i] = i;
+    const lto_symbol_list reached = reach(&brief, program->modules.items[i].roots, seen);
+    FOR_EACH (symbol, reached) {
+      if ((*symbol)->sharing != SHARING_PINNED) continue;
+      size_t *first = &first_users[(*symbol)->index]; /* plus one */
+      if (*first)
+        merge(leaders, *first - 1, i);
+      else
+        *first = i + 1;
+    }
+  }
+  arena_free(&brief);
+  return leaders;
+}
+
+static void describe(struct arena *arena, const struct lto_program *program,
+                     struct lto_part *part) {
+  bool *needed = arena_alloc(arena, program->modules.count);
+  FOR_EACH (each, part->reached) {
+    const struct lto_symbol *symbol = *each;
+    needed[symbol->module] = true;
+    part->has_pinned |= symbol->sharing == SHARING_PINNED;
+    part->serves_machine_code |= symbol->is_exported && symbol->sharing == SHARING_PINNED;
+  }
+  for (size_t i = 0; i < program->modules.count; i++)
+    if (needed[i]) PUSH(arena, part->modules, program->modules.items[i].module);
+  size_t others = 0;
+  FOR_EACH (root, part->roots) {
+    part->serves_machine_code |= (*root)->sharing != SHARING_OWNED;
+    others += root != part->roots.items && root[-1]->module != (*root)->module;
+  }
+  part->label = module_describe(arena, program->modules.items[part->roots.items[0]->module].module);
+  if (others) part->label = text_format(arena, "%s, and %zu more", part->label, others);
+}
+
+lto_part_list lto_partition(struct arena *arena, const struct lto_program *program, size_t limit) {
+  bool *seen = arena_alloc(arena, program->symbols.count);
+  size_t *leaders = find_leaders(arena, program, seen);
+  size_t *places = arena_alloc(arena, program->modules.count * sizeof *places), sets = 0;
+  lto_part_list parts = {0};
+  for (size_t i = 0; i < program->modules.count; i++) {
+    const lto_symbol_list roots = program->modules.items[i].roots;
+    if (!roots.count) continue;
+    const size_t leader = leader_of(leaders, i);
+    if (leader == i) places[i] = limit ? sets++ % limit : sets++;
+    if (places[leader] == parts.count) PUSH(arena, parts, (struct lto_part){0});
+    FOR_EACH (root, roots) PUSH(arena, parts.items[places[leader]].roots, *root);
+  }
+  FOR_EACH (part, parts) {
+    part->reached = reach(arena, part->roots, seen);
+    describe(arena, program, part);
+  }
+  return parts;
+}
+
+static int compare_lines(const void *left, const void *right) {
+  return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* An empty list would keep everything, and no symbol has a dot in its name. The options match any
+ * part of a name; what they keep in excess is cut from the PTX. */
+struct bytes lto_part_selection(struct arena *arena, const struct lto_part *part) {
+  string_list lines = {0};
+  LIST_ADD(arena, lines, "-kernels-used=no.kernel\n", "-variables-used=no.variable\n");
+  FOR_EACH (symbol, part->reached) {
+    const struct device_symbol *own = &(*symbol)->item->symbol;
+    if ((*symbol)->sharing == SHARING_OWNED)
+      PUSH(arena, lines,
+           text_format(arena, "-%s-used=%s\n", own->kind == SYMBOL_KERNEL ? "kernels" : "variables",
+                       own->name));
+  }
+  SORT(lines, compare_lines);
+  return bytes_of_text(text_join(arena, lines, ""));
+}

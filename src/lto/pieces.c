@@ -1,0 +1,266 @@
+/* ptxas takes most of the time, so even a merged part is compiled side by side: a piece for each
+ * module's roots, and one for each large kernel. A piece holds what its roots reach, with the
+ * linkage that makes one program of all the pieces. */
+#include "lto/pieces.h"
+
+#include <string.h>
+
+enum { LARGE_KERNEL = 32 << 10 }; /* in bytes of PTX */
+
+/* What a piece does with an item. */
+enum fate { FATE_DROP, FATE_KEEP, FATE_DECLARE, FATE_LOCAL, FATE_WEAK, FATE_VISIBLE };
+
+struct cutter {
+  struct arena *arena, *brief;
+  const struct lto_cutting *cutting;
+  struct ptx_outline outline;
+  const struct lto_symbol **symbols; /* for each item; NULL if the optimizer made or renamed it */
+  bool *planned;                     /* for each symbol of the program: the part reaches it */
+};
+
+static size_t index_of(const struct cutter *cutter, const struct lto_symbol *symbol) {
+  return (size_t)(ptx_outline_find(&cutter->outline, symbol->item->symbol.name) -
+                  cutter->outline.items.items);
+}
+
+static enum fate fate_of_root(const struct lto_symbol *symbol) {
+  return symbol->item->symbol.linkage == LINKAGE_WEAK ? FATE_WEAK : FATE_VISIBLE;
+}
+
+static enum fate fate_of_used(const struct cutter *cutter, uint32_t index) {
+  const struct ptx_item *item = &cutter->outline.items.items[index];
+  const struct lto_symbol *symbol = cutter->symbols[index];
+  if (item->symbol.linkage == LINKAGE_UNDEFINED) return FATE_KEEP;
+  if (!symbol) return FATE_LOCAL;
+  if (symbol->sharing == SHARING_OWNED) return FATE_DECLARE;
+  if (item->is_shared) return symbol->sharing == SHARING_PINNED ? FATE_KEEP : FATE_LOCAL;
+  /* The optimizer may change the parameters of a function whose address it does not see taken. */
+  if (item->symbol.kind == SYMBOL_FUNCTION)
+    return item->symbol.address_taken ? FATE_WEAK : FATE_LOCAL;
+  return symbol->sharing == SHARING_COPIED ? FATE_LOCAL : FATE_WEAK;
+}
+
+static enum fate *decide_fates(const struct cutter *cutter, lto_symbol_list roots) {
+  enum fate *fates = arena_alloc(cutter->brief, cutter->outline.items.count * sizeof *fates);
+  index_list reached = {0};
+  FOR_EACH (root, roots) {
+    fates[index_of(cutter, *root)] = fate_of_root(*root);
+    PUSH(cutter->brief, reached, (uint32_t)index_of(cutter, *root));
+  }
+  for (size_t i = 0; i < reached.count; i++)
+    FOR_EACH (used, cutter->outline.items.items[reached.items[i]].symbol.uses) {
+      if (fates[*used] != FATE_DROP) continue;
+      fates[*used] = fate_of_used(cutter, *used);
+      if (fates[*used] != FATE_DECLARE) PUSH(cutter->brief, reached, *used);
+    }
+  return fates;
+}
+
+/* The optimizer may raise a variable's alignment to load it as a vector. So that any part may, the
+ * definition gets the most that a load can use. */
+static uint64_t common_alignment(const struct cutter *cutter, const struct lto_symbol *symbol) {
+  const uint64_t widest_load = cutter->cutting->arch.number >= 100 ? 32 : 16;
+  uint64_t alignment = 1;
+  while (alignment < symbol->item->symbol.size && alignment < widest_load) alignment *= 2;
+  return alignment > symbol->item->alignment ? alignment : symbol->item->alignment;
+}
+
+static bool crosses_parts(const struct lto_symbol *symbol) {
+  return symbol && (symbol->sharing == SHARING_OWNED || symbol->sharing == SHARING_WEAK);
+}
+
+static problem check_item(const struct cutter *cutter, size_t index) {
+  const struct ptx_item *item = &cutter->outline.items.items[index];
+  const struct lto_symbol *symbol = cutter->symbols[index];
+  const bool is_defined = item->symbol.linkage != LINKAGE_UNDEFINED;
+  if (!symbol)
+    return is_defined && item->symbol.kind == SYMBOL_KERNEL ? "is not in the plan" : NULL;
+  if (item->symbol.kind == SYMBOL_KERNEL || symbol->sharing == SHARING_COPIED) return NULL;
+  if (!cutter->planned[symbol->index] && symbol->sharing != SHARING_WEAK)
+    return "is not in the plan";
+  if (!symbol_is_data(&item->symbol) || !crosses_parts(symbol) || !is_defined) return NULL;
+  const bool same = item->symbol.size == symbol->item->symbol.size &&
+                    item->symbol.kind == symbol->item->symbol.kind &&
+                    item->alignment <= common_alignment(cutter, symbol);
+  return same ? NULL : "has another layout";
+}
+
+static problem complain(const struct cutter *cutter, const char *name, problem fault) {
+  return text_format(cutter->arena, "after optimization, %s %s",
+                     symbol_demangle(cutter->arena, name), fault);
+}
+
+/* The plan rests on PTX that was compiled beside the IR. This holds it against the real thing. A
+ * variable that nvlink was asked to keep, and did not, may have been folded. */
+static problem check_plan(const struct cutter *cutter) {
+  const struct lto_part *part = cutter->cutting->part;
+  for (size_t i = 0; i < part->reached.count; i++) {
+    const struct lto_symbol *symbol = part->reached.items[i];
+    if (i >= part->roots.count && symbol->sharing != SHARING_OWNED) continue;
+    const struct ptx_item *item = ptx_outline_find(&cutter->outline, symbol->item->symbol.name);
+    if (!item || item->symbol.linkage == LINKAGE_UNDEFINED)
+      return complain(cutter, symbol->item->symbol.name, "is missing");
+  }
+  const enum fate *fates = decide_fates(cutter, part->roots);
+  for (size_t i = 0; i < cutter->outline.items.count; i++) {
+    problem fault = fates[i] == FATE_DROP ? NULL : check_item(cutter, i);
+    if (fault) return complain(cutter, cutter->outline.items.items[i].symbol.name, fault);
+  }
+  return NULL;
+}
+
+/* Pieces can share only what has a name of its own in the whole program. */
+static bool can_be_divided(struct cutter *cutter) {
+  if (cutter->cutting->in_one_piece) return false;
+  if (!cutter->cutting->part->has_pinned) return true;
+  FOR_EACH (symbol, cutter->cutting->part->reached)
+    if ((*symbol)->sharing == SHARING_PINNED &&
+        ((*symbol)->is_ambiguous || (*symbol)->item->is_shared))
+      return false;
+  ptx_outline_find_accesses(&cutter->outline, lto_item_may_be_hidden_state);
+  const enum fate *fates = decide_fates(cutter, cutter->cutting->part->roots);
+  FOR_EACH (item, cutter->outline.items)
+    if (fates[item - cutter->outline.items.items] == FATE_LOCAL &&
+        lto_item_is_hidden_state(item, item->accesses))
+      return false;
+  return true;
+}
+
+static void add_range(struct buffer *text, const uint8_t *from, const uint8_t *to) {
+  buffer_add(text, from, (size_t)(to - from));
+}
+
+/* Copies a variable's head up to its alignment, and returns where to go on. */
+static const uint8_t *realign(struct buffer *text, const uint8_t *from, const uint8_t *head_end,
+                              uint64_t alignment) {
+  static const char directive[] = ".align ";
+  const uint8_t *found = memmem(from, (size_t)(head_end - from), directive, strlen(directive));
+  if (!found) return from;
+  add_range(text, from, found);
+  buffer_format(text, "%s%ju", directive, (uintmax_t)alignment);
+  for (from = found + strlen(directive); from < head_end && *from >= '0' && *from <= '9';) from++;
+  return from;
+}
+
+static void write_passage(const struct cutter *cutter, const struct ptx_passage *passage,
+                          enum fate fate, struct buffer *text) {
+  static const char *const linkages[] = {[FATE_DECLARE] = ".extern ",
+                                         [FATE_LOCAL] = "",
+                                         [FATE_WEAK] = ".weak ",
+                                         [FATE_VISIBLE] = ".visible "};
+  const struct lto_symbol *symbol = cutter->symbols[passage->item];
+  const bool is_data = symbol_is_data(&cutter->outline.items.items[passage->item].symbol);
+  const uint8_t *from = passage->text.data, *end = from + passage->text.size;
+  const uint8_t *head_end = from + passage->head_size;
+  if (fate != FATE_KEEP && (passage->defines || !is_data)) {
+    buffer_format(text, "%s", linkages[fate]);
+    from += passage->linkage_size;
+    if (is_data && crosses_parts(symbol))
+      from = realign(text, from, head_end, common_alignment(cutter, symbol));
+  }
+  /* A kernel's bounds follow its parameters, and belong to its definition. */
+  const uint8_t *parameters_end = is_data ? NULL : memrchr(from, ')', (size_t)(head_end - from));
+  if (fate == FATE_DECLARE) end = parameters_end ? parameters_end + 1 : head_end;
+  add_range(text, from, end);
+  buffer_format(text, fate == FATE_DECLARE ? ";\n" : "\n");
+}
+
+/* Between passages are directives for the whole file, and comments. */
+static void write_gap(struct buffer *text, const uint8_t *from, const uint8_t *to) {
+  while (from < to) {
+    const uint8_t *newline = memchr(from, '\n', (size_t)(to - from)), *first = from;
+    const uint8_t *next = newline ? newline + 1 : to;
+    while (first < next && (*first == ' ' || *first == '\t' || *first == '\n')) first++;
+    if (first < next && !bytes_start((struct bytes){first, (size_t)(next - first)}, "//"))
+      add_range(text, from, next);
+    from = next;
+  }
+}
+
+static bool is_closed(const struct cutter *cutter, const enum fate *fates) {
+  bool has_kernel = false;
+  for (size_t i = 0; i < cutter->outline.items.count; i++) {
+    const struct ptx_item *item = &cutter->outline.items.items[i];
+    const struct lto_symbol *symbol = cutter->symbols[i];
+    const enum symbol_kind kind = item->symbol.kind;
+    if (fates[i] == FATE_DROP) continue;
+    if (item->calls_indirectly || item->symbol.address_taken || item->is_managed ||
+        kind == SYMBOL_CONSTANT || (kind == SYMBOL_FUNCTION && fates[i] != FATE_LOCAL) ||
+        (item->is_shared && item->symbol.size && fates[i] != FATE_LOCAL) ||
+        (kind == SYMBOL_KERNEL && (!symbol || symbol->address_taken || symbol->is_exported)))
+      return false;
+    has_kernel |= kind == SYMBOL_KERNEL;
+  }
+  return has_kernel;
+}
+
+static struct lto_piece cut_piece(const struct cutter *cutter, lto_symbol_list roots) {
+  const enum fate *fates = decide_fates(cutter, roots);
+  struct buffer text = {.arena = cutter->brief};
+  const uint8_t *done = cutter->outline.text.data;
+  FOR_EACH (passage, cutter->outline.passages) {
+    write_gap(&text, done, passage->text.data);
+    if (fates[passage->item] != FATE_DROP)
+      write_passage(cutter, passage, fates[passage->item], &text);
+    done = passage->text.data + passage->text.size;
+  }
+  write_gap(&text, done, cutter->outline.text.data + cutter->outline.text.size);
+  const struct module *origin =
+      cutter->cutting->program->modules.items[roots.items[0]->module].module;
+  return (struct lto_piece){{arena_copy(cutter->arena, text.data, text.size), text.size},
+                            origin,
+                            module_describe(cutter->arena, origin),
+                            is_closed(cutter, fates)};
+}
+
+static void divide(const struct cutter *cutter, lto_piece_list *pieces) {
+  const lto_symbol_list roots = cutter->cutting->part->roots;
+  lto_symbol_list small = {0};
+  FOR_EACH (root, roots) {
+    const struct ptx_item *item = &cutter->outline.items.items[index_of(cutter, *root)];
+    if (item->symbol.kind == SYMBOL_KERNEL && item->text_size >= LARGE_KERNEL) {
+      struct lto_piece piece = cut_piece(cutter, (lto_symbol_list){root, 1, 0});
+      piece.label = text_format(cutter->arena, "%s of %s",
+                                symbol_short_name(cutter->arena, item->symbol.name), piece.label);
+      PUSH(cutter->arena, *pieces, piece);
+    } else {
+      PUSH(cutter->brief, small, *root);
+    }
+    const bool ends_module =
+        root + 1 == roots.items + roots.count || root[1]->module != (*root)->module;
+    if (!ends_module || !small.count) continue;
+    PUSH(cutter->arena, *pieces, cut_piece(cutter, small));
+    small.count = 0;
+  }
+}
+
+static problem cut(struct cutter *cutter, struct bytes ptx, lto_piece_list *pieces) {
+  const struct lto_cutting *cutting = cutter->cutting;
+  if (!ptx_outline_read(cutter->brief, ptx, &cutter->outline))
+    return "the optimized PTX has a statement that cannot be divided";
+  cutter->symbols = arena_alloc(cutter->brief, cutter->outline.items.count * sizeof(void *));
+  for (size_t i = 0; i < cutter->outline.items.count; i++)
+    cutter->symbols[i] =
+        lto_program_find(cutting->program, cutter->outline.items.items[i].symbol.name);
+  cutter->planned = arena_alloc(cutter->brief, cutting->program->symbols.count);
+  FOR_EACH (symbol, cutting->part->reached) cutter->planned[(*symbol)->index] = true;
+  problem failure = check_plan(cutter);
+  if (failure) return failure;
+  if (can_be_divided(cutter)) {
+    divide(cutter, pieces);
+  } else {
+    struct lto_piece piece = cut_piece(cutter, cutting->part->roots);
+    piece.label = cutting->part->label;
+    PUSH(cutter->arena, *pieces, piece);
+  }
+  return NULL;
+}
+
+problem lto_pieces_cut(struct arena *arena, const struct lto_cutting *cutting, struct bytes ptx,
+                       lto_piece_list *pieces) {
+  struct arena brief = {0};
+  problem failure =
+      cut(&(struct cutter){.arena = arena, .brief = &brief, .cutting = cutting}, ptx, pieces);
+  arena_free(&brief);
+  return failure;
+}
