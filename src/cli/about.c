@@ -37,6 +37,7 @@ static const char help[] =
     "  --depfile FILE               list the files read, for make or Ninja\n"
     "  --keep-object FILE           wrap: write the injected object here\n"
     "  --no-rpath                   wrap: add no run path for libcudart.so\n"
+    "  --lto-parts N                run device LTO in at most N parts; 1 is nvlink's own link\n"
     "  --nvcc PROGRAM               use this toolkit\n"
     "  --no-cache, --explain-cache  do without the cache; say why it hit or missed\n"
     "  -v, --dry-run, --time        print the commands; run nothing; time the passes\n"
