@@ -7,6 +7,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
+import device_lto
 import loading
 import workload
 from measure import Figures, commands_in_turn, in_turn, once
@@ -157,6 +158,7 @@ def scaling() -> None:
 
 PARTS = [links, architectures, templates, host_edit, passthrough, scaling]
 PARTS += [loading.startup, loading.opening, loading.late]
+PARTS += [device_lto.lto_links, device_lto.lto_kernels]
 
 
 def main(build: Path, chosen: list[str]) -> None:
