@@ -66,8 +66,8 @@ add_executable(below ../counter.cu)
 target_link_libraries(below PRIVATE alias)
 EOF
 export GENERATOR="Ninja Multi-Config"
-configure project own -UCMAKE_PROJECT_INCLUDE -DCMAKE_CUDA_COMPILER="$NVCC;--compress-mode=size"
-configure project ours -DCMAKE_CUDA_COMPILER="$NVCC;--compress-mode=size"
+configure project own -UCMAKE_PROJECT_INCLUDE -DCMAKE_CUDA_COMPILER="$NVCC;--no-compress"
+configure project ours -DCMAKE_CUDA_COMPILER="$NVCC;--no-compress"
 
 cat >compare.py <<'EOF'
 import re, shlex, sys
