@@ -46,7 +46,7 @@ bool lto_module_read(struct arena *arena, struct bytes ptx, bool prune, struct l
 problem lto_program_resolve(struct arena *arena, const struct nvlink_job *link,
                             struct lto_program *program);
 /* NULL unless exactly one symbol has the name. */
-const struct lto_symbol *lto_program_find(const struct lto_program *program, const char *name);
+struct lto_symbol *lto_program_find(const struct lto_program *program, const char *name);
 /* Adds to `reached` what those in it use, and so on, up to other kernels. `seen` has a flag for
  * each symbol of the program, set for those in `reached`. */
 void lto_symbols_follow(struct arena *arena, lto_symbol_list *reached, bool *seen);

@@ -143,6 +143,7 @@ void ptx_outline_find_accesses(struct ptx_outline *outline,
     if (symbol_is_data(&item->symbol) && !item->is_shared && wanted(item))
       map_add(&brief, &variables, item->symbol.name, &item->accesses);
   FOR_EACH (passage, outline->passages) {
+    if (!variables.entries) break;
     bool names_one = false;
     FOR_EACH (used, outline->items.items[passage->item].symbol.uses)
       names_one |= map_get(&variables, outline->items.items[*used].symbol.name) != NULL;

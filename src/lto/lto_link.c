@@ -256,7 +256,7 @@ static void derive_settings(struct chain *chain) {
   if (!given->cache) return;
   chain->step_settings.parts_key = cache_key_of_parts(arena, given);
   chain->result_settings.parts_key =
-      text_format(arena, "%slto-parts %zu version 1\n", chain->step_settings.parts_key,
+      text_format(arena, "%slto-parts %zu version 2\n", chain->step_settings.parts_key,
                   given->options->lto_parts);
 }
 

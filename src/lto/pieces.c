@@ -1,11 +1,11 @@
 /* ptxas takes most of the time, so even a merged part is compiled side by side: a piece for each
- * module's roots, and one for each large kernel. A piece holds what its roots reach, with the
- * linkage that makes one program of all the pieces. */
+ * module's roots, and one for each large kernel or virtual function. A piece holds what its roots
+ * reach, with the linkage that makes one program of all the pieces. */
 #include "lto/pieces.h"
 
 #include <string.h>
 
-enum { LARGE_KERNEL = 32 << 10 }; /* in bytes of PTX */
+enum { LARGE_FUNCTION = 32 << 10 }; /* in bytes of PTX */
 
 /* What a piece does with an item. */
 enum fate { FATE_DROP, FATE_KEEP, FATE_DECLARE, FATE_LOCAL, FATE_WEAK, FATE_VISIBLE };
@@ -14,8 +14,9 @@ struct cutter {
   struct arena *arena, *brief;
   const struct lto_cutting *cutting;
   struct ptx_outline outline;
-  const struct lto_symbol **symbols; /* for each item; NULL if the optimizer made or renamed it */
-  bool *planned;                     /* for each symbol of the program: the part reaches it */
+  struct lto_symbol **symbols; /* for each item; NULL if the optimizer made or renamed it */
+  bool *is_apart;              /* for each item: a function with a piece of its own */
+  bool *planned;               /* for each symbol of the program: the part reaches it */
 };
 
 static size_t index_of(const struct cutter *cutter, const struct lto_symbol *symbol) {
@@ -24,7 +25,8 @@ static size_t index_of(const struct cutter *cutter, const struct lto_symbol *sym
 }
 
 static enum fate fate_of_root(const struct lto_symbol *symbol) {
-  return symbol->item->symbol.linkage == LINKAGE_WEAK ? FATE_WEAK : FATE_VISIBLE;
+  return !symbol->is_root || symbol->item->symbol.linkage == LINKAGE_WEAK ? FATE_WEAK
+                                                                          : FATE_VISIBLE;
 }
 
 static enum fate fate_of_used(const struct cutter *cutter, uint32_t index) {
@@ -32,7 +34,7 @@ static enum fate fate_of_used(const struct cutter *cutter, uint32_t index) {
   const struct lto_symbol *symbol = cutter->symbols[index];
   if (item->symbol.linkage == LINKAGE_UNDEFINED) return FATE_KEEP;
   if (!symbol) return FATE_LOCAL;
-  if (symbol->sharing == SHARING_OWNED) return FATE_DECLARE;
+  if (symbol->sharing == SHARING_OWNED || cutter->is_apart[index]) return FATE_DECLARE;
   if (item->is_shared) return symbol->sharing == SHARING_PINNED ? FATE_KEEP : FATE_LOCAL;
   /* The optimizer may change the parameters of a function whose address it does not see taken. */
   if (item->symbol.kind == SYMBOL_FUNCTION)
@@ -213,19 +215,34 @@ static struct lto_piece cut_piece(const struct cutter *cutter, lto_symbol_list r
                             is_closed(cutter, fates)};
 }
 
+static struct lto_piece cut_alone(const struct cutter *cutter, struct lto_symbol *symbol) {
+  struct lto_piece piece = cut_piece(cutter, (lto_symbol_list){&symbol, 1, 0});
+  piece.label =
+      text_format(cutter->arena, "%s of %s",
+                  symbol_short_name(cutter->arena, symbol->item->symbol.name), piece.label);
+  return piece;
+}
+
+/* Calls to a function whose address is taken follow the ABI wherever it is compiled. */
+static void set_functions_apart(const struct cutter *cutter, lto_piece_list *pieces) {
+  const enum fate *fates = decide_fates(cutter, cutter->cutting->part->roots);
+  for (size_t i = 0; i < cutter->outline.items.count; i++)
+    cutter->is_apart[i] = fates[i] == FATE_WEAK && !cutter->symbols[i]->is_root &&
+                          cutter->outline.items.items[i].text_size >= LARGE_FUNCTION;
+  for (size_t i = 0; i < cutter->outline.items.count; i++)
+    if (cutter->is_apart[i]) PUSH(cutter->arena, *pieces, cut_alone(cutter, cutter->symbols[i]));
+}
+
 static void divide(const struct cutter *cutter, lto_piece_list *pieces) {
   const lto_symbol_list roots = cutter->cutting->part->roots;
+  set_functions_apart(cutter, pieces);
   lto_symbol_list small = {0};
   FOR_EACH (root, roots) {
     const struct ptx_item *item = &cutter->outline.items.items[index_of(cutter, *root)];
-    if (item->symbol.kind == SYMBOL_KERNEL && item->text_size >= LARGE_KERNEL) {
-      struct lto_piece piece = cut_piece(cutter, (lto_symbol_list){root, 1, 0});
-      piece.label = text_format(cutter->arena, "%s of %s",
-                                symbol_short_name(cutter->arena, item->symbol.name), piece.label);
-      PUSH(cutter->arena, *pieces, piece);
-    } else {
+    if (item->symbol.kind == SYMBOL_KERNEL && item->text_size >= LARGE_FUNCTION)
+      PUSH(cutter->arena, *pieces, cut_alone(cutter, *root));
+    else
       PUSH(cutter->brief, small, *root);
-    }
     const bool ends_module =
         root + 1 == roots.items + roots.count || root[1]->module != (*root)->module;
     if (!ends_module || !small.count) continue;
@@ -242,6 +259,7 @@ static problem cut(struct cutter *cutter, struct bytes ptx, lto_piece_list *piec
   for (size_t i = 0; i < cutter->outline.items.count; i++)
     cutter->symbols[i] =
         lto_program_find(cutting->program, cutter->outline.items.items[i].symbol.name);
+  cutter->is_apart = arena_alloc(cutter->brief, cutter->outline.items.count);
   cutter->planned = arena_alloc(cutter->brief, cutting->program->symbols.count);
   FOR_EACH (symbol, cutting->part->reached) cutter->planned[(*symbol)->index] = true;
   problem failure = check_plan(cutter);

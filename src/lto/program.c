@@ -67,8 +67,8 @@ bool lto_module_read(struct arena *arena, struct bytes ptx, bool prune, struct l
   return true;
 }
 
-const struct lto_symbol *lto_program_find(const struct lto_program *program, const char *name) {
-  const struct lto_symbol *symbol = map_get(&program->by_name, name);
+struct lto_symbol *lto_program_find(const struct lto_program *program, const char *name) {
+  struct lto_symbol *symbol = map_get(&program->by_name, name);
   return symbol && !symbol->is_ambiguous ? symbol : NULL;
 }
 
