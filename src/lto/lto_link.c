@@ -114,6 +114,7 @@ static void joined(struct schedule *schedule, struct nvlink_job *join, void *own
   chain->link->messages = chain->result.messages =
       text_format(chain->context->arena, "%s%s", messages_of_steps(chain), join->messages);
   nvlink_job_store(&chain->result);
+  if (chain->result_settings.cache) cache_trim(chain->result_settings.cache);
 }
 
 /* It passes for the module that it came from, so that messages name that. */
