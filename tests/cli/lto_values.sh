@@ -13,6 +13,7 @@ check() {
     "-Wl,-rpath,$PWD" "${@:2}" "${STATIC_CUDART[@]}"
   says "device LTO for sm_90 in $1"
   never_says warning
+  [[ $(image_symbols run) == *static_kernel* ]] || fail "the image lacks a static kernel that the host launches"
   same "" "$(image_variables run | uniq -d)"
   computes "$values" ./run "${calls[@]}"
   [[ ! ${pinned:-} ]] || computes "46 0 83 11" ./run "${pinned_calls[@]}"
