@@ -28,10 +28,9 @@ const char *package_open(struct context *context, const char *path) {
   if (is_folder(path)) return path;
   const char *folder = scratch_path(context, path_name(path));
   string_list command = {0};
-  LIST_ADD(arena, command, "python3", "-I", "-c",
-           "import sys, zipfile; sys.tracebacklimit = 0; "
-           "zipfile.ZipFile(sys.argv[1]).extractall(sys.argv[2])",
-           path, folder);
+  static const char unpack[] = "import sys, zipfile; sys.tracebacklimit = 0; "
+                               "zipfile.ZipFile(sys.argv[1]).extractall(sys.argv[2])";
+  LIST_ADD(arena, command, "python3", "-I", "-c", unpack, path, folder);
   return folder && compiler_step(context, command, text_format(arena, "cannot unpack %s", path))
              ? folder
              : NULL;

@@ -113,9 +113,10 @@ static word handle_of_token(word token) {
 
 static word with_kernel_node(enum call call, word *words, size_t at, bool is_any_node) {
   enum { KERNEL_NODE_SIZE = 56, ANY_NODE_SIZE = 256, KERNEL_IN_ANY_NODE = 2 };
-  word copy[ANY_NODE_SIZE / sizeof(word)];
+  word copy[ANY_NODE_SIZE / sizeof(word)] = {0};
   if (!words[at] || (is_any_node && *(const int *)words[at])) return call_cudart(call, words);
-  memcpy(copy, (const void *)words[at], is_any_node ? ANY_NODE_SIZE : KERNEL_NODE_SIZE);
+  for (size_t i = 0; i < (is_any_node ? ANY_NODE_SIZE : KERNEL_NODE_SIZE); i++)
+    ((char *)copy)[i] = ((const char *)words[at])[i];
   word *kernel = &copy[is_any_node ? KERNEL_IN_ANY_NODE : 0];
   *kernel = routed(*kernel, true);
   words[at] = (word)copy;
