@@ -71,8 +71,8 @@ def main(nvcc: str, rounds: int) -> None:
         words = random_line(rng, number)
         subprocess.run([nvcc, "-dlink", "-cubin", "-o", "theirs.cubin", *words], check=True)
         # Parts give the same program in other bytes.
-        ours = ["rdclink", "link", "--lto-parts=1", "-cubin", "-o", "ours.cubin"]
-        subprocess.run([*ours, *words], check=True)
+        link = ["rdclink", "link", "--lto-parts=1", "-cubin", "-o", "ours.cubin"]
+        subprocess.run([*link, *words], check=True)
         theirs, ours = sections("theirs.cubin"), sections("ours.cubin")
         different = [
             name for name in theirs.keys() | ours.keys() if theirs.get(name) != ours.get(name)

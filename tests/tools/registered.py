@@ -28,7 +28,8 @@ def names_in(fatbin: Path, bound: set[str]) -> dict[str, str]:
 
 def can_link(fatbin: Path) -> bool:
     """nvlink takes one fatbin from each file."""
-    code, pieces = fatbin.read_bytes(), []
+    code = fatbin.read_bytes()
+    pieces: list[Path] = []
     while code:
         size = 16 + int.from_bytes(code[8:16], "little")
         pieces.append(fatbin.with_suffix(f".{len(pieces)}.fatbin"))
