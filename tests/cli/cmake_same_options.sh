@@ -73,7 +73,7 @@ cat >compare.py <<'EOF'
 import re, shlex, sys
 
 # Files, what is for the host compiler, and rdclink's own options.
-OTHER = r"-o$|-shared$|-dlink$|-Xcompiler|-l(cuda|rt$|pthread$|dl$)|--(nvcc|keep-object)=|--plugin$|.*\.[oa]$"
+OTHER = r"-o$|-shared$|-dlink$|-Xcompiler|-ccbin|-l(cuda|rt$|pthread$|dl$)|--(nvcc|keep-object)=|--plugin$|.*\.[oa]$"
 
 def meaning(words):
     found = set()
