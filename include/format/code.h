@@ -15,7 +15,6 @@ struct code {
 
 /* Keeps no decompressed code. Sets no `is_state`, which depends on the host code too. */
 problem code_read(struct arena *arena, const struct fatbin *fatbin, struct code *code);
-problem code_read_entry(struct arena *arena, const struct fatbin_entry *entry, struct code *code);
 /* None if the code is damaged. */
 symbol_list fatbin_symbols(struct arena *arena, const struct fatbin *fatbin);
 /* Whether it defines the entry point that PTX specifies for launches from the device. */

@@ -70,11 +70,6 @@ static problem add_entry(struct code_builder *builder, const struct fatbin_entry
   return failure;
 }
 
-problem code_read_entry(struct arena *arena, const struct fatbin_entry *entry, struct code *code) {
-  *code = (struct code){0};
-  return add_entry(&(struct code_builder){.arena = arena, .code = code}, entry);
-}
-
 /* Code can differ between architectures. PTX adds nothing to the SASS that was made from it. */
 static bool entry_is_worth_reading(const struct fatbin *fatbin, const struct fatbin_entry *entry) {
   if (entry->kind != CODE_PTX) return entry->kind == CODE_SASS;
