@@ -18,7 +18,8 @@ static struct arrival *_Atomic *arrivals_end = &arrivals,
                                *_Atomic *_Atomic unregistered = &arrivals;
 static uint32_t managed_awaited;
 static const char *own_path;
-static atomic_bool initializing, pinned, registering;
+static atomic_bool initializing, pinned, registering, closing;
+static pid_t own_process_id;
 
 /* Where managed.c cannot mend a late managed variable, none may be late. */
 static bool must_wait(void) { return managed_awaited && !stand_ins_work(); }
@@ -121,10 +122,16 @@ struct rdclink_state_v2 rdclink_own_state = {
     .locate = locate,
 };
 
-/* Runs at dlclose and at exit. Only a sole owner unregisters. */
+/* At dlclose this runs before the handlers of atexit, and at exit after them. */
+__attribute__((destructor)) static void note_closing(void) { closing = true; }
+
+/* Runs at dlclose and at exit. Only a sole owner unregisters. A forked child exits without that,
+ * since a thread that it lacks may hold cudart's lock. */
 __attribute__((destructor(101))) static void depart(void) {
+  static bool child_exits;
   struct rdclink_process *process = rdclink_own_state.process;
-  if (!process || must_stay()) return;
+  child_exits |= !closing && getpid() != own_process_id;
+  if (!process || must_stay() || child_exits) return;
   process_lock(process);
   struct rdclink_link *link = rdclink_own_state.base.link;
   rdclink_own_state.base.status |= RDCLINK_CLOSED;
@@ -214,6 +221,7 @@ void rdclink_start_early(int count, char **words, char **environment) {
 __attribute__((constructor(101))) static void start(void) {
   const struct rdclink_table *table = &rdclink_own_table.base;
   initializing = true;
+  own_process_id = getpid();
   if (!settle(false)) return;
   pin();
   for (uint32_t i = 0; (table->flags & RDCLINK_TABLE_MANAGED) && i < table->modules.count; i++)

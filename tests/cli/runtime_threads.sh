@@ -22,6 +22,9 @@ fi
 
 gcc -D_GNU_SOURCE "$TESTS/fixtures/fork.c" -o fork -pthread -ldl
 works ./fork ./liblone.so
+# cudart's lock may have been held at the fork, so only the parent unregisters.
+spy ./fork ./liblone.so >/dev/null
+same 1 "$(grep -c ^unregister .spy/log)"
 
 unit managed <<<'__managed__ int total; RUN(add, ++total)'
 library managed managed.o && program run -lmanaged
