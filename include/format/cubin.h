@@ -4,6 +4,9 @@
 
 #include "format/code.h"
 
+/* The bank of __constant__ variables. */
+#define CONSTANT_BANK_SECTION ".nv.constant3"
+
 /* `brief` holds what is not needed afterwards. */
 problem cubin_read(struct arena *brief, struct bytes cubin, struct code_builder *builder);
 /* 80 if the entry was compiled from compute_80; 0 if that cannot be told. */

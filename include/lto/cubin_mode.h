@@ -3,12 +3,10 @@
 #ifndef RDCLINK_LTO_CUBIN_MODE_H
 #define RDCLINK_LTO_CUBIN_MODE_H
 
-#include "lto/pieces.h"
 #include "lto/tool_flags.h"
 
-/* The option of ptxas. */
-const char *cubin_mode(const struct lto_piece *piece, const struct lto_flags *flags,
-                       struct arch arch);
+/* Whether a closed piece may be compiled as a whole program. */
+bool cubin_mode_can_be_whole(const struct lto_flags *flags, struct arch arch);
 /* Tells why this cubin cannot be linked with others, if so. */
 problem cubin_mode_check(struct bytes cubin);
 /* nvlink's messages, without its warning about what that check has ruled out. */

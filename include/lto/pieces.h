@@ -4,11 +4,19 @@
 
 #include "lto/partition.h"
 
+/* A piece is closed if its kernels call only its own functions, directly, and it has no constants.
+ */
+enum closure {
+  PIECE_OPEN,
+  PIECE_CLOSED,
+  PIECE_NEEDS_PLACEMENT, /* it makes calls, and would be closed but for constants of other pieces */
+};
+
 struct lto_piece {
   struct bytes ptx;
   const struct module *origin; /* of its first root */
   const char *label;
-  bool is_closed; /* its kernels call only its own functions, directly, and it has no constants */
+  enum closure closure;
 };
 typedef VECTOR(struct lto_piece) lto_piece_list;
 
@@ -17,6 +25,7 @@ struct lto_cutting {
   const struct lto_part *part;
   struct arch arch;
   bool in_one_piece;
+  bool can_close; /* otherwise every piece counts as open */
 };
 
 /* Fails if the PTX is not as the plan expects. */

@@ -34,7 +34,7 @@ static bool classify(const struct elf_file *cubin, const struct elf_symbol *symb
   }
   /* Bank 3 holds __constant__ variables; the others hold parameters and the compiler's tables. */
   const char *section = cubin->sections.items[symbol->section].name;
-  *kind = text_equal(section, ".nv.constant3") ? SYMBOL_CONSTANT : SYMBOL_VARIABLE;
+  *kind = text_equal(section, CONSTANT_BANK_SECTION) ? SYMBOL_CONSTANT : SYMBOL_VARIABLE;
   return *kind == SYMBOL_CONSTANT || text_starts(section, ".nv.global");
 }
 

@@ -2,21 +2,19 @@
  * ptxas fits each function to its kernel, as in nvlink's own LTO. Such a cubin still has
  * relocations for global variables, but none for the constant banks that all kernels share: it
  * would read the wrong constant in silence. So only closed pieces get -ewp, and their cubins are
- * checked. */
+ * checked. A piece that makes calls, and is closed but for its constants, waits for placement.c. */
 #include "lto/cubin_mode.h"
 
 #include <string.h>
 
+#include "format/cubin.h"
 #include "format/elf_file.h"
 
 /* From sm_100 on, nvlink generates the final code itself, and no such link has run on a GPU. */
 enum { FIRST_UNTRIED_ARCH = 100 };
 
-const char *cubin_mode(const struct lto_piece *piece, const struct lto_flags *flags,
-                       struct arch arch) {
-  return piece->is_closed && !flags->warnings_are_errors && arch.number < FIRST_UNTRIED_ARCH
-             ? "-ewp"
-             : "-c";
+bool cubin_mode_can_be_whole(const struct lto_flags *flags, struct arch arch) {
+  return !flags->warnings_are_errors && arch.number < FIRST_UNTRIED_ARCH;
 }
 
 problem cubin_mode_check(struct bytes cubin) {
@@ -25,8 +23,8 @@ problem cubin_mode_check(struct bytes cubin) {
   problem failure = NULL;
   if (elf_file_open(&brief, cubin, &file))
     failure = "ptxas wrote no cubin";
-  else if (file.header.e_type != ET_REL &&
-           (elf_file_section(&file, ".nv.constant3") || elf_file_section(&file, ".nv.constant4")))
+  else if (file.header.e_type != ET_REL && (elf_file_section(&file, CONSTANT_BANK_SECTION) ||
+                                            elf_file_section(&file, ".nv.constant4")))
     failure = "ptxas fixed addresses in a shared constant bank";
   arena_free(&brief);
   return failure;

@@ -5,6 +5,7 @@
  *   assemble   ptxas, for each piece of a part
  *   join       an ordinary link of those cubins, the other modules and the device runtime
  *
+ * Pieces that need the offsets of constants wait for a first join without them.
  * The end of each job adds the next ones. Whatever goes wrong leads to nvlink's own link, so parts
  * never fail a link that works whole. */
 #include "lto/lto_link.h"
@@ -14,6 +15,8 @@
 
 #include "base/path.h"
 #include "lto/cubin_mode.h"
+#include "lto/pieces.h"
+#include "lto/placement.h"
 #include "lto/tool_flags.h"
 #include "nvlink/cache_key.h"
 #include "nvlink/schedule.h"
@@ -25,6 +28,7 @@ struct step {
   struct nvlink_job job; /* first, so that a sequel finds the rest */
   size_t index;          /* of its module or part */
   const struct module *origin;
+  bool waits;
   VECTOR(struct step *) assemblies;
 };
 
@@ -36,7 +40,8 @@ struct chain {
   struct lto_program program;
   struct lto_flags flags;
   lto_part_list parts;
-  VECTOR(struct step *) optimizations, steps;
+  VECTOR(struct step *) optimizations, steps, waiting;
+  struct placement placement;
   size_t pending;
   bool abandoned;
 };
@@ -102,6 +107,28 @@ static const char *messages_of_steps(const struct chain *chain) {
   return buffer_text(&messages);
 }
 
+static void assembled(struct schedule *schedule, struct nvlink_job *job, void *owner);
+
+static void assemble(struct schedule *schedule, struct chain *chain, struct step *assembly,
+                     bool is_closed) {
+  PUSH(chain->context->arena, assembly->job.flags, is_closed ? "-ewp" : "-c");
+  schedule_add(schedule, &assembly->job, assembled, chain);
+}
+
+static void place(struct schedule *schedule, struct chain *chain, struct bytes linked) {
+  struct arena *arena = chain->context->arena;
+  chain->placement = placement_read(arena, linked);
+  chain->pending += chain->waiting.count;
+  FOR_EACH (each, chain->waiting) {
+    struct step *assembly = *each;
+    const struct bytes placed = placement_apply(arena, &chain->placement, assembly->job.input);
+    if (placed.size) assembly->job.input = placed;
+    assembly->waits = false;
+    assemble(schedule, chain, assembly, placed.size != 0);
+  }
+  chain->waiting.count = 0;
+}
+
 static void joined(struct schedule *schedule, struct nvlink_job *join, void *owner) {
   struct chain *chain = owner;
   join->messages = cubin_mode_filter(chain->context->arena, join->messages);
@@ -109,7 +136,13 @@ static void joined(struct schedule *schedule, struct nvlink_job *join, void *own
     *chain->link = *join;
     return;
   }
+  if (!join->failure && !placement_holds(chain->context->arena, &chain->placement, join->entry))
+    join->failure = "nvlink moved a constant";
   if (!step_ended(schedule, chain, join)) return;
+  if (chain->waiting.count) {
+    place(schedule, chain, join->entry);
+    return;
+  }
   chain->link->entry = chain->result.entry = join->entry;
   chain->link->messages = chain->result.messages =
       text_format(chain->context->arena, "%s%s", messages_of_steps(chain), join->messages);
@@ -134,6 +167,7 @@ static void join(struct schedule *schedule, struct chain *chain) {
   module_list modules = {0};
   FOR_EACH (step, chain->optimizations)
     FOR_EACH (assembly, (*step)->assemblies) {
+      if ((*assembly)->waits) continue;
       const struct module *module = module_of_piece(arena, *assembly, modules.count);
       PUSH(arena, modules, module);
     }
@@ -155,19 +189,26 @@ static void optimized(struct schedule *schedule, struct nvlink_job *job, void *o
   struct step *step = (struct step *)job;
   if (!step_ended(schedule, chain, job)) return;
   const struct lto_cutting cutting = {&chain->program, &chain->parts.items[step->index], job->arch,
-                                      job->settings->options->lto_parts != 0};
+                                      job->settings->options->lto_parts != 0,
+                                      cubin_mode_can_be_whole(&chain->flags, job->arch)};
   lto_piece_list pieces = {0};
   problem failure = lto_pieces_cut(arena, &cutting, job->entry, &pieces);
   if (failure) abandon(schedule, chain, failure);
   FOR_EACH (piece, pieces) {
     struct step *assembly =
         step_create(chain, JOB_ASSEMBLE, (module_list){0}, "compiling", piece->label);
-    PUSH(arena, assembly->job.flags, cubin_mode(piece, &chain->flags, job->arch));
     assembly->job.input = piece->ptx;
     assembly->origin = piece->origin;
     PUSH(arena, step->assemblies, assembly);
-    schedule_add(schedule, &assembly->job, assembled, chain);
+    assembly->waits = piece->closure == PIECE_NEEDS_PLACEMENT;
+    if (assembly->waits) {
+      PUSH(arena, chain->waiting, assembly);
+      chain->pending--;
+    } else {
+      assemble(schedule, chain, assembly, piece->closure == PIECE_CLOSED);
+    }
   }
+  if (!chain->abandoned && !chain->pending) join(schedule, chain);
 }
 
 static void optimize(struct schedule *schedule, struct chain *chain) {
@@ -257,7 +298,7 @@ static void derive_settings(struct chain *chain) {
   if (!given->cache) return;
   chain->step_settings.parts_key = cache_key_of_parts(arena, given);
   chain->result_settings.parts_key =
-      text_format(arena, "%slto-parts %zu version 2\n", chain->step_settings.parts_key,
+      text_format(arena, "%slto-parts %zu version 3\n", chain->step_settings.parts_key,
                   given->options->lto_parts);
 }
 

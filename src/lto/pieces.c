@@ -179,21 +179,36 @@ static void write_gap(struct buffer *text, const uint8_t *from, const uint8_t *t
   }
 }
 
-static bool is_closed(const struct cutter *cutter, const enum fate *fates) {
-  bool has_kernel = false;
+static bool opens_piece(const struct cutter *cutter, size_t index, enum fate fate) {
+  const struct ptx_item *item = &cutter->outline.items.items[index];
+  const struct lto_symbol *symbol = cutter->symbols[index];
+  const enum symbol_kind kind = item->symbol.kind;
+  FOR_EACH (used, item->symbol.uses)
+    if (symbol_is_data(&item->symbol) && fate != FATE_DECLARE &&
+        cutter->outline.items.items[*used].symbol.kind == SYMBOL_CONSTANT)
+      return true;
+  return item->calls_indirectly || item->symbol.address_taken || item->is_managed ||
+         (kind == SYMBOL_CONSTANT && fate != FATE_DECLARE &&
+          item->symbol.linkage != LINKAGE_UNDEFINED) ||
+         (kind == SYMBOL_FUNCTION && fate != FATE_LOCAL) ||
+         (item->is_shared && item->symbol.size && fate != FATE_LOCAL) ||
+         (kind == SYMBOL_KERNEL && (!symbol || symbol->address_taken || symbol->is_exported));
+}
+
+/* A piece that waits is not in the first join, so it must define nothing that others need. */
+static enum closure closure_of(const struct cutter *cutter, const enum fate *fates) {
+  bool has[SYMBOL_CONSTANT + 1] = {0}, defines_data = false;
   for (size_t i = 0; i < cutter->outline.items.count; i++) {
-    const struct ptx_item *item = &cutter->outline.items.items[i];
-    const struct lto_symbol *symbol = cutter->symbols[i];
-    const enum symbol_kind kind = item->symbol.kind;
+    const struct device_symbol *own = &cutter->outline.items.items[i].symbol;
     if (fates[i] == FATE_DROP) continue;
-    if (item->calls_indirectly || item->symbol.address_taken || item->is_managed ||
-        kind == SYMBOL_CONSTANT || (kind == SYMBOL_FUNCTION && fates[i] != FATE_LOCAL) ||
-        (item->is_shared && item->symbol.size && fates[i] != FATE_LOCAL) ||
-        (kind == SYMBOL_KERNEL && (!symbol || symbol->address_taken || symbol->is_exported)))
-      return false;
-    has_kernel |= kind == SYMBOL_KERNEL;
+    if (opens_piece(cutter, i, fates[i])) return PIECE_OPEN;
+    has[own->kind] = true;
+    defines_data |= symbol_is_data(own) && (fates[i] == FATE_VISIBLE || fates[i] == FATE_WEAK) &&
+                    cutter->symbols[i]->is_root;
   }
-  return has_kernel;
+  if (!has[SYMBOL_KERNEL] || !cutter->cutting->can_close) return PIECE_OPEN;
+  if (!has[SYMBOL_CONSTANT]) return PIECE_CLOSED;
+  return has[SYMBOL_FUNCTION] && !defines_data ? PIECE_NEEDS_PLACEMENT : PIECE_OPEN;
 }
 
 static struct lto_piece cut_piece(const struct cutter *cutter, lto_symbol_list roots) {
@@ -212,7 +227,7 @@ static struct lto_piece cut_piece(const struct cutter *cutter, lto_symbol_list r
   return (struct lto_piece){{arena_copy(cutter->arena, text.data, text.size), text.size},
                             origin,
                             module_describe(cutter->arena, origin),
-                            is_closed(cutter, fates)};
+                            closure_of(cutter, fates)};
 }
 
 static struct lto_piece cut_alone(const struct cutter *cutter, struct lto_symbol *symbol) {
@@ -233,6 +248,22 @@ static void set_functions_apart(const struct cutter *cutter, lto_piece_list *pie
     if (cutter->is_apart[i]) PUSH(cutter->arena, *pieces, cut_alone(cutter, cutter->symbols[i]));
 }
 
+/* Kernels that need placement leave their module's variables to a piece of their own. */
+static void cut_module(const struct cutter *cutter, lto_symbol_list roots, lto_piece_list *pieces) {
+  lto_symbol_list kernels = {0}, others = {0};
+  FOR_EACH (root, roots)
+    if ((*root)->item->symbol.kind == SYMBOL_KERNEL)
+      PUSH(cutter->brief, kernels, *root);
+    else
+      PUSH(cutter->brief, others, *root);
+  if (kernels.count && others.count &&
+      closure_of(cutter, decide_fates(cutter, kernels)) == PIECE_NEEDS_PLACEMENT) {
+    PUSH(cutter->arena, *pieces, cut_piece(cutter, others));
+    roots = kernels;
+  }
+  PUSH(cutter->arena, *pieces, cut_piece(cutter, roots));
+}
+
 static void divide(const struct cutter *cutter, lto_piece_list *pieces) {
   const lto_symbol_list roots = cutter->cutting->part->roots;
   set_functions_apart(cutter, pieces);
@@ -246,7 +277,7 @@ static void divide(const struct cutter *cutter, lto_piece_list *pieces) {
     const bool ends_module =
         root + 1 == roots.items + roots.count || root[1]->module != (*root)->module;
     if (!ends_module || !small.count) continue;
-    PUSH(cutter->arena, *pieces, cut_piece(cutter, small));
+    cut_module(cutter, small, pieces);
     small.count = 0;
   }
 }
