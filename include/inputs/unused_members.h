@@ -13,8 +13,11 @@ const struct inputs *inputs_without_unused_members(struct arena *arena,
 /* Those of `units` that the host linker takes. */
 unit_list units_in_use(struct arena *arena, const struct request *request,
                        const struct inputs *inputs, unit_list units);
-/* Whether host code, by itself, would make the linker take the member that holds this module. */
-bool member_serves_host(struct arena *arena, const struct request *request,
-                        const struct inputs *inputs, const struct module *module);
+/* What host code, by itself, uses of the archives. */
+const struct tracing *host_use_trace(struct arena *arena, const struct request *request,
+                                     const struct inputs *inputs);
+/* Whether that comes to name this device variable, other than to register it. */
+bool host_may_set(const struct tracing *tracing, const struct inputs *inputs,
+                  const struct module *module, const char *variable);
 
 #endif

@@ -1,6 +1,7 @@
 #include "inputs/unused_members.h"
 
 #include "base/hash.h"
+#include "format/elf_reach.h"
 #include "inputs/definitions.h"
 
 struct candidate {
@@ -13,6 +14,7 @@ struct tracing {
   struct arena *arena;
   struct map by_contents; /* all three lead to a candidate */
   struct map by_host_symbol, by_device_symbol;
+  struct map wanted; /* the host symbols that something in use names */
   VECTOR(struct candidate *) used;
   bool host_only;
 };
@@ -50,11 +52,17 @@ static void use(struct tracing *tracing, struct candidate *candidate) {
   PUSH(tracing->arena, tracing->used, candidate);
 }
 
+static void use_host_symbol(struct tracing *tracing, const char *name) {
+  struct candidate *candidate = map_get(&tracing->by_host_symbol, name);
+  if (candidate) map_add(tracing->arena, &tracing->wanted, name, candidate);
+  use(tracing, candidate);
+}
+
 static void use_host_imports(struct tracing *tracing, const struct elf_file *file) {
   const elf_symbol_list symbols = host_symbols(tracing->arena, file);
   FOR_EACH (symbol, symbols)
     if (symbol->bind == STB_GLOBAL && symbol->section == SHN_UNDEF)
-      use(tracing, map_get(&tracing->by_host_symbol, symbol->name));
+      use_host_symbol(tracing, symbol->name);
 }
 
 static void use_device_imports(struct tracing *tracing, module_list modules) {
@@ -101,13 +109,13 @@ static void find_candidates(struct tracing *tracing, const struct inputs *inputs
 
 /* Options such as -u and --entry name symbols, and the start files call main. */
 static void use_named_symbols(struct tracing *tracing, string_list words) {
-  use(tracing, map_get(&tracing->by_host_symbol, "main"));
+  use_host_symbol(tracing, "main");
   FOR_EACH (word, words) {
     const string_list pieces = text_split(tracing->arena, *word, ',');
     FOR_EACH (piece, pieces) {
       const string_list names =
           text_split(tracing->arena, text_starts(*piece, "-u") ? *piece + 2 : *piece, '=');
-      FOR_EACH (name, names) use(tracing, map_get(&tracing->by_host_symbol, *name));
+      FOR_EACH (name, names) use_host_symbol(tracing, *name);
     }
   }
 }
@@ -143,13 +151,22 @@ unit_list units_in_use(struct arena *arena, const struct request *request,
   return used;
 }
 
-bool member_serves_host(struct arena *arena, const struct request *request,
-                        const struct inputs *inputs, const struct module *module) {
-  struct tracing tracing = {.arena = arena, .host_only = true};
-  trace(&tracing, request, inputs);
+const struct tracing *host_use_trace(struct arena *arena, const struct request *request,
+                                     const struct inputs *inputs) {
+  struct tracing *tracing = NEW(arena, struct tracing);
+  *tracing = (struct tracing){.arena = arena, .host_only = true};
+  trace(tracing, request, inputs);
+  return tracing;
+}
+
+bool host_may_set(const struct tracing *tracing, const struct inputs *inputs,
+                  const struct module *module, const char *variable) {
   FOR_EACH (member, inputs->members)
     FOR_EACH (each, member->modules)
-      if (text_equal((*each)->id, module->id)) return is_used(&tracing, &member->unit);
+      if (text_equal((*each)->id, module->id))
+        return is_used(tracing, &member->unit) &&
+               elf_reaches(tracing->arena, &member->unit.elf, &tracing->wanted, "__cudaRegisterVar",
+                           variable);
   return true;
 }
 

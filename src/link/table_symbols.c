@@ -15,6 +15,7 @@ struct listing {
   struct map defined; /* by the listed modules */
   struct map hooks;   /* the imports that their kernels lead to */
   struct map reached; /* by those kernels: from a module's id to a flag for each symbol */
+  const struct tracing *host_use; /* NULL until it is needed */
   VECTOR(struct rdclink_symbol) symbols;
   index_list uses;
   string_list hosts;
@@ -63,16 +64,19 @@ static bool matters(const struct listing *listing, const struct device_symbol *s
 }
 
 /* As the state of NVSHMEM is, in a library that uses it and leaves nvshmem_init to another. */
-static bool is_unset(const struct listing *listing, const struct module *module,
+static bool is_unset(struct listing *listing, const struct module *module,
                      const struct device_symbol *symbol) {
   const struct link *link = listing->link;
   const bool *reached = map_get(&listing->reached, module->id);
-  return symbol->is_blank && symbol->is_state && !symbol->uses.count && module->archive &&
-         reached[symbol - module_symbols(module).items] &&
-         !member_serves_host(listing->arena, link->request, link->inputs, module);
+  if (!symbol->is_blank || !symbol->is_state || symbol->uses.count || !module->archive ||
+      !reached[symbol - module_symbols(module).items])
+    return false;
+  if (!listing->host_use)
+    listing->host_use = host_use_trace(listing->arena, link->request, link->inputs);
+  return !host_may_set(listing->host_use, link->inputs, module, symbol->name);
 }
 
-static uint32_t flags_of(const struct listing *listing, const struct module *module,
+static uint32_t flags_of(struct listing *listing, const struct module *module,
                          const struct device_symbol *symbol) {
   static const uint32_t by_linkage[] = {[LINKAGE_UNDEFINED] = RDCLINK_SYMBOL_IMPORT,
                                         [LINKAGE_LOCAL] = 0,

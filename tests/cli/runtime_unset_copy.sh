@@ -4,7 +4,8 @@
 . "$TESTS/lib.sh"
 
 unit state <<<'__constant__ int peers; __constant__ int table[2] = {3, 4};
-  void set_up() { const int value = 5; cudaMemcpyToSymbol(peers, &value, sizeof value); }'
+  static __noinline__ void store(int value) { cudaMemcpyToSymbol(peers, &value, sizeof value); }
+  void set_up() { store(5); }'
 ar rcs libstate.a state.o
 for name in left also; do
   unit $name <<<"extern __constant__ int peers; void set_up(); RUN(${name}_reads, peers)
@@ -31,3 +32,14 @@ computes "5 5" ./host ^left left +right right
 program run -lleft -lright
 works rdclink check run && silent
 computes "5 5" ./run left right
+
+# A library may use the member's other host code, and still not set the constant.
+unit state <<<'__constant__ int peers; int version() { return 3; }
+  cudaError_t store(int value) { return cudaMemcpyToSymbol(peers, &value, sizeof value); }
+  cudaError_t (*storer)(int) = store; void set_up() { storer(5); }'
+echo 'int version(); int launcher() { return version(); }' | g++ -c -fPIC -xc++ - -o launcher.o
+ar rcs libstate.a state.o launcher.o
+unit right <<<'extern __constant__ int peers; int launcher(); RUN(right, peers) int keep() { return launcher(); }'
+for name in left also right; do library $name $name.o libstate.a; done
+works ./host +left +right && says "libright.so read zeros from peers"
+works ./host +left +also && never_says rdclink
