@@ -20,6 +20,7 @@ struct binary {
 struct driver_link {
   const struct binary *member; /* the last to join it */
   module_list modules;
+  module_list need_ptx; /* those of them that read a bound constant */
 };
 
 struct audit {

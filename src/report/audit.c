@@ -151,7 +151,10 @@ static void note_driver_link(struct audit *audit, const struct binary *member,
   struct driver_link noted = {.member = member};
   EACH (place, link->modules) {
     const struct module *module = module_at(audit, *place);
-    if (module) PUSH(audit->context->arena, noted.modules, module);
+    if (!module) continue;
+    PUSH(audit->context->arena, noted.modules, module);
+    if (link->uses_variants && place_code(*place)->variant)
+      PUSH(audit->context->arena, noted.need_ptx, module);
   }
   if (noted.modules.count) PUSH(audit->context->arena, audit->driver_links, noted);
 }

@@ -9,3 +9,7 @@ library scale scale.o && library late late.o -lscale
 plain_program host
 spy ./host +scale early +late late >/dev/null || true
 says "the kernels of liblate.so will fail" "PTX for this GPU" "before the GPU is used"
+fails rdclink check host libscale.so liblate.so
+says "the kernels of liblate.so will fail on sm_90" "scale.cu in" "compute_120" "hint: compile"
+works rdclink check --arch sm_120 host libscale.so liblate.so && silent
+works rdclink check host liblate.so && silent
