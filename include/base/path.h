@@ -17,6 +17,7 @@ bool path_is_file(const char *path);
 bool path_is_program(const char *path);
 /* Equal for two names of one file; NULL if it does not exist. */
 const char *path_identity(struct arena *arena, const char *path);
+bool path_is_same(const char *one, const char *other);
 /* The first of `folders` that holds a file `name`, joined with it; or NULL. */
 const char *path_search(struct arena *arena, string_list folders, const char *name);
 /* As execvp would find it; or NULL. */

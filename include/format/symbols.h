@@ -32,6 +32,10 @@ bool symbol_is_import(const struct device_symbol *symbol);
 bool symbol_name_is_reserved(const char *name);
 /* Without the prefix that nvcc gives to a name with internal linkage. */
 const char *symbol_plain_name(const char *name);
+/* A function's static variable, or its guard. */
+bool symbol_is_in_function(const char *name);
+/* A vtable, or other data that describes a class. */
+bool symbol_is_vtable(const char *name);
 /* As the user wrote it. */
 const char *symbol_demangle(struct arena *arena, const char *name);
 /* The demangled name without its return type and parameters. */

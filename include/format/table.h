@@ -24,6 +24,7 @@ struct table {
   uint32_t version;
   struct rdclink_table header;
   const struct rdclink_table *whole; /* in the file, and sound */
+  const struct rdclink_table_v2 *v2; /* the same; NULL for version 1 */
   struct rdclink_identity identity;
   const char *name, *group; /* NULL for none */
   VECTOR(struct table_module) modules;

@@ -60,6 +60,11 @@ const char *path_identity(struct arena *arena, const char *path) {
   return text_format(arena, "%jx:%jx", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
 }
 
+bool path_is_same(const char *one, const char *other) {
+  struct stat a, b;
+  return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 const char *path_search(struct arena *arena, string_list folders, const char *name) {
   FOR_EACH (folder, folders) {
     const char *path = path_join(arena, *folder, name);

@@ -162,10 +162,9 @@ void explain_undefined(const struct evidence *evidence, import_list imports,
     const struct import *import = *each;
     const char *name = symbol_demangle(context->arena, import->name);
     if (evidence->is_advice)
-      diag_warning(
-          context,
-          "undefined device symbol: %s; it must come from a binary that is loaded with this one",
-          name);
+      diag_warning(context,
+                   UNDEFINED_SYMBOL ": %s; it must come from a binary that is loaded with this one",
+                   name);
     else
       diag_error(context, UNDEFINED_SYMBOL ": %s", name);
     for (size_t i = 0; i < import->users.count && i < MOST_USERS; i++)

@@ -4,8 +4,6 @@
 #include "explain/explain.h"
 #include "plan/index.h"
 
-enum { CONSTANT_BANK = 64 << 10 };
-
 /* Adds the libraries that define some of the imports to `needed`, and returns the other imports. */
 static import_list ask_tables(const struct evidence *evidence, import_list imports,
                               struct map *needed) {
@@ -32,8 +30,7 @@ static import_list ask_tables(const struct evidence *evidence, import_list impor
 }
 
 static uint64_t constants_in_table(const struct table *table) {
-  const struct rdclink_code *code =
-      table_part(table->whole, ((const struct rdclink_table_v2 *)table->whole)->code);
+  const struct rdclink_code *code = table_part(table->whole, table->v2->code);
   uint64_t size = 0;
   for (size_t i = 0; i < table->modules.count; i++) size += code[i].constant_size;
   return size;
@@ -53,11 +50,11 @@ static void warn_of_full_bank(const struct evidence *evidence, module_list own,
   FOR_EACH (code, evidence->inputs->code)
     if (map_get(needed, code->library->path))
       size += constants_in_table(code->library->tables.items);
-  if (size <= CONSTANT_BANK) return;
+  if (size <= CONSTANT_BANK_SIZE) return;
   diag_warning(evidence->context,
                "the constant bank is full: %s and the libraries that it calls have %ju bytes of "
                "__constant__ variables, and a link holds %d",
-               evidence->request->binary, (uintmax_t)size, CONSTANT_BANK);
+               evidence->request->binary, (uintmax_t)size, CONSTANT_BANK_SIZE);
   explain_constant_bank(evidence);
 }
 

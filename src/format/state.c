@@ -31,17 +31,12 @@ static void read_host(struct inquiry *inquiry) {
   }
 }
 
-/* The C++ ABI names a function's statics _ZZ..., their guards _ZG..., and vtables _ZT... */
-static bool is_in_function(const char *name) {
-  return text_starts(name, "_ZZ") || text_starts(name, "_ZG");
-}
-
 static enum shadow shadow_of(struct inquiry *inquiry, const struct device_symbol *symbol) {
   if (!inquiry->read_host) read_host(inquiry);
   const char *name = symbol_demangle(&inquiry->arena, symbol->name);
   const bool mutable = map_get(&inquiry->mutables, name);
   if (!mutable && map_get(&inquiry->constants, name)) return SHADOW_CONST;
-  if (is_in_function(symbol_plain_name(symbol->name))) return SHADOW_NONE;
+  if (symbol_is_in_function(symbol->name)) return SHADOW_NONE;
   /* nvcc gives its prefix to the statics that it registers. clang makes them visible. */
   const bool may_be_registered =
       symbol_is_visible(symbol) || symbol_plain_name(symbol->name) != symbol->name;
@@ -54,7 +49,7 @@ static enum verdict judge(struct inquiry *inquiry, const struct device_symbol *s
   const struct module *module = inquiry->module;
   const char *plain = symbol_plain_name(symbol->name);
   /* No source can name the compiler's strings and tables. */
-  if (text_starts(plain, "_ZT") || *plain == '$') return FIXED;
+  if (symbol_is_vtable(symbol->name) || *plain == '$') return FIXED;
   /* cudaMemcpyToSymbol takes a const variable too, but an empty class has nothing to write. */
   const bool referred = module_refers_to(module, symbol);
   if (referred && symbol->size > 1) return CHANGES;

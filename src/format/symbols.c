@@ -24,6 +24,13 @@ const char *symbol_plain_name(const char *name) {
   return *end == '_' && length < strlen(end + 1) ? end + length + 2 : name;
 }
 
+/* The C++ ABI fixes these prefixes. */
+bool symbol_is_in_function(const char *name) {
+  return text_starts(symbol_plain_name(name), "_ZZ") || text_starts(symbol_plain_name(name), "_ZG");
+}
+
+bool symbol_is_vtable(const char *name) { return text_starts(symbol_plain_name(name), "_ZT"); }
+
 bool symbol_is_data(const struct device_symbol *symbol) {
   return symbol->kind == SYMBOL_VARIABLE || symbol->kind == SYMBOL_CONSTANT;
 }

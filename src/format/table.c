@@ -33,9 +33,7 @@ static problem read_image(struct arena *arena, const struct elf_file *file,
   const struct rdclink_library *records = table_part(whole, image->libraries.first);
   const rdclink_position *dropped = table_part(whole, image->dropped.first);
   const struct rdclink_identity *identities =
-      search->version == RDCLINK_TABLE_VERSION
-          ? NULL
-          : table_part(whole, ((const struct rdclink_table_v2 *)whole)->identities);
+      table->v2 ? table_part(whole, table->v2->identities) : NULL;
   table->has_image = true;
   table->image_flags = image->flags;
   for (uint32_t i = 0; i < image->libraries.count; i++)
@@ -67,6 +65,7 @@ static problem read_table(struct arena *arena, const struct elf_file *file,
       .version = v2 ? v2->version : search->version,
       .header = *whole,
       .whole = whole,
+      .v2 = v2,
       .identity =
           v2 ? v2->identity : (struct rdclink_identity){whole->code_hash, whole->reference_hash},
       .name = table_part(whole, whole->name),

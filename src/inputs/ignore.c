@@ -12,14 +12,9 @@ static bool names_file(struct arena *arena, const char *name, const char *file) 
          text_equal(file, text_format(arena, "lib%s.a", name));
 }
 
-static bool is_same_file(struct arena *arena, const char *one, const char *other) {
-  const char *identity = path_identity(arena, one), *others = path_identity(arena, other);
-  return identity && others && text_equal(identity, others);
-}
-
 bool is_ignored(struct arena *arena, string_list ignored, const char *path, const char *soname) {
   FOR_EACH (name, ignored)
-    if (strchr(*name, '/') ? is_same_file(arena, *name, path)
+    if (strchr(*name, '/') ? path_is_same(*name, path)
                            : names_file(arena, *name, path_name(path)) ||
                                  (soname && names_file(arena, *name, soname)))
       return true;

@@ -19,8 +19,7 @@ bool library_involves_rdc(const struct library *library) {
 }
 
 bool library_lists_symbols(const struct library *library) {
-  return library && library->tables.count &&
-         library->tables.items[0].version != RDCLINK_TABLE_VERSION;
+  return library && library->tables.count && library->tables.items[0].v2;
 }
 
 bool library_is_separate(const struct library *library) {
@@ -124,9 +123,8 @@ static const struct library *find_needed(struct context *context, struct library
 }
 
 static bool needs_code_of(const struct library *user, const struct table *table, const char *name) {
-  const struct rdclink_table_v2 *v2 = (const void *)table->whole;
-  const struct rdclink_wanted *wanted = table_part(table->whole, v2->wanted.first);
-  for (uint32_t i = 0; i < v2->wanted.count; i++)
+  const struct rdclink_wanted *wanted = table_part(table->whole, table->v2->wanted.first);
+  for (uint32_t i = 0; i < table->wanted.count; i++)
     FOR_EACH (need, user->needs)
       if (text_equal(table->wanted.items[i], name) && (*need)->tables.count &&
           hash_equal((*need)->tables.items[0].identity.code, wanted[i].identity.code))

@@ -11,11 +11,8 @@ static int compare_libraries(const void *left, const void *right) {
 }
 
 /* In a cycle, a library's dependencies lead back to its own last build. */
-static bool is_being_replaced(struct arena *arena, const struct request *request,
-                              const struct library *library) {
-  const char *output = request->binary ? path_identity(arena, request->binary) : NULL;
-  const char *input = output ? path_identity(arena, library->path) : NULL;
-  return (input && text_equal(input, output)) ||
+static bool is_being_replaced(const struct request *request, const struct library *library) {
+  return (request->binary && path_is_same(request->binary, library->path)) ||
          (request->line.soname && text_equal(request->line.soname, library->file));
 }
 
@@ -40,7 +37,7 @@ void inputs_read_libraries(struct context *context, const struct request *reques
   /* So that the order of the link line stays out of the image. */
   SORT(reached, compare_libraries);
   FOR_EACH (library, reached) {
-    if (is_being_replaced(arena, request, *library)) continue;
+    if (is_being_replaced(request, *library)) continue;
     const module_list modules = library_read_code(context, *library, &inputs->files);
     PUSH(arena, inputs->code, (struct library_code){*library, modules});
   }

@@ -5,8 +5,6 @@
 #include "inputs/definitions.h"
 #include "link/image.h"
 
-enum { CONSTANT_BANK = 64 << 10 };
-
 /* The link's own modules, or those of one library. Parts that must share an image form a tree. */
 struct part {
   const struct library *library; /* NULL for the own */
@@ -148,7 +146,7 @@ static bool fits(struct arena *arena, struct room *room, module_list modules, bo
     }
   }
   if (take) room->constant_size = constant_size;
-  return !clashes && constant_size <= CONSTANT_BANK;
+  return !clashes && constant_size <= CONSTANT_BANK_SIZE;
 }
 
 static void choose_who_stays_out(const struct link *link, part_list parts) {
@@ -205,9 +203,8 @@ static bool mixes_architectures(const struct link *link) {
     if (!code->modules.count || library_keeps_own_link(arena, code->library)) continue;
     const struct table *table = code->library->tables.count ? code->library->tables.items : NULL;
     const uint64_t own =
-        table && table->version != RDCLINK_TABLE_VERSION
-            ? ((const struct rdclink_table_v2 *)table->whole)->architectures
-            : modules_architectures(arena, (module_list){code->modules.items, 1, 0});
+        table && table->v2 ? table->v2->architectures
+                           : modules_architectures(arena, (module_list){code->modules.items, 1, 0});
     if (first && own && own != first) return true;
     if (own) first = own;
   }

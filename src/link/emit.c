@@ -226,7 +226,7 @@ static void add_early_start(struct emitter *emitter) {
   const struct request *request = emitter->request;
   bool has_old_library = false;
   FOR_EACH (library, emitter->selection->libraries)
-    has_old_library |= (*library)->tables.items[0].version == RDCLINK_TABLE_VERSION;
+    has_old_library |= !(*library)->tables.items[0].v2;
   if (!has_old_library || request->delivery != DELIVER_WRAPPED || request->role->is_library ||
       request->role->is_member)
     return;

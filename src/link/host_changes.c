@@ -70,12 +70,9 @@ const char *shared_cudart_find(const struct link *link) {
   return NULL;
 }
 
-static bool lists_folder(struct arena *arena, string_list folders, const char *folder) {
-  const char *identity = path_identity(arena, folder);
-  FOR_EACH (each, folders) {
-    const char *other = path_identity(arena, *each);
-    if (other && identity && text_equal(other, identity)) return true;
-  }
+static bool lists_folder(string_list folders, const char *folder) {
+  FOR_EACH (each, folders)
+    if (path_is_same(*each, folder)) return true;
   return false;
 }
 
@@ -87,8 +84,7 @@ static const char *run_path_for(const struct link *link, const char *library) {
               standard = {0};
   FOR_EACH (each, system)
     if (!strstr(*each, "/usr/local/")) PUSH(arena, standard, *each);
-  const bool found =
-      lists_folder(arena, line->rpaths, folder) || lists_folder(arena, standard, folder);
+  const bool found = lists_folder(line->rpaths, folder) || lists_folder(standard, folder);
   return link->request->no_rpath || found ? NULL : folder;
 }
 

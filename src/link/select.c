@@ -144,8 +144,9 @@ static void add_own_modules(struct selecting *selecting) {
   for (int device_only = 0; device_only < 2; device_only++) {
     FOR_EACH (module, selecting->inputs->modules) {
       if ((*module)->device_only != device_only || stays_covered(selecting, *module)) continue;
-      add_linked(selecting, as_it_is(selecting, *module));
-      list_own_module(selecting, as_it_is(selecting, *module));
+      const struct choice choice = as_it_is(selecting, *module);
+      add_linked(selecting, choice);
+      list_own_module(selecting, choice);
     }
   }
 }

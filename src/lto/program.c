@@ -16,16 +16,6 @@
 
 enum { LARGEST_FOLDED = 256 };
 
-/* The C++ ABI names a function's statics _ZZ..., their guards _ZG..., and vtables _ZT... */
-static bool is_in_function(const struct ptx_item *item) {
-  const char *name = symbol_plain_name(item->symbol.name);
-  return text_starts(name, "_ZZ") || text_starts(name, "_ZG");
-}
-
-static bool is_vtable(const struct ptx_item *item) {
-  return text_starts(symbol_plain_name(item->symbol.name), "_ZT");
-}
-
 /* A function's constant for initializing an aggregate has its linkage, and its mangled name with
  * "$42" behind. No mangled name ends that way. */
 static bool is_initializer(const struct ptx_item *item) {
@@ -36,15 +26,15 @@ static bool is_initializer(const struct ptx_item *item) {
 /* nvcc gives its prefix to the statics that it registers. */
 static bool host_could_name(const struct ptx_item *item) {
   const struct device_symbol *symbol = &item->symbol;
-  return symbol_is_data(symbol) && !item->is_shared && !is_in_function(item) && !is_vtable(item) &&
-         !is_initializer(item) &&
+  return symbol_is_data(symbol) && !item->is_shared && !symbol_is_in_function(item->symbol.name) &&
+         !symbol_is_vtable(item->symbol.name) && !is_initializer(item) &&
          (symbol->linkage != LINKAGE_LOCAL || symbol_plain_name(symbol->name) != symbol->name);
 }
 
 /* No source can name the compiler's strings. */
 bool lto_item_may_be_hidden_state(const struct ptx_item *item) {
   return item->symbol.kind == SYMBOL_VARIABLE && !item->is_shared && !host_could_name(item) &&
-         !is_vtable(item) && *item->symbol.name != '$';
+         !symbol_is_vtable(item->symbol.name) && *item->symbol.name != '$';
 }
 
 bool lto_item_is_hidden_state(const struct ptx_item *item, unsigned accesses) {
@@ -150,7 +140,8 @@ static problem note_exports(struct arena *arena, struct lto_program *program,
     if (theirs->linkage == LINKAGE_GLOBAL) return defined_twice(arena, theirs->name);
     const bool needs = theirs->linkage == LINKAGE_UNDEFINED;
     ours->address_taken |= theirs->address_taken;
-    ours->is_exported |= needs || (symbol_is_data(theirs) && !is_vtable(ours->item));
+    ours->is_exported |=
+        needs || (symbol_is_data(theirs) && !symbol_is_vtable(ours->item->symbol.name));
     ours->is_root |= needs || ours->item->symbol.linkage == LINKAGE_GLOBAL;
   }
   return NULL;
@@ -193,7 +184,8 @@ static enum sharing sharing_of(const struct lto_program *program, struct lto_sym
     symbol->is_exported = program->compiled.count && symbol_is_visible(&item->symbol);
     return symbol->is_exported ? SHARING_PINNED : SHARING_COPIED;
   }
-  if (lto_item_is_hidden_state(item, symbol->accesses) || (symbol->is_exported && !is_vtable(item)))
+  if (lto_item_is_hidden_state(item, symbol->accesses) ||
+      (symbol->is_exported && !symbol_is_vtable(item->symbol.name)))
     return SHARING_PINNED;
   const bool has_own_name =
       symbol_is_visible(&item->symbol) && !symbol->is_ambiguous && !is_initializer(item);

@@ -2,8 +2,6 @@
 
 #include "plan/sharing.h"
 
-enum { CONSTANT_BANK = 64 << 10 };
-
 static uint64_t id_key(struct place module) { return rdclink_key(place_name(module)); }
 
 /* One definition of a weak symbol stands for all. */
@@ -88,7 +86,7 @@ bool draft_add(struct draft *draft, struct place module) {
   index_definitions(&draft->symbols, module);
   draft->constant_size += place_code(module)->constant_size;
   if (!draft->problem.kind &&
-      draft->constant_size + (draft->base ? draft->base->constant_size : 0) > CONSTANT_BANK)
+      draft->constant_size + (draft->base ? draft->base->constant_size : 0) > CONSTANT_BANK_SIZE)
     draft->problem.kind = FINDING_FULL_BANK;
   return !draft->problem.kind;
 }

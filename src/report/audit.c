@@ -76,7 +76,7 @@ static void read_table(struct staging *staging, struct node *node, const struct 
   const char *cudart = library->cudart ? library->cudart : "";
   map_add(arena, &staging->cudarts, cudart, cudart);
   node->table = table->whole;
-  node->v2 = table->version == RDCLINK_TABLE_VERSION ? NULL : (const void *)table->whole;
+  node->v2 = table->v2;
   node->cudart = shared ? map_get(&staging->cudarts, cudart) : (const void *)library;
   node->standing = STANDING_FREE;
   node->can_bind = shared && node->v2;
@@ -164,13 +164,15 @@ static bool has_run(const struct planned_link *link) { return link->real; }
 static bool stays_local(const struct node *node) { return node->is_global; }
 
 static bool is_opened_globally(const struct audit *audit, const struct binary *binary) {
-  struct arena *arena = audit->context->arena;
-  const char *identity = path_identity(arena, binary->library->path);
-  FOR_EACH (path, audit->survey->global) {
-    const char *other = path_identity(arena, *path);
-    if (identity && other && text_equal(identity, other)) return true;
-  }
+  FOR_EACH (path, audit->survey->global)
+    if (path_is_same(*path, binary->library->path)) return true;
   return false;
+}
+
+static void plan_staged(struct staging *staging) {
+  finding_array findings = plan_make(&staging->scene);
+  EACH (finding, findings) note_finding(staging, finding);
+  RELEASE(findings);
 }
 
 static void plan_all(struct audit *audit) {
@@ -179,18 +181,14 @@ static void plan_all(struct audit *audit) {
   FOR_EACH (opened, audit->binaries) {
     if (!opened->subject->named) continue;
     stage_opening(&staging, opened);
-    finding_array findings = plan_make(&staging.scene);
-    EACH (finding, findings) note_finding(&staging, finding);
-    RELEASE(findings);
+    plan_staged(&staging);
     EACH (link, staging.scene.changed) (*link)->real = *link;
     if (is_opened_globally(audit, opened))
       FOR_EACH (library, opened->closure)
         ((struct node *)map_get(&staging.nodes, (*library)->path))->is_global = true;
   }
   /* As at a first launch, a binary that waits looks again. */
-  finding_array findings = plan_make(&staging.scene);
-  EACH (finding, findings) note_finding(&staging, finding);
-  RELEASE(findings);
+  plan_staged(&staging);
   FOR_EACH (binary, audit->binaries) {
     const struct node *node = map_get(&staging.nodes, binary->library->path);
     if (!node || !node->table) continue;

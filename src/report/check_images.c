@@ -45,8 +45,7 @@ static const struct binary *loaded_as(const struct audit *audit, const struct bi
 /* Version 2 opens what the host linker dropped. */
 static void check_recorded_libraries(const struct audit *audit, const struct binary *holder,
                                      const struct table *image) {
-  if (image->version != RDCLINK_TABLE_VERSION || (image->header.flags & RDCLINK_TABLE_GROUP))
-    return;
+  if (image->v2 || (image->header.flags & RDCLINK_TABLE_GROUP)) return;
   FOR_EACH (record, image->libraries)
     if (record->file && !loaded_as(audit, holder, record->file))
       report_unloaded(audit, holder, record->file);

@@ -3,6 +3,12 @@
 
 #include "report/inspect.h"
 
+struct source {
+  const struct subject *subject;
+  symbol_list linked; /* the symbols of its linked code */
+};
+typedef VECTOR(struct source) source_list;
+
 static bool is_called(struct arena *arena, const char *symbol, const char *name) {
   const char *brief = symbol_short_name(arena, symbol);
   const char *plain = text_copy(arena, brief, strcspn(brief, "<"));
@@ -21,11 +27,12 @@ static void say(struct arena *arena, const char *verb, const char *who) {
   printf("  %s %s\n", verb, text_printable(arena, who));
 }
 
-static void trace(struct arena *arena, const struct survey *survey, const char *name) {
+static void trace(struct arena *arena, source_list sources, const char *name) {
   printf("%s\n", text_printable(arena, symbol_demangle(arena, name)));
   if (!text_equal(name, symbol_demangle(arena, name))) say(arena, "mangled as", name);
   bool defined = false;
-  FOR_EACH (subject, survey->subjects) {
+  FOR_EACH (source, sources) {
+    const struct subject *subject = source->subject;
     FOR_EACH (module, subject->modules) {
       const struct device_symbol *symbol = find(module_symbols(*module), name);
       const char *origin = module_describe(arena, *module);
@@ -36,9 +43,7 @@ static void trace(struct arena *arena, const struct survey *survey, const char *
           text_format(arena, "%s, as a %s, for %s", origin, symbol_kind_name(symbol->kind),
                       fatbin_describe(arena, &(*module)->fatbin)));
     }
-    FOR_EACH (fatbin, subject->linked_code) {
-      const struct device_symbol *symbol = find(fatbin_symbols(arena, fatbin), name);
-      if (!symbol || symbol->linkage == LINKAGE_UNDEFINED) continue;
+    if (find(source->linked, name)) {
       defined = true;
       say(arena, "linked into", subject->path);
     }
@@ -49,22 +54,45 @@ static void trace(struct arena *arena, const struct survey *survey, const char *
   if (!defined) say(arena, "defined by", "none of these files");
 }
 
-static void add_matches(struct arena *arena, symbol_list symbols, const char *name,
+/* Returns whether one of them is a definition. */
+static bool add_matches(struct arena *arena, symbol_list symbols, const char *name,
                         string_list *matches) {
   struct arena brief = {0};
-  FOR_EACH (symbol, symbols)
-    if (is_called(&brief, symbol->name, name)) list_add_once(arena, matches, symbol->name);
+  bool defined = false;
+  FOR_EACH (symbol, symbols) {
+    if (!is_called(&brief, symbol->name, name)) continue;
+    list_add_once(arena, matches, symbol->name);
+    defined |= symbol->linkage != LINKAGE_UNDEFINED;
+  }
   arena_free(&brief);
+  return defined;
 }
 
+static struct source read_source(struct arena *arena, const struct subject *subject) {
+  struct source source = {.subject = subject};
+  FOR_EACH (fatbin, subject->linked_code) {
+    const symbol_list symbols = fatbin_symbols(arena, fatbin);
+    FOR_EACH (symbol, symbols)
+      if (symbol->linkage != LINKAGE_UNDEFINED) PUSH(arena, source.linked, *symbol);
+  }
+  return source;
+}
+
+/* Dependencies without RDC, such as PyTorch's, take long to unpack. They are the last resort. */
 bool why_print(struct context *context, const struct survey *survey, const char *name) {
   struct arena *arena = context->arena;
   string_list matches = {0};
-  FOR_EACH (subject, survey->subjects) {
-    FOR_EACH (module, subject->modules) add_matches(arena, module_symbols(*module), name, &matches);
-    FOR_EACH (fatbin, subject->linked_code)
-      add_matches(arena, fatbin_symbols(arena, fatbin), name, &matches);
-  }
-  FOR_EACH (match, matches) trace(arena, survey, *match);
+  source_list sources = {0};
+  bool defined = false;
+  for (int unrelated = 0; unrelated < 2 && !defined; unrelated++)
+    FOR_EACH (subject, survey->subjects) {
+      if (unrelated == (subject->named || library_involves_rdc(subject->library))) continue;
+      const struct source source = read_source(arena, subject);
+      PUSH(arena, sources, source);
+      FOR_EACH (module, subject->modules)
+        defined |= add_matches(arena, module_symbols(*module), name, &matches);
+      defined |= add_matches(arena, source.linked, name, &matches);
+    }
+  FOR_EACH (match, matches) trace(arena, sources, *match);
   return matches.count;
 }

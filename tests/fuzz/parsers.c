@@ -7,6 +7,7 @@
 #include "format/cache_entry.h"
 #include "format/companion.h"
 #include "format/depfile.h"
+#include "format/elf_reach.h"
 #include "format/linker_script.h"
 #include "format/offload.h"
 #include "format/ptx.h"
@@ -15,6 +16,7 @@
 #include "format/response_file.h"
 #include "format/table.h"
 #include "host/nvcc_line.h"
+#include "lto/placement.h"
 #include "lto/program.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -43,6 +45,7 @@ static void fuzz_elf(struct arena *arena, struct bytes input) {
   elf_file_dynamic(arena, &file, &dynamic);
   elf_file_symbols(arena, &file, SHT_DYNSYM, &symbols);
   FOR_EACH (section, file.sections) elf_file_relocations(arena, &file, section);
+  elf_reaches(arena, &file, &(struct map){0}, "__cudaRegisterVar", "count");
   offload_object_has_cuda(&file);
   offload_cuda_names(arena, &file);
   modules_read(arena, &file, "input", &modules);
@@ -63,6 +66,12 @@ static void fuzz_ptx(struct arena *arena, struct bytes input) {
   ptx_find_accesses(input, &variables);
   if (input.size) ptx_without_constants(arena, input);
   lto_module_read(arena, input, true, &(struct lto_module){0});
+  struct placement placement = {0};
+  FOR_EACH (symbol, code.symbols)
+    map_add(arena, &placement.bank, symbol->name,
+            arena_copy(arena, &(struct elf_symbol){.name = symbol->name, .size = symbol->size},
+                       sizeof(struct elf_symbol)));
+  if (input.size) placement_apply(arena, &placement, input);
 }
 
 static void fuzz_companion(struct arena *arena, struct bytes input) {
