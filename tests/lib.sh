@@ -165,6 +165,17 @@ check_case() {
   done
   registers "$2" ON/run
   silent
+  ! has_gpu || for shared in ON OFF; do check_stock_case "$1" "stock_$shared" -DBUILD_SHARED_LIBS=$shared "${@:3}"; done
+}
+# check_stock_case NAME FOLDER [OPTION...]: if it builds without rdclink, check says what the GPU does.
+check_stock_case() {
+  local verdict=0
+  configure "$TESTS/cases/$1" "$2" "${@:3}" -DCMAKE_PROJECT_INCLUDE=
+  cmake --build "$2" &>out || return 0
+  [[ $(timeout 60 "$2/run" 2>&1) == ok ]] || verdict=1
+  echo "$1 $2 builds, and check must give $verdict"
+  mapfile -t libraries < <(find "$2" -maxdepth 1 -name '*.so')
+  exits $verdict rdclink check --arch sm_90 "$2/run" "${libraries[@]}"
 }
 
 # forwarder FILE PROGRAM [CODE]: writes a script that runs the shell code, and then becomes PROGRAM.

@@ -47,6 +47,8 @@ void check_offload(const struct audit *audit);
 /* check_links.c: what the driver would link, tried with nvlink */
 void check_links(const struct audit *audit, arch_list gpus);
 /* check_registration.c: device links by nvcc, which load only once all their modules have come */
+/* Whether any module registers with the device link that nvcc gave this binary. */
+bool nvcc_link_is_used(const struct audit *audit, const struct binary *link);
 void check_registration(const struct audit *audit);
 /* check_sharing.c: what must exist once in a process */
 void check_sharing(const struct audit *audit);

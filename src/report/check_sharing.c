@@ -37,6 +37,7 @@ static void check_covered_twice(const struct audit *audit) {
     if (!image_of(binary) || (binary->library->kind == LIBRARY_NVCC_LINKED && binary->home &&
                               binary->home->library->kind == LIBRARY_TABLED))
       continue;
+    if (binary->library->kind == LIBRARY_NVCC_LINKED && !nvcc_link_is_used(audit, binary)) continue;
     FOR_EACH (id, binary->library->covered) {
       const struct module *module = map_get(&modules, *id);
       if (map_add(arena, &first_cover, *id, binary) || !module || !is_stateful(module)) continue;

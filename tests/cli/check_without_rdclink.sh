@@ -11,13 +11,27 @@ works rdclink check --arch sm_90 sound && silent
 fails rdclink check --arch sm_75 sound
 says "no code for sm_75"
 
-# A library that device-links its own copy of another library's module.
+# A library's link takes over its dependency's only module, so the dependency's link is never used.
 nvcc_link counter_link.o counter.o
 plain_library counter counter.o counter_link.o "${SHARED_CUDART[@]}"
 plain_library left left.o all.o -lcounter "${SHARED_CUDART[@]}"
+plain_program over -lleft
+works rdclink check over && silent
+computes "1 2" ./over left counter
+
+# Each library has a copy of the module, and keeps it.
+plain_library counter counter.o counter_link.o -Wl,-Bsymbolic "${SHARED_CUDART[@]}"
+plain_library left left.o counter.o all.o -lcounter "${SHARED_CUDART[@]}"
 plain_program twice -lleft
 fails rdclink check twice
 says "two device links cover counter.cu" libleft.so libcounter.so hint:
+
+# Two copies of a module come to one link, which then has no room for the last module.
+plain_library counter counter.o "${SHARED_CUDART[@]}"
+plain_program crowded -rdynamic counter.o left.o all.o -lcounter "${SHARED_CUDART[@]}"
+fails rdclink check crowded
+says "kernels of crowded will fail" "counter.cu" "registers with it twice" hint:
+computes error ./crowded left
 
 plain_library unlinked right.o "${SHARED_CUDART[@]}"
 plain_program host

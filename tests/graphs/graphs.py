@@ -18,8 +18,11 @@ from linking import Tools, link_graph, unique_variables
 from pool import HERE, fill_pool
 from shapes import draw_graph
 from sharing import Rules, Unpromised
-from steps import draw_script
-from verdict import Verdict, judge_check, judge_registration, judge_values
+from steps import draw_script, thorough_script
+from stock import Recipe, link_stock_graph
+from verdict import Verdict, judge_check, judge_registration, judge_stock, judge_values
+
+SWITCHES = ["gpu", "whole", "lto", "stock", "wrong_oracle"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -31,6 +34,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--gpu", action="store_true", help="compare values, in place of a run under the spy")
     add("--whole", action="store_true", help="only graphs that one image covers")
     add("--lto", action="store_true", help="the same, with device LTO and function pointers")
+    add("--stock", action="store_true", help="link with nvcc, and judge check by a GPU")
     add("--wrong-oracle", action="store_true", help="expect private weak variables, and so fail")
     add("--seconds", type=float, default=float("inf"), help="start no graph after this time")
     add("--keep", action="store_true", help="keep the folder of each graph")
@@ -45,6 +49,37 @@ def drop_what_is_missing(graph: Graph, tools: Tools) -> None:
         binary.edits = [edit for edit in binary.edits if has_patchelf or edit == "strip"]
 
 
+def try_with_rdclink(
+    options: argparse.Namespace, tools: Tools, folder: Path, graph: Graph, rng: random.Random
+) -> Verdict:
+    link_graph(folder, graph, tools)
+    if graph.is_whole:
+        plugins = [binary.file for binary in graph.binaries if binary.kind is Kind.PLUGIN]
+        run(folder, "rdclink", "check", "run", *plugins)
+    unique = {binary: unique_variables(folder, binary) for binary in graph.binaries}
+    apply_edits(folder, graph)
+    script = draw_script(Rules(graph, unique, options.wrong_oracle), rng)
+    if options.gpu:
+        verdict = judge_values(folder, graph, script, tools)
+    else:
+        verdict = judge_registration(folder, graph, script)
+    judge_check(folder, graph, script, options.gpu, verdict)
+    verdict.counts["calls"] = len(script.calls)
+    verdict.steps = str(script)
+    return verdict
+
+
+def try_with_nvcc(
+    recipe: Recipe, tools: Tools, folder: Path, graph: Graph, rng: random.Random
+) -> Verdict:
+    link_stock_graph(folder, graph, recipe, rng, tools)
+    unique = {binary: unique_variables(folder, binary) for binary in graph.binaries}
+    script = thorough_script(Rules(graph, unique))
+    verdict = judge_stock(folder, graph, script, tools)
+    verdict.steps = f"{recipe.name} {script}"
+    return verdict
+
+
 def check_seed(
     options: argparse.Namespace, tools: Tools, deadline: float, seed: int
 ) -> tuple[Counter[str], str]:
@@ -52,25 +87,18 @@ def check_seed(
     if time.monotonic() > deadline:
         return Counter({"not started": 1}), ""
     rng = random.Random(seed)
-    graph = draw_graph(rng, only_whole=options.whole or options.lto)
+    recipe = rng.choice(list(Recipe)) if options.stock else None
+    only_whole = options.whole or options.lto or options.stock
+    # A device link cannot cover a module that another binary hides.
+    graph = draw_graph(rng, only_whole, may_hide=recipe in (None, Recipe.COPIES))
     drop_what_is_missing(graph, tools)
     folder = Path(f"graph{seed}").resolve()
     folder.mkdir()
-    script = None
     try:
-        link_graph(folder, graph, tools)
-        if graph.is_whole:
-            plugins = [binary.file for binary in graph.binaries if binary.kind is Kind.PLUGIN]
-            run(folder, "rdclink", "check", "run", *plugins)
-        unique = {binary: unique_variables(folder, binary) for binary in graph.binaries}
-        apply_edits(folder, graph)
-        script = draw_script(Rules(graph, unique, options.wrong_oracle), rng)
-        if options.gpu:
-            verdict = judge_values(folder, graph, script, tools)
+        if recipe:
+            verdict = try_with_nvcc(recipe, tools, folder, graph, rng)
         else:
-            verdict = judge_registration(folder, graph, script)
-        judge_check(folder, script, verdict)
-        verdict.counts["calls"] = len(script.calls)
+            verdict = try_with_rdclink(options, tools, folder, graph, rng)
     except (Failure, OSError, Unpromised) as failure:
         verdict = Verdict(faults=[str(failure)])
     if not options.keep:
@@ -78,13 +106,13 @@ def check_seed(
     verdict.counts.update(graphs=1, failed=int(bool(verdict.faults)))
     if not verdict.faults:
         return verdict.counts, ""
-    switches = [name for name in ("gpu", "whole", "lto", "wrong_oracle") if getattr(options, name)]
+    switches = [name for name in SWITCHES if getattr(options, name)]
     again = "".join(f" --{name.replace('_', '-')}" for name in switches)
     parts = [
         f"seed {seed}: {'; '.join(verdict.faults)}",
         f"again: tests/graphs/run.sh{again} --keep --seed {seed}",
         f"graph: {graph}",
-        f"steps: {script or ''}",
+        f"steps: {verdict.steps}",
         f"expected: {verdict.expected}",
         f"got: {verdict.got}",
         f"stderr: {verdict.stderr}",
@@ -100,6 +128,7 @@ def prepare_tools(options: argparse.Namespace) -> Tools:
     return Tools(
         pool,
         driver=Path("driver.o").resolve(),
+        nvcc=os.environ["NVCC"],
         cuda_lib=Path(os.environ["CUDA_LIB"]),
         version_1=os.environ.get("RDCLINK_V1") or None,
         options=["-dlto", "-arch=sm_90"] * options.lto,
@@ -115,11 +144,13 @@ def main() -> int:
             totals.update(counts)
             if line:
                 print(line, flush=True)
-    names = ["graphs", "failed", "with a late link", "with a refusal"]
-    names += ["where only check saw one", "calls"]
-    names += ["right", "refused", "wrong"] * options.gpu + ["not started"] * (
-        "not started" in totals
-    )
+        names = ["graphs", "failed"]
+    if options.stock:
+        names += ["that work", "that check fails"]
+    else:
+        names += ["with a late link", "with a refusal", "with a refusal in check's order only"]
+        names += ["calls", *["right", "refused", "wrong"] * options.gpu]
+    names += ["not started"] * ("not started" in totals)
     print(", ".join(f"{totals[name]} {name}" for name in names), end="")
     print(f", {time.monotonic() - start:.0f} s")
     return int(totals["failed"] > 0 or totals["graphs"] == 0)

@@ -13,6 +13,7 @@ from pool import Pool
 class Tools:
     pool: Pool
     driver: Path  # the object of driver.c
+    nvcc: str
     cuda_lib: Path
     version_1: str | None  # the rdclink of release 1.0.0
     options: list[str]  # for the links that make an image

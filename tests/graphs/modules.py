@@ -10,11 +10,8 @@ from dataclasses import dataclass
 
 SLOTS = [f"s{number}" for number in range(8)]
 VARIANTS = 6
-VISIBILITIES = [
-    "-device-entity-has-hidden-visibility=false",
-    "-Xcompiler=-fvisibility=hidden",
-    "-O1",
-]
+HIDDEN = "-Xcompiler=-fvisibility=hidden"
+VISIBILITIES = ["-device-entity-has-hidden-visibility=false", HIDDEN, "-O1"]
 # How a module uses each weak variable of module.h.
 WEAK = {
     "tally": "tally_next<int>()",

@@ -10,7 +10,7 @@ from itertools import combinations
 
 from edits import EDITS
 from graph import Binary, Graph, Kind, are_related, closure
-from modules import MODULES, SLOTS, Module
+from modules import HIDDEN, MODULES, SLOTS, Module
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,10 @@ class Traits:
     has_group: bool
     has_version_1: bool
     is_edited: bool
+    may_hide: bool
 
 
-def draw_traits(rng: random.Random, only_whole: bool) -> Traits:
+def draw_traits(rng: random.Random, only_whole: bool, may_hide: bool) -> Traits:
     def chance(probability: float) -> bool:
         return rng.random() < probability
 
@@ -39,6 +40,7 @@ def draw_traits(rng: random.Random, only_whole: bool) -> Traits:
         has_group=chance(0.35) or whole,
         has_version_1=chance(0.2) and not whole,
         is_edited=chance(0.35) and not whole,
+        may_hide=may_hide,
     )
 
 
@@ -105,6 +107,7 @@ class Draft:
             if module.slot == slot
             and module.imports.keys() <= self.providers.keys()
             and (module.has_ptx or not self.traits.all_have_ptx)
+            and (module.visibility != HIDDEN or self.traits.may_hide)
         ]
         count = 2 if self.traits.collides and self.rng.random() < 0.5 else 1
         # Few variants import nothing, and they always fit: favour the others.
@@ -201,8 +204,8 @@ def add_edits(graph: Graph, rng: random.Random) -> None:
             binary.edits = rng.choices(EDITS, k=rng.randint(0, 3))
 
 
-def draw_graph(rng: random.Random, only_whole: bool) -> Graph:
-    traits = draw_traits(rng, only_whole)
+def draw_graph(rng: random.Random, only_whole: bool, may_hide: bool = True) -> Graph:
+    traits = draw_traits(rng, only_whole, may_hide)
     while True:
         program = Binary("run", Kind.PROGRAM if traits.has_image else Kind.PLAIN_PROGRAM)
         draft = Draft(rng, traits, program)

@@ -73,6 +73,10 @@ class Script:
         """By the number of their step."""
         return {n: step for n, step in enumerate(self.steps, 1) if isinstance(step, Call)}
 
+    @property
+    def opens(self) -> list[Open]:
+        return [step for step in self.steps if isinstance(step, Open)]
+
     def add(self, step: Step) -> bool:
         try:
             histories = [later for each in self.histories for later in each.after(step)]
@@ -86,7 +90,7 @@ class Script:
 
     def runs(self) -> list[Call]:
         """A launch of each kernel that is surely loaded."""
-        return [Call(b, m, f"{m.slot}_run") for b in closure(self.handles) for m in b.modules]
+        return launches(list(self.handles))
 
     def __str__(self) -> str:
         return " ".join(map(str, self.steps))
@@ -124,4 +128,30 @@ def draw_script(rules: Rules, rng: random.Random) -> Script:
         runs = script.runs()
         for call in rng.sample(runs, len(runs)):
             script.add(call)
+    return script
+
+
+def launches(roots: list[Binary]) -> list[Call]:
+    return [Call(b, m, f"{m.slot}_run") for b in closure(roots) for m in b.modules]
+
+
+def orderly_steps(program: Binary, opens: list[Open]) -> list[Step]:
+    """What `check` assumes: each file has run before the next is opened, and none is closed."""
+    steps: list[Step] = [*launches([program])]
+    for step in opens:
+        steps += [step, *launches([step.binary])]
+    return steps
+
+
+def thorough_script(rules: Rules) -> Script:
+    """Opens every plugin, and writes and reads each variable through every binary."""
+    script = Script(rules)
+    plugins = [Open(b, False) for b in rules.graph.binaries if b.kind is Kind.PLUGIN]
+    for step in orderly_steps(rules.graph.program, plugins):
+        script.add(step)
+    for call in script.runs():
+        for function in rewriters_of(call.module):
+            script.add(replace(call, function=function))
+    for call in script.runs() * 2:
+        script.add(call)
     return script

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
-from commands import attempt
+from commands import Failure, attempt
 from graph import Binary, Graph, closure
 from linking import Tools
 from modules import WEAK
 from oracle import expected_values
-from steps import History, Open, Script
+from steps import History, Script, orderly_steps
 
 RUN_LIMIT = 60
 # A function's static has no host side, and is registered only when a late link needs it.
@@ -23,6 +23,7 @@ REFUSAL = re.compile(r"^rdclink: the kernels of (.+?) will fail: ", re.MULTILINE
 class Verdict:
     counts: Counter[str] = field(default_factory=Counter)
     faults: list[str] = field(default_factory=list)
+    steps: str = ""
     expected: str = ""
     got: str = ""
     stderr: str = ""
@@ -139,12 +140,41 @@ def judge_registration(folder: Path, graph: Graph, script: Script) -> Verdict:
     return verdict
 
 
-def judge_check(folder: Path, script: Script, verdict: Verdict) -> None:
-    """`check` takes each file to have run before the next is opened, which the steps may not do."""
-    opened = [step for step in script.steps if isinstance(step, Open)]
-    words = [f"{'--global=' * step.is_global}./{step.binary.file}" for step in opened]
-    said = attempt(folder, "rdclink", "check", "run", *words).stderr
-    predicted, happened = "will fail" in said, bool(REFUSAL.search(verdict.stderr))
-    if happened and not predicted:
+def check_errors(folder: Path, script: Script) -> list[str]:
+    """All but the one for a program that has no image, which says that it works."""
+    words = [f"{'--global=' * step.is_global}./{step.binary.file}" for step in script.opens]
+    done = attempt(folder, "rdclink", "check", "run", *words)
+    errors = done.stderr.split("rdclink: error: ")[1:]
+    if done.returncode != bool(errors):
+        raise Failure(f"status {done.returncode} from check: {done.stderr}")
+    return [error for error in errors if "it works, but" not in error]
+
+
+def refuses_in_order(folder: Path, graph: Graph, script: Script, on_gpu: bool) -> bool:
+    words = ["./run", *map(str, orderly_steps(graph.program, script.opens))]
+    spy = [] if on_gpu else ["bash", "-c", 'spy "$@"', "-"]
+    done = attempt(folder, *spy, *words, limit=RUN_LIMIT)
+    return bool(REFUSAL.search(done.stderr if on_gpu else (folder / "out").read_text()))
+
+
+def judge_check(folder: Path, graph: Graph, script: Script, on_gpu: bool, verdict: Verdict) -> None:
+    errors, happened = check_errors(folder, script), bool(REFUSAL.search(verdict.stderr))
+    if happened and not errors:
         verdict.faults.append("a refusal that check missed")
-    verdict.counts["where only check saw one"] = int(predicted and not happened)
+    if errors and not happened:
+        verdict.counts["with a refusal in check's order only"] = 1
+        if not refuses_in_order(folder, graph, script, on_gpu):
+            verdict.faults.append(f"a false alarm of check: {errors[0]}")
+
+
+def judge_stock(folder: Path, graph: Graph, script: Script, tools: Tools) -> Verdict:
+    """Without rdclink the values may be wrong. Then, and only then, check must fail."""
+    verdict = judge_values(folder, graph, script, tools)
+    errors, faults = check_errors(folder, script), verdict.faults
+    verdict.counts = Counter({"that work": not faults, "that check fails": bool(errors)})
+    verdict.faults = []
+    if faults and not errors:
+        verdict.faults.append(f"check missed {faults[0]}")
+    if errors and not faults:
+        verdict.faults.append(f"a false alarm of check: {errors[0]}")
+    return verdict
