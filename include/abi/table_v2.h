@@ -30,6 +30,8 @@ enum rdclink_symbol_flag {
   RDCLINK_SYMBOL_HOOK = 1 << 9,          /* an import that a kernel leads to */
   RDCLINK_SYMBOL_UNREFERENCED = 1 << 10, /* a kernel that the binary's host code does not name */
   RDCLINK_SYMBOL_UNSET = 1 << 11, /* a blank constant that kernels read and no host code sets */
+  RDCLINK_SYMBOL_OWN_LINK =
+      1 << 12, /* a function with shared memory or tables that its link places */
   RDCLINK_SYMBOL_VISIBLE = RDCLINK_SYMBOL_STRONG | RDCLINK_SYMBOL_WEAK,
 };
 

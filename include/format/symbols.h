@@ -18,6 +18,7 @@ struct device_symbol {
   bool initialized;     /* with something other than zeros */
   bool is_blank;        /* a constant whose bytes are known to start as zeros */
   bool address_taken;   /* of a function */
+  bool needs_own_link;  /* a function with shared memory, or with tables in its kernel's bank */
   uint32_t fingerprint; /* of its code or its first value */
   index_list uses;      /* the symbols, of the same list, that its code or its first value names */
 };

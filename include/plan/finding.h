@@ -10,6 +10,7 @@ enum finding_kind {
   FINDING_LEFT_OUT,  /* `node` does without the module `second`, since nothing defines `first` */
   FINDING_AMBIGUOUS, /* `node` has the hook `first`, which both `second` and `name` define */
   FINDING_UNSET,     /* `node` reads `first`, a copy of `second` that nothing sets */
+  FINDING_POINTER_CROSSES, /* `node` may call a function of `name` that needs `second` */
   /* With the rest, `node` is refused. */
   FINDING_UNDEFINED,  /* `first` */
   FINDING_DUPLICATE,  /* `first` and `second` */
@@ -21,9 +22,9 @@ enum finding_kind {
   FINDING_AFTER_REFUSED,    /* `first` */
   /* With these it needs the variable `first`, which can be neither joined nor bound. */
   FINDING_OTHER_CUDART,
-  FINDING_CANNOT_BIND,            /* because of `second` */
-  FINDING_NO_PTX,                 /* in `second` */
-  FINDING_POINTER_READS_CONSTANT, /* `second` */
+  FINDING_CANNOT_BIND,   /* because of `second` */
+  FINDING_NO_PTX,        /* in `second` */
+  FINDING_TIED_FUNCTION, /* a pointer may lead from one of the links to `second` in the other */
 };
 
 struct finding {

@@ -35,7 +35,9 @@ void walk_free(struct walk *walk);
 bool walk_has_member(const struct walk *walk, const struct node *node);
 /* Whether the unit's kernels can reach a variable of this module. */
 bool walk_uses_state(const struct walk *walk, struct place module);
-/* A constant that a function of these binaries reads, if its address is taken; or no node. */
-struct place walk_constant_behind_pointers(struct scene *scene, node_array nodes);
+/* Whether they can reach this symbol. */
+bool walk_reaches(const struct walk *walk, struct place symbol);
+/* The definitions that these symbols of these binaries lead to. It spoils other walks' marks. */
+place_array walk_from(struct scene *scene, node_array nodes, place_array symbols);
 
 #endif

@@ -9,6 +9,7 @@ enum {
   STO_CUDA_ENTRY = 0x10,
   STO_CUDA_SPACE = 0xe0,
   STO_CUDA_GLOBAL = 0x20,
+  STO_CUDA_SHARED = 0x40,
   STO_CUDA_CONSTANT = 0x80,
 };
 
@@ -62,11 +63,27 @@ static int64_t declare(struct reading *reading, const struct elf_symbol *each) {
   return code_declare(reading->builder, symbol);
 }
 
+static void tie_to_link(const struct reading *reading, uint32_t owner) {
+  struct device_symbol *symbol = &reading->builder->code->symbols.items[reading->indices[owner]];
+  symbol->needs_own_link = symbol->kind == SYMBOL_FUNCTION;
+}
+
+/* Bank 2 holds jump tables, and before sm_90 wide literals. Each kernel has its own, with the
+ * tables of the functions that the linker saw it might call. */
+static void find_own_tables(const struct reading *reading) {
+  enum { SHT_CUDA_CONSTANT_2 = SHT_LOPROC + 0x66 };
+  FOR_EACH (section, reading->file.sections)
+    if (section->header.sh_type == SHT_CUDA_CONSTANT_2 &&
+        section->header.sh_info < reading->file.sections.count)
+      FOR_EACH (owner, reading->contents[section->header.sh_info]) tie_to_link(reading, *owner);
+}
+
 /* A relocation that names a section may mean anything in it. */
 static void note_use(struct reading *reading, uint32_t user, uint64_t target) {
   if (target >= reading->symbols.count) return;
   const uint32_t from = (uint32_t)reading->indices[user];
   const struct elf_symbol *symbol = &reading->symbols.items[target];
+  if ((symbol->other & STO_CUDA_SPACE) == STO_CUDA_SHARED) tie_to_link(reading, user);
   if (reading->indices[target] != NO_SYMBOL)
     code_note_use(reading->builder, from, (uint32_t)reading->indices[target]);
   else if (symbol->type == STT_SECTION && is_placed(reading, symbol))
@@ -150,6 +167,7 @@ problem cubin_read(struct arena *brief, struct bytes cubin, struct code_builder 
   /* In a linked cubin most relocations are gone, and the rest would mislead. */
   if (reading.file.header.e_type == ET_REL)
     FOR_EACH (section, reading.file.sections) read_relocations(&reading, section);
+  find_own_tables(&reading);
   read_call_graph(&reading);
   code_note_virtual_arch(builder, virtual_arch_of(&reading.file));
   return NULL;

@@ -57,7 +57,7 @@ static void find_hooks(struct listing *listing, module_list modules) {
 static bool matters(const struct listing *listing, const struct device_symbol *symbol) {
   if (symbol->linkage != LINKAGE_UNDEFINED)
     return symbol_is_visible(symbol) || symbol->is_state || symbol->kind == SYMBOL_CONSTANT ||
-           symbol->uses.count;
+           symbol->needs_own_link || symbol->uses.count;
   return symbol_is_import(symbol) &&
          (map_get(&listing->defined, symbol->name) ||
           !device_runtime_symbol(listing->link->selection->runtime, symbol->name));
@@ -90,6 +90,7 @@ static uint32_t flags_of(struct listing *listing, const struct module *module,
   uint32_t flags = by_linkage[symbol->linkage] | by_kind[symbol->kind];
   if (symbol->is_state) flags |= RDCLINK_SYMBOL_STATE;
   if (is_unset(listing, module, symbol)) flags |= RDCLINK_SYMBOL_UNSET;
+  if (symbol->needs_own_link) flags |= RDCLINK_SYMBOL_OWN_LINK;
   if (symbol->address_taken) flags |= RDCLINK_SYMBOL_ADDRESSED;
   if (symbol->linkage == LINKAGE_UNDEFINED) {
     if (symbol_name_is_reserved(symbol->name)) flags |= RDCLINK_SYMBOL_RESERVED;
@@ -145,7 +146,8 @@ static void list_symbols(struct listing *listing, struct choice choice, struct r
   FOR_EACH (symbol, symbols) {
     if (indices[symbol - symbols.items] == UINT32_MAX) continue;
     const bool named = symbol->is_state || symbol->linkage == LINKAGE_GLOBAL ||
-                       symbol->linkage == LINKAGE_UNDEFINED;
+                       symbol->linkage == LINKAGE_UNDEFINED || symbol->kind == SYMBOL_CONSTANT ||
+                       (symbol->needs_own_link && symbol->address_taken);
     const struct rdclink_symbol record = {
         rdclink_key(symbol->name), table_add_string(listing->table, named ? symbol->name : NULL),
         flags_of(listing, choice.module, symbol), (uint32_t)listing->uses.count,
@@ -154,7 +156,8 @@ static void list_symbols(struct listing *listing, struct choice choice, struct r
     FOR_EACH (used, symbol->uses)
       if (indices[*used] != UINT32_MAX) PUSH(listing->arena, listing->uses, indices[*used]);
     if (symbol->kind != SYMBOL_CONSTANT) continue;
-    if (symbol->is_state || symbol->linkage != LINKAGE_LOCAL)
+    if (symbol->is_state || symbol->linkage != LINKAGE_LOCAL ||
+        module_code(choice.module)->takes_addresses)
       code->flags |= RDCLINK_CODE_SHARES_CONSTANTS;
     if (symbol->linkage == LINKAGE_LOCAL || symbol->linkage == LINKAGE_GLOBAL)
       code->constant_size += (uint32_t)symbol->size;

@@ -34,6 +34,9 @@ static void put_home(FILE *text, const struct planned_link *link) {
 #define OR_EARLIER                                                                                 \
   "open it before the GPU is used, or put both in one up-to-date group (rdclink_group, rdclink "   \
   "group)"
+#define TIED                                                                                       \
+  "%2 of %b, which works only in its own link. Keep __constant__ and __shared__ variables out of " \
+  "such calls and compile with -Xptxas --disable-optimizer-constants, "
 static const char *pattern_of(enum finding_kind kind) {
   switch (kind) {
   case FINDING_STALE:
@@ -49,6 +52,9 @@ static const char *pattern_of(enum finding_kind kind) {
     return "the kernels of %n read zeros from %1: it and %b each have their own copy, from a "
            "static library, and only %b sets one up. Initialize that library in each, or link it "
            "into one shared library that both use";
+  case FINDING_POINTER_CROSSES:
+    return "the kernels of %n compute wrong values if they call %x through a pointer, since that "
+           "may lead to " TIED "or put both in one group (rdclink_group, rdclink group)";
   case FINDING_UNDEFINED:
     return REFUSED "no loaded library defines the device symbol %1, which %a needs. Link it with "
                    "the library that does";
@@ -76,9 +82,8 @@ static const char *pattern_of(enum finding_kind kind) {
                   "table of version 1. Rebuild that, " OR_EARLIER;
   case FINDING_NO_PTX:
     return IN_USE "it is __constant__, and %2 of %b has no PTX. Compile that with PTX, " OR_EARLIER;
-  case FINDING_POINTER_READS_CONSTANT:
-    return IN_USE "it calls through pointers, and a function that they may lead to reads a "
-                  "__constant__ of %b. Make that __device__, " OR_EARLIER;
+  case FINDING_TIED_FUNCTION:
+    return IN_USE "calls through pointers may cross the two links, and lead to " TIED OR_EARLIER;
   default: return "";
   }
 }

@@ -11,6 +11,7 @@
 #include "plan/draft.h"
 #include "plan/images.h"
 #include "plan/neighbours.h"
+#include "plan/pointers.h"
 #include "plan/sharing.h"
 
 /* An image can do without a kernel that nothing launches, but the driver links whole modules. */
@@ -90,19 +91,19 @@ static bool merge(struct walk *walk, bool may_unregister) {
   return merged;
 }
 
-static struct finding obstacle_in_modules(const struct walk *walk, const struct place *constant) {
+static struct finding obstacle_in_modules(const struct walk *walk, struct place constant) {
   EACH (module, walk->modules) {
     const struct rdclink_code *code = place_code(*module);
     if (node_is_opaque(module->node))
       return (struct finding){
           .kind = FINDING_CANNOT_BIND, .first = walk->variables.items[0], .second = *module};
-    if (constant && (code->flags & RDCLINK_CODE_SHARES_CONSTANTS) && !code->variant)
-      return (struct finding){.kind = FINDING_NO_PTX, .first = *constant, .second = *module};
+    if (constant.node && (code->flags & RDCLINK_CODE_SHARES_CONSTANTS) && !code->variant)
+      return (struct finding){.kind = FINDING_NO_PTX, .first = constant, .second = *module};
   }
   return (struct finding){0};
 }
 
-static struct finding obstacle_to_binding(const struct walk *walk, const struct place **constant) {
+static struct finding obstacle_to_binding(const struct walk *walk, struct place *constant) {
   const struct place first = walk->variables.items[0];
   EACH (variable, walk->variables) {
     const bool borrowed = place_code(*variable)->flags & RDCLINK_CODE_BORROWED;
@@ -112,44 +113,27 @@ static struct finding obstacle_to_binding(const struct walk *walk, const struct 
       return (struct finding){.kind = FINDING_OTHER_CUDART, .first = *variable};
     if (variable->symbol == WHOLE || (borrowed && !place_symbol(*variable)->detail))
       return (struct finding){.kind = FINDING_CANNOT_BIND, .first = *variable, .second = *variable};
-    if (place_symbol(*variable)->flags & RDCLINK_SYMBOL_CONSTANT) *constant = variable;
+    if (place_symbol(*variable)->flags & RDCLINK_SYMBOL_CONSTANT) *constant = *variable;
   }
   EACH (node, walk->unit)
     if (!(*node)->can_bind)
       return (struct finding){
           .kind = FINDING_CANNOT_BIND, .first = first, .second = {*node, WHOLE, WHOLE}};
-  return obstacle_in_modules(walk, *constant);
-}
-
-/* A function of another link would read this link's constant bank. This spoils the walk's marks. */
-static struct finding obstacle_behind_pointers(const struct walk *walk) {
-  link_array asked = {0};
-  struct finding obstacle = {0};
-  EACH (variable, walk->variables) {
-    const size_t known = asked.count;
-    if (variable->node->link) link_array_add(&asked, variable->node->link);
-    if (asked.count == known || obstacle.kind || variable->node->link->uses_variants) continue;
-    const struct place constant =
-        walk_constant_behind_pointers(walk->scene, variable->node->link->members);
-    if (constant.node)
-      obstacle = (struct finding){
-          .kind = FINDING_POINTER_READS_CONSTANT, .first = *variable, .second = constant};
-  }
-  RELEASE(asked);
-  return obstacle;
+  return (struct finding){0};
 }
 
 static struct finding bind_late(struct walk *walk) {
-  const struct place *constant = NULL;
+  struct place constant = {0};
   struct finding problem = obstacle_to_binding(walk, &constant);
-  if (!problem.kind && walk->calls_indirectly) {
-    problem = obstacle_behind_pointers(walk);
+  if (!problem.kind) {
+    problem = pointers_obstacle(walk, &constant);
     walk_run(walk);
   }
+  if (!problem.kind) problem = obstacle_in_modules(walk, constant);
   struct planned_link *link = problem.kind ? NULL : link_walked(walk, NULL, &problem);
   if (!link) return problem;
   link->is_late = true;
-  link->uses_variants = constant != NULL;
+  link->uses_variants = constant.node != NULL;
   EACH (variable, walk->variables) APPEND(link->bindings, *variable);
   return problem;
 }
@@ -263,7 +247,10 @@ finding_array plan_make(struct scene *scene) {
     if (scene->indexed == scene->nodes.count && (*node)->link)
       find_ambiguous_hooks(scene, *node, &findings);
   EACH (node, scene->unsettled)
-    if ((*node)->link) find_unset_copies(scene, *node, &findings);
+    if ((*node)->link) {
+      find_unset_copies(scene, *node, &findings);
+      pointers_find_crossing(scene, *node, &findings);
+    }
   size_t kept = 0;
   EACH (node, scene->unsettled)
     if (node_is_unsettled(*node)) scene->unsettled.items[kept++] = *node;

@@ -30,8 +30,12 @@ static struct place module_of(struct place place) {
   return (struct place){place.node, place.module, WHOLE};
 }
 
+bool walk_reaches(const struct walk *walk, struct place symbol) {
+  return *mark_of(symbol) == walk->stamp + LIVE;
+}
+
 bool walk_uses_state(const struct walk *walk, struct place module) {
-  return *mark_of(module_of(module)) == walk->stamp + LIVE;
+  return walk_reaches(walk, module_of(module));
 }
 
 static void meet_problem(struct walk *walk, enum finding_kind kind, struct place place,
@@ -231,23 +235,19 @@ void walk_run(struct walk *walk) {
   if (walk->calls_indirectly) take_pointer_targets(walk);
 }
 
-struct place walk_constant_behind_pointers(struct scene *scene, node_array nodes) {
+place_array walk_from(struct scene *scene, node_array nodes, place_array symbols) {
   struct walk walk = {.scene = scene, .unit = nodes, .unit_is_closed = true};
   begin(&walk);
-  EACH (node, nodes)
-    EACH_MODULE (module, *node)
-      EACH_SYMBOL (each, module)
-        if (place_symbol(each)->flags & RDCLINK_SYMBOL_ADDRESSED) step_to(&walk, each, each, LIVE);
+  EACH (each, symbols) step_to(&walk, *each, *each, LIVE);
   follow_all(&walk);
-  struct place found = {0};
+  place_array reached = {0};
   EACH (module, walk.modules)
     EACH_SYMBOL (each, *module)
-      if ((place_symbol(each)->flags & RDCLINK_SYMBOL_CONSTANT) &&
-          *mark_of(each) == walk.stamp + LIVE)
-        found = each;
+      if (walk_reaches(&walk, each) && !(place_symbol(each)->flags & RDCLINK_SYMBOL_IMPORT))
+        APPEND(reached, each);
   walk.unit = (node_array){0};
   walk_free(&walk);
-  return found;
+  return reached;
 }
 
 void walk_offer(struct walk *walk, struct node *node) {

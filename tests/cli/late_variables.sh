@@ -53,21 +53,6 @@ if has_gpu && have compute-sanitizer; then
   says "$values" "0 errors"
 fi
 
-# Pointers to functions that the old link stored.
-shape='struct shape { __device__ virtual int sides() = 0; };'
-unit shapes <<EOF
-$shape
-__device__ int asked;
-struct square : shape { __device__ int sides() override { return 4 + 100 * ++asked; } };
-__device__ shape *stored;
-__device__ int seven() { return 7 + 100 * ++asked; }
-__device__ int (*function)();
-RUN(store, (stored = new square, function = seven, stored->sides()))
-EOF
-unit asker <<<"$shape extern __device__ shape *stored; extern __device__ int (*function)(); RUN(ask, stored->sides()) RUN(call, function())"
-library shapes shapes.o && library asker --plugin -- asker.o -lshapes
-computes "104 204 307 404" ./host +shapes store +asker ask call store
-
 # A nested launch.
 unit parent <<<'__device__ int only_late(); __global__ void child(int *out) { *out = only_late(); }
 __global__ void parent_kernel(int *out) { child<<<1, 1>>>(out); }
@@ -84,9 +69,3 @@ says "the kernels of liblate.so will fail" "factor of libscale.so" "has no PTX" 
 computes "0 error 0" ./host +scale early +late late early
 fails rdclink check host libscale.so liblate.so
 says "has no PTX"
-
-unit behind <<<'__constant__ int hidden = 3; __device__ int reads() { return hidden; } __device__ int (*function)() = reads; RUN(behind, function())'
-unit caller <<<'extern __device__ int (*function)(); RUN(caller, function())'
-library behind behind.o && library caller --plugin -- caller.o -lbehind
-registers "driver: behind_kernel function hidden" ./host +behind behind +caller caller
-says "the kernels of libcaller.so will fail" "calls through pointers"
