@@ -156,8 +156,7 @@ static void list_symbols(struct listing *listing, struct choice choice, struct r
     FOR_EACH (used, symbol->uses)
       if (indices[*used] != UINT32_MAX) PUSH(listing->arena, listing->uses, indices[*used]);
     if (symbol->kind != SYMBOL_CONSTANT) continue;
-    if (symbol->is_state || symbol->linkage != LINKAGE_LOCAL ||
-        module_code(choice.module)->takes_addresses)
+    if (symbol->is_state || symbol->linkage != LINKAGE_LOCAL)
       code->flags |= RDCLINK_CODE_SHARES_CONSTANTS;
     if (symbol->linkage == LINKAGE_LOCAL || symbol->linkage == LINKAGE_GLOBAL)
       code->constant_size += (uint32_t)symbol->size;
@@ -176,7 +175,8 @@ static void add_code(struct listing *listing, struct choice choice, size_t posit
   table_fill(listing->table, position, &code, sizeof code);
   const bool may_be_bound =
       link->request->role->is_library || link->request->role->is_member || link->selection->shares;
-  if (!may_be_bound || !(code.flags & RDCLINK_CODE_SHARES_CONSTANTS)) return;
+  const bool may_be_called = code.constant_size && (code.flags & RDCLINK_CODE_TAKES_ADDRESSES);
+  if (!may_be_bound || !(may_be_called || (code.flags & RDCLINK_CODE_SHARES_CONSTANTS))) return;
   const bytes_list variant = variant_build(listing->arena, &choice.module->fatbin);
   if (variant.count)
     table_refer_to_copy(listing->table, position + offsetof(struct rdclink_code, variant), variant);
