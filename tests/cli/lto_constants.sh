@@ -12,7 +12,7 @@ __device__ __noinline__ int scaled(int x) { return x * factor + digits[position]
 RUN(own, scaled(position) + scaled(100))
 extern "C" API int set_factor() { const int value = 3; return cudaMemcpyToSymbol(factor, &value, sizeof value); }
 EOF
-unit other "${lto[@]}" <<'EOF'
+unit other "${lto[@]}" -lineinfo <<'EOF'
 extern __constant__ int digits[4], compiled;
 extern __device__ int position;
 __device__ int scaled(int);
