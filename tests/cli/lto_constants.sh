@@ -28,7 +28,7 @@ check() {
   works rdclink wrap --time -dlto -arch=sm_90 -Xnvlink -ignore-host-info g++ host.o -o run -rdynamic "${@:2}" "${STATIC_CUDART[@]}"
   never_says warning "not in parts"
   objcopy -O binary -j .nv_fatbin run image.fatbin
-  same "$1" "$(grep -aoE '\$_Z[0-9]+[a-z]+_kernelPi\$_Z6scaledi' image.fatbin | sort -u | wc -l)"
+  same "$1" "$(grep -aoE '[$]_Z[0-9]+[a-z]+_kernelPi[$]_Z6scaledi' image.fatbin | sort -u | wc -l)"
   computes "218 27629 0 320 37629" ./run own other set_factor own other
 }
 check 2 tables.o other.o compiled.o

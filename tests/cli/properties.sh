@@ -10,6 +10,7 @@ graphs() { "$TESTS/graphs/run.sh" --seed "${SEED:-1}" --count "${GRAPHS:-40}" "$
 have patchelf || true
 graphs
 ! has_gpu || graphs --gpu
+! has_gpu || graphs --stock
 
 # The comparison can fail.
 fails graphs --whole --wrong-oracle --seed 1 --count 4

@@ -146,11 +146,13 @@ def orderly_steps(program: Binary, opens: list[Open]) -> list[Step]:
 def thorough_script(rules: Rules) -> Script:
     """Opens every plugin, and writes and reads each variable through every binary."""
     script = Script(rules)
-        for binary in rules.graph.binaries[::-1]:
-        if binary is rules.graph.program or (binary.kind is Kind.PLUGIN and script.add(Open(binary, False))):
+    for binary in rules.graph.binaries[::-1]:
+        if binary is rules.graph.program or (
+            binary.kind is Kind.PLUGIN and script.add(Open(binary, False))
+        ):
             for call in launches([binary]):
                 script.add(call)
-for call in script.runs():
+    for call in script.runs():
         for function in rewriters_of(call.module):
             script.add(replace(call, function=function))
     for call in script.runs() * 2:
