@@ -24,15 +24,17 @@ static struct holder holder_of(const struct audit *audit, const struct binary *l
   return found;
 }
 
-static module_list arrivals_at(const struct audit *audit, const struct binary *link) {
-  module_list arrivals = {0};
+typedef VECTOR(struct holder) holder_list;
+
+static holder_list arrivals_at(const struct audit *audit, const struct binary *link) {
+  holder_list arrivals = {0};
   FOR_EACH (binary, audit->binaries)
     FOR_EACH (module, binary->subject->modules)
       if (binary->library->kind != LIBRARY_TABLED &&
-          !(module_flags(*module) & RDCLINK_MODULE_DEVRT) &&
           list_has(link->library->covered, (*module)->id) &&
+          !(module_flags(*module) & RDCLINK_MODULE_DEVRT) &&
           audit_registrar(audit, binary, *module) == link)
-        PUSH(audit->context->arena, arrivals, *module);
+        PUSH(audit->context->arena, arrivals, (struct holder){binary, *module});
   return arrivals;
 }
 
@@ -40,18 +42,56 @@ bool nvcc_link_is_used(const struct audit *audit, const struct binary *link) {
   return arrivals_at(audit, link).count;
 }
 
+static bool surely_comes_before(const struct holder *one, const struct holder *other) {
+  if (one->binary == other->binary) return one < other;
+  return binary_loads(other->binary, one->binary->library) ||
+         (one->binary->global && !other->binary->global);
+}
+
+static bool have_one_host_side(struct arena *arena, const struct holder *one,
+                               const struct holder *other) {
+  const struct library *first = one->binary->library, *second = other->binary->library;
+  const symbol_list symbols = module_symbols(one->module);
+  FOR_EACH (symbol, symbols) {
+    const bool is_kernel = symbol->kind == SYMBOL_KERNEL && symbol->linkage != LINKAGE_UNDEFINED;
+    if ((is_kernel || (symbol_is_data(symbol) && symbol->linkage == LINKAGE_GLOBAL)) &&
+        !(library_exports(arena, first, symbol->name) &&
+          library_exports(arena, second, symbol->name) &&
+          (library_asks_loader(arena, first, symbol->name) ||
+           library_asks_loader(arena, second, symbol->name))))
+      return false;
+  }
+  return true;
+}
+
+/* It comes when the link is complete, and an earlier copy has registered its host addresses. */
+static bool is_harmless(struct arena *arena, holder_list arrivals, const struct holder *copy) {
+  size_t copies = 0;
+  FOR_EACH (each, arrivals) copies += text_equal(each->module->id, copy->module->id);
+  if (copies < 2) return false;
+  struct map earlier = {0};
+  FOR_EACH (each, arrivals)
+    if (surely_comes_before(each, copy)) map_add(arena, &earlier, each->module->id, each);
+  FOR_EACH (each, arrivals)
+    if (!map_get(&earlier, each->module->id)) return false;
+  return have_one_host_side(arena, map_get(&earlier, copy->module->id), copy);
+}
+
 static void check_repeats(const struct audit *audit, const struct binary *link) {
   struct context *context = audit->context;
-  const module_list arrivals = arrivals_at(audit, link);
+  struct arena *arena = context->arena;
+  const holder_list arrivals = arrivals_at(audit, link);
   struct map seen = {0};
-  FOR_EACH (module, arrivals) {
-    if (map_add(context->arena, &seen, (*module)->id, *module)) continue;
+  FOR_EACH (each, arrivals) {
+    if (is_harmless(arena, arrivals, each) || map_add(arena, &seen, each->module->id, each))
+      continue;
+    const struct holder *first = map_get(&seen, each->module->id);
+
     diag_error(context,
                "some kernels of %s will fail: a module of its device link registers with it twice",
                link->library->path);
-    diag_detail(context, "one copy is %s",
-                module_describe(context->arena, map_get(&seen, (*module)->id)));
-    diag_detail(context, "the other is %s", module_describe(context->arena, *module));
+    diag_detail(context, "one copy is %s", module_describe(arena, first->module));
+    diag_detail(context, "the other is %s", module_describe(arena, each->module));
     diag_hint(context, "link that source into one of them only, or build both with rdclink");
     return;
   }

@@ -32,6 +32,10 @@ plain_program crowded -rdynamic counter.o left.o all.o -lcounter "${SHARED_CUDAR
 fails rdclink check crowded
 says "kernels of crowded will fail" "counter.cu" "registers with it twice" hint:
 computes error ./crowded left
+# A copy that comes last is lost itself, and the loader leads its users to the first.
+plain_program roomy -rdynamic left.o counter.o all.o -lcounter "${SHARED_CUDART[@]}"
+works rdclink check roomy && silent
+computes "1 2" ./roomy left counter
 
 plain_library unlinked right.o "${SHARED_CUDART[@]}"
 plain_program host

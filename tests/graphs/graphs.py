@@ -146,7 +146,7 @@ def main() -> int:
                 print(line, flush=True)
         names = ["graphs", "failed"]
     if options.stock:
-        names += ["that work", "that check fails"]
+        names += ["that work", "that check fails", "with a hidden copy"]
     else:
         names += ["with a late link", "with a refusal", "with a refusal in check's order only"]
         names += ["calls", *["right", "refused", "wrong"] * options.gpu]

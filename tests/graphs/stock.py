@@ -19,8 +19,9 @@ def link_with_nvcc(
     folder: Path, binary: Binary, recipe: Recipe, options: list[str], tools: Tools
 ) -> None:
     reached = list(dict.fromkeys(m for each in closure([binary]) for m in each.modules))
-    held = reached if recipe is Recipe.COPIES else binary.modules
-    inputs: list[str | Path] = [tools.pool[module.name].object for module in held]
+    if recipe is Recipe.COPIES:
+        binary.archives += [module for module in reached if module not in binary.modules]
+    inputs: list[str | Path] = [tools.pool[module.name].object for module in binary.modules]
     if reached and (recipe is not Recipe.FINAL or binary.kind is not Kind.LIBRARY):
         inputs.append(f"{binary.file}.o")
         objects = [tools.pool[module.name].object for module in reached]

@@ -167,13 +167,21 @@ def judge_check(folder: Path, graph: Graph, script: Script, on_gpu: bool, verdic
             verdict.faults.append(f"a false alarm of check: {errors[0]}")
 
 
+def may_hide_a_copy(graph: Graph) -> bool:
+    """What docs/limits.md says that check cannot see."""
+    holdings = Counter(name for binary in closure([graph.program]) for name in binary.holdings)
+    return any(holdings[name] > 1 for name in WEAK)
+
+
 def judge_stock(folder: Path, graph: Graph, script: Script, tools: Tools) -> Verdict:
     """Without rdclink the values may be wrong. Then, and only then, check must fail."""
     verdict = judge_values(folder, graph, script, tools)
     errors, faults = check_errors(folder, script), verdict.faults
-    verdict.counts = Counter({"that work": not faults, "that check fails": bool(errors)})
+    verdict.counts = Counter({"that work": int(not faults), "that check fails": int(bool(errors))})
     verdict.faults = []
-    if faults and not errors:
+    if faults and not errors and may_hide_a_copy(graph) and "error" not in verdict.got:
+        verdict.counts["with a hidden copy"] = 1
+    elif faults and not errors:
         verdict.faults.append(f"check missed {faults[0]}")
     if errors and not faults:
         verdict.faults.append(f"a false alarm of check: {errors[0]}")
