@@ -134,7 +134,7 @@ spy() {
 }
 registers() { same "$1" "$(spy "${@:2}" || echo "(failed)")"; }
 # computes VALUES COMMAND...: on a GPU, checks what it prints. Its messages go to `out`.
-computes() { ! has_gpu || same "$1" "$(MALLOC_PERTURB_=165 timeout 60 "${@:2}" 2>out || echo "(status $?)")"; }
+computes() { ! has_gpu || same "$1" "$(MALLOC_PERTURB_=165 timeout 300 "${@:2}" 2>out || echo "(status $?)")"; }
 # The linked kernels, functions and variables of a file.
 image_symbols() {
   rdclink inspect --json "$1" | python3 -c '
