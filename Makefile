@@ -20,7 +20,7 @@ COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 RUNTIME_SOURCES := $(sort $(wildcard src/runtime/*.c))
 PLAN_SOURCES := $(sort $(wildcard src/plan/*.c))
 RUNTIME_HEADERS := $(addprefix include/,abi/common.h abi/table_v1.h abi/state_v1.h abi/table_v2.h \
-  abi/state_v2.h $(addprefix plan/,array.h index.h soundness.h scene.h sharing.h finding.h walk.h \
+  abi/state_v2.h $(addprefix plan/,array.h index.h soundness.h graph.h sharing.h finding.h walk.h \
   draft.h images.h neighbours.h pointers.h plan.h) runtime/system.h runtime/calls.h runtime/runtime.h)
 SOURCES := $(filter-out $(RUNTIME_SOURCES) src/cli/main.c,$(sort $(wildcard src/*/*.c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)

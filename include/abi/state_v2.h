@@ -120,7 +120,7 @@ struct rdclink_state_v2 {
   struct rdclink_late *_Atomic late;
   char *_Atomic complaint; /* to print at its first use of the GPU; the printer frees it */
   /* The owner's entry points. Call the first two without the lock. */
-  void (*plan)(bool early); /* settles all that is loaded. early: cudart has not started */
+  void (*plan)(bool early); /* plans for all that is loaded. early: cudart has not started */
   bool (*open)(const char *file, int mode);
   bool (*can_bind)(void);
   struct rdclink_late *(*make_late)(const struct rdclink_late_plan *plan); /* keeps the arrays */

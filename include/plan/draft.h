@@ -8,7 +8,7 @@ typedef ARRAY(struct planned_link *) link_array;
 
 /* Starts with its first three fields. */
 struct draft {
-  struct scene *scene;
+  struct load_graph *graph;
   struct planned_link *base; /* that it extends, or NULL */
   const struct walk *walk;   /* without one, every variable counts as live */
   place_array modules;       /* that the base lacks */
@@ -24,9 +24,10 @@ bool draft_add(struct draft *draft, struct place module);
 struct planned_link *draft_commit(struct draft *draft, node_array nodes);
 void draft_free(struct draft *draft);
 /* Makes the nodes members of `link`, or of a new one, as draft_commit does. */
-struct planned_link *link_gather(struct scene *scene, struct planned_link *link, node_array nodes);
+struct planned_link *link_gather(struct load_graph *graph, struct planned_link *link,
+                                 node_array nodes);
 /* Whether its members could be moved, or code added, without a launch having seen it. */
-bool link_can_change(const struct scene *scene, const struct planned_link *link);
+bool link_can_change(const struct load_graph *graph, const struct planned_link *link);
 void link_array_add(link_array *links, struct planned_link *link);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef RDCLINK_PLAN_FINDING_H
 #define RDCLINK_PLAN_FINDING_H
 
-#include "plan/scene.h"
+#include "plan/graph.h"
 
 enum finding_kind {
   FINDING_NONE,

@@ -5,14 +5,14 @@
 #include "plan/finding.h"
 
 /* A program's image comes first, then a group's, then the one that covers the most. */
-void images_place(struct scene *scene, finding_array *findings);
+void images_place(struct load_graph *graph, finding_array *findings);
 /* Whether the image of `holder` has the present code of `node`. */
 bool image_covers(const struct node *holder, const struct node *node);
 /* Whether it covers both, and was linked for them and not for others with their code. */
-bool image_unites(const struct scene *scene, const struct node *holder, const struct node *one,
+bool image_unites(const struct load_graph *graph, const struct node *holder, const struct node *one,
                   const struct node *other);
 /* The loaded library with the device code that `user` was linked against, or NULL. */
-struct node *wanted_node(const struct scene *scene, const struct node *user,
+struct node *wanted_node(const struct load_graph *graph, const struct node *user,
                          const struct rdclink_wanted *wanted);
 
 #endif

@@ -3,9 +3,9 @@
 #ifndef RDCLINK_PLAN_NEIGHBOURS_H
 #define RDCLINK_PLAN_NEIGHBOURS_H
 
-#include "plan/scene.h"
+#include "plan/graph.h"
 
 /* False, with nothing changed, if a closer look is needed. */
-bool neighbours_join(struct scene *scene, struct node *node);
+bool neighbours_join(struct load_graph *graph, struct node *node);
 
 #endif

@@ -1,5 +1,5 @@
-/* The planner. It decides from the scene alone, and changes nothing but the scene: afterwards each
- * unsettled binary has a link, waits or is refused, and `changed` lists the links to bring about.
+/* The planner. It decides from the graph alone, and changes nothing but the graph: afterwards each
+ * unplaced binary has a link, waits or is refused, and `changed` lists the links to bring about.
  */
 #ifndef RDCLINK_PLAN_PLAN_H
 #define RDCLINK_PLAN_PLAN_H
@@ -7,6 +7,6 @@
 #include "plan/finding.h"
 
 /* The caller releases the findings. */
-finding_array plan_make(struct scene *scene);
+finding_array plan_make(struct load_graph *graph);
 
 #endif

@@ -9,6 +9,7 @@
 struct finding pointers_obstacle(const struct walk *walk, struct place *constant);
 /* Warns where a newcomer and a relative in another link are surely meant to exchange such pointers.
  */
-void pointers_find_crossing(struct scene *scene, struct node *newcomer, finding_array *findings);
+void pointers_find_crossing(struct load_graph *graph, struct node *newcomer,
+                            finding_array *findings);
 
 #endif

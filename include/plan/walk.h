@@ -10,11 +10,11 @@ struct step {
   uint32_t level;
 };
 
-/* Starts with `scene` and `unit`. */
+/* Starts with `graph` and `unit`. */
 struct walk {
-  struct scene *scene;
+  struct load_graph *graph;
   node_array unit;     /* the binaries that will share a link */
-  bool unit_is_closed; /* otherwise an unsettled binary whose variables are used joins it */
+  bool unit_is_closed; /* otherwise an unplaced binary whose variables are used joins it */
   place_array omitted; /* their modules that are left out */
 
   place_array modules;    /* that the link must hold */
@@ -38,6 +38,6 @@ bool walk_uses_state(const struct walk *walk, struct place module);
 /* Whether they can reach this symbol. */
 bool walk_reaches(const struct walk *walk, struct place symbol);
 /* The definitions that these symbols of these binaries lead to. It spoils other walks' marks. */
-place_array walk_from(struct scene *scene, node_array nodes, place_array symbols);
+place_array walk_from(struct load_graph *graph, node_array nodes, place_array symbols);
 
 #endif

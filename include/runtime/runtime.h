@@ -39,14 +39,14 @@ static inline size_t fatbin_size(const void *fatbin) {
   return (header[0] >> 48) + header[1];
 }
 
-/* sighting.c */
+/* foreign_code.c */
 /* The code of a module as it is now; NULL if this binary has none for it. */
 const void *module_fatbin(uint32_t index);
 /* Records what a library without a table has now. Returns whether that is news. */
-bool sighting_note(uint32_t index, const void *fatbin);
+bool foreign_code_note(uint32_t index, const void *fatbin);
 /* Looks for the foreign modules that have not arrived. Returns whether there is news. */
-bool sightings_complete(void);
-void sightings_forget(void);
+bool foreign_code_complete(void);
+void foreign_code_forget(void);
 
 /* process.c */
 /* The one that other binaries have, or a new one. */
@@ -56,7 +56,7 @@ void process_unlock(struct rdclink_process *process);
 /* With the lock, which it gives up. */
 void process_leave(void);
 
-/* survey.c */
+/* loader_survey.c */
 /* The `subject` of a node. */
 struct loaded {
   struct object object;
@@ -65,24 +65,24 @@ struct loaded {
   const struct link_map *map;  /* NULL if it is not known */
 };
 static inline struct loaded *loaded_of(const struct node *node) { return node->subject; }
-/* Brings the scene up to date. Call with the lock. */
-struct scene *survey_process(struct rdclink_process *process, bool early);
+/* Brings the graph up to date. Call with the lock. */
+struct load_graph *survey_process(struct rdclink_process *process, bool early);
 void survey_forget(void);
 /* A state of version 2 with this node's cudart, or NULL. */
-struct rdclink_state_v2 *survey_agent(const struct scene *scene, const struct node *node);
+struct rdclink_state_v2 *survey_agent(const struct load_graph *graph, const struct node *node);
 bool survey_has_driver(void);
 
 /* opening.c */
 /* Opens a group or a dropped library that a newcomer needs, without the lock. False if there is
  * none. */
-bool open_what_is_missing(struct rdclink_process *process, const struct scene *scene);
+bool open_what_is_missing(struct rdclink_process *process, const struct load_graph *graph);
 
-/* settle.c */
-void settle_process(bool early);
+/* carry_out.c */
+void plan_process(bool early);
 typedef ARRAY(struct rdclink_state *) state_array;
 /* A binary that others rely on must outlive dlclose. Pin those listed once the lock is given up. */
 void keep_loaded(const struct node *node, state_array *pins);
-struct rdclink_late *late_link_make(const struct scene *scene, const struct planned_link *link,
+struct rdclink_late *late_link_make(const struct load_graph *graph, const struct planned_link *link,
                                     const struct node *owner);
 
 /* guest.c; with --jit, rdclink exports the second as rdclink_load_module */

@@ -31,7 +31,7 @@ static bool is_live(const struct draft *draft, struct place place) {
 
 static bool can_be_one_variable(const struct draft *draft, struct place one, struct place other) {
   return (one.node->link && one.node->link == other.node->link) || !is_live(draft, one) ||
-         !is_live(draft, other) || sharing_unites(draft->scene, one, other);
+         !is_live(draft, other) || sharing_unites(draft->graph, one, other);
 }
 
 static enum finding_kind clash_of_modules(const struct draft *draft, struct place one,
@@ -53,7 +53,7 @@ static enum finding_kind clash_of(const struct draft *draft, struct place one, s
   if ((a->flags | b->flags) & RDCLINK_SYMBOL_STATE)
     return can_be_one_variable(draft, one, other) ? FINDING_NONE : FINDING_TWO_COPIES;
   /* Two plugins may each have their own inline function of one name. */
-  return a->detail == b->detail || sharing_joins(draft->scene, one.node, other.node) ||
+  return a->detail == b->detail || sharing_joins(draft->graph, one.node, other.node) ||
                  (one.node->link && one.node->link == other.node->link)
              ? FINDING_NONE
              : FINDING_DUPLICATE;
@@ -96,8 +96,8 @@ void draft_free(struct draft *draft) {
   index_free(&draft->symbols);
 }
 
-bool link_can_change(const struct scene *scene, const struct planned_link *link) {
-  return !link->is_late && (!link->real || !scene->is_in_use(link));
+bool link_can_change(const struct load_graph *graph, const struct planned_link *link) {
+  return !link->is_late && (!link->real || !graph->is_in_use(link));
 }
 
 void link_array_add(link_array *links, struct planned_link *link) {
@@ -106,40 +106,41 @@ void link_array_add(link_array *links, struct planned_link *link) {
   APPEND(*links, link);
 }
 
-static void retire(struct scene *scene, struct planned_link *old, struct planned_link *heir) {
+static void retire(struct load_graph *graph, struct planned_link *old, struct planned_link *heir) {
   if (old->real) APPEND(heir->replaced, old->real);
   EACH (real, old->replaced) APPEND(heir->replaced, *real);
   EACH (member, old->members) (*member)->link = NULL;
   size_t kept = 0;
-  EACH (each, scene->changed)
-    if (*each != old) scene->changed.items[kept++] = *each;
-  scene->changed.count = kept;
+  EACH (each, graph->changed)
+    if (*each != old) graph->changed.items[kept++] = *each;
+  graph->changed.count = kept;
   planned_link_free(old);
 }
 
-struct planned_link *link_gather(struct scene *scene, struct planned_link *link, node_array nodes) {
+struct planned_link *link_gather(struct load_graph *graph, struct planned_link *link,
+                                 node_array nodes) {
   if (!link) link = zeroed(1, sizeof *link);
   if (!link->changed) {
     link->changed = true;
     link->old_members = link->members.count;
     link->old_modules = link->modules.count;
-    APPEND(scene->changed, link);
+    APPEND(graph->changed, link);
   }
   EACH (node, nodes) {
     if ((*node)->link == link) continue;
-    if ((*node)->link) retire(scene, (*node)->link, link);
-    scene_place(scene, *node, link);
+    if ((*node)->link) retire(graph, (*node)->link, link);
+    graph_place(graph, *node, link);
   }
   return link;
 }
 
 struct planned_link *draft_commit(struct draft *draft, node_array nodes) {
-  struct planned_link *link = link_gather(draft->scene, draft->base, nodes);
+  struct planned_link *link = link_gather(draft->graph, draft->base, nodes);
   struct place runtime = {0};
   EACH (module, draft->modules) {
     APPEND(link->modules, *module);
     if (!runtime.node && (place_module(*module)->flags & RDCLINK_MODULE_NEEDS_DEVRT))
-      runtime = sharing_device_runtime(draft->scene, module->node);
+      runtime = sharing_device_runtime(draft->graph, module->node);
   }
   /* Each toolkit's device runtime has its own id, and the same symbols. */
   if (runtime.node && !index_first(&link->symbols, KEY_DEVICE_RUNTIME))

@@ -44,10 +44,10 @@ bool image_covers(const struct node *holder, const struct node *node) {
   return node == holder;
 }
 
-struct node *wanted_node(const struct scene *scene, const struct node *user,
+struct node *wanted_node(const struct load_graph *graph, const struct node *user,
                          const struct rdclink_wanted *wanted) {
-  struct node *named = scene_find(scene, table_part(user->table, wanted->file));
-  EACH_ENTRY (entry, &scene->identities, wanted->identity.code.low)
+  struct node *named = graph_find(graph, table_part(user->table, wanted->file));
+  EACH_ENTRY (entry, &graph->identities, wanted->identity.code.low)
     if (node_reaches(user, entry->place.node)) return entry->place.node;
   return named;
 }
@@ -63,29 +63,29 @@ static bool is_member_of(const struct node *node, const struct node *group) {
 }
 
 /* Whether the image was meant for this binary, as opposed to another of its name or code. */
-static bool is_meant(const struct scene *scene, const struct node *holder,
+static bool is_meant(const struct load_graph *graph, const struct node *holder,
                      const struct node *node) {
   if (!node_has_flag(holder, RDCLINK_TABLE_GROUP)) return node_reaches(holder, node);
   if (is_member_of(node, holder)) return true;
-  EACH (member, scene->nodes)
+  EACH (member, graph->nodes)
     if (node_reaches(*member, node) && is_member_of(*member, holder)) return true;
   return false;
 }
 
-bool image_unites(const struct scene *scene, const struct node *holder, const struct node *one,
+bool image_unites(const struct load_graph *graph, const struct node *holder, const struct node *one,
                   const struct node *other) {
-  return image_covers(holder, one) && image_covers(holder, other) && is_meant(scene, holder, one) &&
-         is_meant(scene, holder, other);
+  return image_covers(holder, one) && image_covers(holder, other) && is_meant(graph, holder, one) &&
+         is_meant(graph, holder, other);
 }
 
 /* Two binaries with the same variables cannot both have the image's. Returns whether one is loaded.
  */
-static bool add_matches(const struct scene *scene, const struct node *holder, uint32_t index,
+static bool add_matches(const struct load_graph *graph, const struct node *holder, uint32_t index,
                         node_array *matches) {
   struct node *best = NULL;
-  EACH_ENTRY (entry, &scene->identities, identity_at(holder, index).code.low) {
+  EACH_ENTRY (entry, &graph->identities, identity_at(holder, index).code.low) {
     struct node *node = entry->place.node;
-    if (!matches_record(holder, index, node) || !is_meant(scene, holder, node)) continue;
+    if (!matches_record(holder, index, node) || !is_meant(graph, holder, node)) continue;
     if (best && !node_has_flag(node, RDCLINK_TABLE_STATEFUL)) APPEND(*matches, node);
     if (!best) best = node;
   }
@@ -94,18 +94,18 @@ static bool add_matches(const struct scene *scene, const struct node *holder, ui
 }
 
 /* For a record that no loaded binary matches: the library that has taken its place, or NULL. */
-static const char *successor_of(const struct scene *scene, const struct node *holder,
+static const char *successor_of(const struct load_graph *graph, const struct node *holder,
                                 uint32_t index) {
   const struct rdclink_library *record = record_at(holder, index);
   const char *file = table_part(holder->table, record->file);
-  EACH_ENTRY (entry, &scene->identities, rdclink_key(table_part(holder->table, record->name)))
-    if (!image_covers(holder, entry->place.node) && is_meant(scene, holder, entry->place.node))
+  EACH_ENTRY (entry, &graph->identities, rdclink_key(table_part(holder->table, record->name)))
+    if (!image_covers(holder, entry->place.node) && is_meant(graph, holder, entry->place.node))
       return entry->place.node->changed_library ? entry->place.node->changed_library
                                                 : entry->place.node->name;
-  const struct node *named = file ? scene_find(scene, file) : NULL;
+  const struct node *named = file ? graph_find(graph, file) : NULL;
   if (named && named != holder && image_covers(holder, named)) return NULL;
   if (named) return named->name;
-  EACH (node, scene->nodes)
+  EACH (node, graph->nodes)
     if ((*node)->table && node_reaches(holder, *node) && !image_covers(holder, *node))
       return (*node)->name;
   return NULL;
@@ -113,21 +113,21 @@ static const char *successor_of(const struct scene *scene, const struct node *ho
 
 /* Lists the loaded binaries that it covers. Returns the library that makes it out of date, or NULL.
  */
-static const char *survey_image(const struct scene *scene, struct node *holder,
+static const char *survey_image(const struct load_graph *graph, struct node *holder,
                                 node_array *covered) {
   const char *change = holder->changed_library;
   APPEND(*covered, holder);
   for (uint32_t i = 0; !change && i < node_image(holder)->libraries.count; i++) {
-    if (add_matches(scene, holder, i, covered)) continue;
-    change = successor_of(scene, holder, i);
+    if (add_matches(graph, holder, i, covered)) continue;
+    change = successor_of(graph, holder, i);
     /* The host linker dropped it, and someone else has opened it. */
     const char *file = table_part(holder->table, record_at(holder, i)->file);
-    struct node *named = file ? scene_find(scene, file) : NULL;
+    struct node *named = file ? graph_find(graph, file) : NULL;
     if (!change && named && named->table && !node_has_flag(holder, RDCLINK_TABLE_GROUP) &&
         matches_record(holder, i, named))
       APPEND(*covered, named);
   }
-  EACH (node, scene->unsettled)
+  EACH (node, graph->unplaced)
     if (!change && node_has_flag(holder, RDCLINK_TABLE_GROUP) && is_member_of(*node, holder) &&
         !image_covers(holder, *node))
       change = (*node)->name;
@@ -143,8 +143,8 @@ static bool lists_node(node_array nodes, const struct node *node) {
 /* Takes in the members of a link that has not run, if the image covers them all. */
 static bool absorb(struct walk *walk, const struct node *holder, const struct planned_link *link,
                    node_array covered) {
-  if (!link || (link->real && walk->scene->launches_possible) ||
-      !link_can_change(walk->scene, link))
+  if (!link || (link->real && walk->graph->launches_possible) ||
+      !link_can_change(walk->graph, link))
     return false;
   EACH (member, link->members)
     if (!lists_node(covered, *member) || (*member)->cudart != holder->cudart) return false;
@@ -189,11 +189,11 @@ static void list_sources(struct planned_link *link, node_array covered) {
   index_free(&seen);
 }
 
-static void use_image(struct scene *scene, struct node *holder, node_array covered) {
-  struct walk walk = {.scene = scene, .unit_is_closed = true};
-  bool is_first = !scene->placed;
+static void use_image(struct load_graph *graph, struct node *holder, node_array covered) {
+  struct walk walk = {.graph = graph, .unit_is_closed = true};
+  bool is_first = !graph->placed;
   EACH (node, covered) {
-    if (node_is_unsettled(*node) && (*node)->cudart == holder->cudart)
+    if (node_is_unplaced(*node) && (*node)->cudart == holder->cudart)
       APPEND(walk.unit, *node);
     else
       is_first = false;
@@ -203,7 +203,7 @@ static void use_image(struct scene *scene, struct node *holder, node_array cover
   if (walk.unit.count &&
       (is_first || is_self_contained(holder) || keeps_state_whole(&walk, holder, covered))) {
     const bool is_new = !holder->link;
-    struct planned_link *link = link_gather(scene, holder->link, walk.unit);
+    struct planned_link *link = link_gather(graph, holder->link, walk.unit);
     link->holder = holder;
     link->is_fixed = true;
     if (is_new) list_sources(link, covered);
@@ -222,29 +222,29 @@ static int compare_holders(const void *left, const void *right) {
   return nodes[0]->ordinal < nodes[1]->ordinal ? -1 : 1;
 }
 
-static bool awaits_newcomer(const struct scene *scene, const struct node *holder) {
-  EACH (node, scene->unsettled)
+static bool awaits_newcomer(const struct load_graph *graph, const struct node *holder) {
+  EACH (node, graph->unplaced)
     if (holder->link && holder->link->holder == holder &&
         (is_member_of(*node, holder) || image_covers(holder, *node)))
       return true;
   return false;
 }
 
-void images_place(struct scene *scene, finding_array *findings) {
+void images_place(struct load_graph *graph, finding_array *findings) {
   node_array holders = {0}, covered = {0};
-  EACH (node, scene->unsettled)
+  EACH (node, graph->unplaced)
     if (node_image(*node)) APPEND(holders, *node);
-  EACH (node, scene->open_holders)
-    if (awaits_newcomer(scene, *node)) APPEND(holders, *node);
+  EACH (node, graph->open_holders)
+    if (awaits_newcomer(graph, *node)) APPEND(holders, *node);
   if (holders.count)
     qsort((void *)holders.items, holders.count, sizeof(struct node *), compare_holders);
   EACH (each, holders) {
     struct node *holder = *each;
     if (holder->link && holder->link->holder != holder) continue;
     covered.count = 0;
-    const char *change = survey_image(scene, holder, &covered);
+    const char *change = survey_image(graph, holder, &covered);
     if (!change)
-      use_image(scene, holder, covered);
+      use_image(graph, holder, covered);
     else if (holder->standing != STANDING_WAITING)
       APPEND(*findings, (struct finding){.kind = FINDING_STALE, .node = holder, .name = change});
   }

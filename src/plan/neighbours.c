@@ -4,8 +4,8 @@
 #include "plan/sharing.h"
 
 struct joining {
-  struct scene *scene;
-  node_array unit; /* the unsettled ones */
+  struct load_graph *graph;
+  node_array unit; /* the unplaced ones */
   link_array links;
   uint32_t stamp;
   bool failed;
@@ -22,7 +22,7 @@ static void touch(struct joining *joining, struct node *node) {
   const struct planned_link *link = node->link;
   if (node_is_opaque(node) || (node->v2->flags & RDCLINK_TABLE_BORROWS) ||
       (joining->unit.count && !is_alike(joining->unit.items[0], node)) ||
-      (link ? link->is_fixed || link->is_open || link->is_late : !node_is_unsettled(node)))
+      (link ? link->is_fixed || link->is_open || link->is_late : !node_is_unplaced(node)))
     joining->failed = true;
   else if (link)
     link_array_add(&joining->links, node->link);
@@ -32,35 +32,35 @@ static void touch(struct joining *joining, struct node *node) {
 
 /* A function's address is good only in its own link, and may reach any caller. */
 static void touch_pointer_partners(struct joining *joining, struct node *node, uint64_t key) {
-  EACH_ENTRY (entry, &joining->scene->symbols, key)
+  EACH_ENTRY (entry, &joining->graph->symbols, key)
     if (entry->place.node->link && entry->place.node->unit_mark != joining->stamp &&
-        is_alike(node, entry->place.node) && sharing_joins(joining->scene, node, entry->place.node))
+        is_alike(node, entry->place.node) && sharing_joins(joining->graph, node, entry->place.node))
       touch(joining, entry->place.node);
 }
 
 static void touch_symbol(struct joining *joining, struct place place) {
-  struct scene *scene = joining->scene;
+  struct load_graph *graph = joining->graph;
   const uint32_t flags = place_symbol(place)->flags;
   if (flags & RDCLINK_SYMBOL_IMPORT) {
-    struct node *definer = sharing_resolve(scene, place, place.node).node;
+    struct node *definer = sharing_resolve(graph, place, place.node).node;
     joining->failed |= !definer && !(flags & RDCLINK_SYMBOL_RESERVED);
     touch(joining, definer);
   }
-  if (flags & RDCLINK_SYMBOL_WEAK) touch(joining, sharing_override(scene, place).node);
+  if (flags & RDCLINK_SYMBOL_WEAK) touch(joining, sharing_override(graph, place).node);
   if ((flags & RDCLINK_SYMBOL_STATE) && (flags & RDCLINK_SYMBOL_VISIBLE))
-    touch(joining, sharing_original(scene, place).node);
+    touch(joining, sharing_original(graph, place).node);
 }
 
 static void touch_neighbours(struct joining *joining, struct node *node) {
-  struct scene *scene = joining->scene;
+  struct load_graph *graph = joining->graph;
   uint32_t code_flags = 0;
-  EACH (opaque, scene->opaque) joining->failed |= node_reaches(node, *opaque);
+  EACH (opaque, graph->opaque) joining->failed |= node_reaches(node, *opaque);
   EACH_MODULE (module, node) {
     if (place_module(module)->flags & RDCLINK_MODULE_DEVRT) continue;
     code_flags |= place_code(module)->flags;
-    touch(joining, sharing_fatbin(scene, module).node);
+    touch(joining, sharing_fatbin(graph, module).node);
     if (place_module(module)->flags & RDCLINK_MODULE_STATEFUL)
-      touch(joining, sharing_original(scene, module).node);
+      touch(joining, sharing_original(graph, module).node);
     EACH_SYMBOL (each, module) touch_symbol(joining, each);
   }
   if (code_flags & RDCLINK_CODE_TAKES_ADDRESSES)
@@ -76,17 +76,17 @@ static struct planned_link *choose_base(struct joining *joining) {
   EACH (each, joining->links) {
     const struct planned_link *link = *each;
     existing += (link->real != NULL) + link->replaced.count;
-    joining->failed |= !link_can_change(joining->scene, link);
+    joining->failed |= !link_can_change(joining->graph, link);
     if (!base ||
         (!base->real == !link->real ? link->modules.count > base->modules.count : !base->real))
       base = *each;
   }
-  joining->failed |= existing > 1 && joining->scene->launches_possible;
+  joining->failed |= existing > 1 && joining->graph->launches_possible;
   return base;
 }
 
 static bool join_all(struct joining *joining, struct planned_link *base) {
-  struct draft draft = {.scene = joining->scene, .base = base};
+  struct draft draft = {.graph = joining->graph, .base = base};
   EACH (node, joining->unit)
     EACH_MODULE (module, *node)
       if (place_has_fatbin(module)) draft_add(&draft, module);
@@ -102,9 +102,9 @@ static bool join_all(struct joining *joining, struct planned_link *base) {
   return !draft.problem.kind;
 }
 
-bool neighbours_join(struct scene *scene, struct node *node) {
-  sharing_prepare(scene);
-  struct joining joining = {.scene = scene, .stamp = scene_new_stamp(scene)};
+bool neighbours_join(struct load_graph *graph, struct node *node) {
+  sharing_prepare(graph);
+  struct joining joining = {.graph = graph, .stamp = graph_new_stamp(graph)};
   touch(&joining, node);
   for (size_t i = 0; i < joining.unit.count && !joining.failed; i++)
     touch_neighbours(&joining, joining.unit.items[i]);

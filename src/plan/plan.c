@@ -32,7 +32,7 @@ static void walk_what_can_link(struct walk *walk, finding_array *omissions) {
 /* NULL, with a problem, if the modules clash. */
 static struct planned_link *link_walked(const struct walk *walk, struct planned_link *base,
                                         struct finding *problem) {
-  struct draft draft = {.scene = walk->scene, .base = base, .walk = walk};
+  struct draft draft = {.graph = walk->graph, .base = base, .walk = walk};
   EACH (module, walk->modules) draft_add(&draft, *module);
   if (draft.problem.kind) {
     *problem = draft.problem;
@@ -54,7 +54,7 @@ static bool take_links(struct walk *walk, link_array *links, struct planned_link
       return false;
     link_array_add(links, link);
     if (links->count == known) continue;
-    if (!link_can_change(walk->scene, link)) return false;
+    if (!link_can_change(walk->graph, link)) return false;
     if (!*base && !link->is_fixed)
       *base = link;
     else
@@ -79,7 +79,7 @@ static bool merge(struct walk *walk, bool may_unregister) {
   /* That an image has not run is less than certain, so it may only grow in place. */
   EACH (link, links)
     possible &=
-        !(existing > 1 && (*link)->holder && (*link)->real && walk->scene->launches_possible);
+        !(existing > 1 && (*link)->holder && (*link)->real && walk->graph->launches_possible);
   struct finding clash;
   const bool merged = possible && !walk->problem.kind && (existing < 2 || may_unregister) &&
                       link_walked(walk, base, &clash);
@@ -145,15 +145,15 @@ static struct finding link_unit(struct walk *walk) {
     link_walked(walk, NULL, &problem);
     return problem;
   }
-  const bool risky = walk->scene->launches_possible;
+  const bool risky = walk->graph->launches_possible;
   if (merge(walk, !risky)) return problem;
   problem = bind_late(walk);
   return problem.kind && risky && merge(walk, true) ? (struct finding){0} : problem;
 }
 
-static void place_node(struct scene *scene, struct node *node, finding_array *findings) {
-  if (neighbours_join(scene, node)) return;
-  struct walk walk = {.scene = scene};
+static void place_node(struct load_graph *graph, struct node *node, finding_array *findings) {
+  if (neighbours_join(graph, node)) return;
+  struct walk walk = {.graph = graph};
   const size_t said = findings->count;
   APPEND(walk.unit, node);
   walk_what_can_link(&walk, findings);
@@ -168,28 +168,28 @@ static void place_node(struct scene *scene, struct node *node, finding_array *fi
   node->standing = standing;
 }
 
-static void find_ambiguous_hooks(struct scene *scene, struct node *newcomer,
+static void find_ambiguous_hooks(struct load_graph *graph, struct node *newcomer,
                                  finding_array *findings) {
   EACH_MODULE (module, newcomer)
     EACH_SYMBOL (definition, module) {
       struct place rival;
-      const struct place hook = sharing_contested_hook(scene, definition, &rival);
+      const struct place hook = sharing_contested_hook(graph, definition, &rival);
       if (hook.node)
         APPEND(*findings,
                (struct finding){FINDING_AMBIGUOUS, hook.node, hook, rival, newcomer->name});
     }
 }
 
-static void compare_copies(struct scene *scene, struct place copy, finding_array *findings) {
+static void compare_copies(struct load_graph *graph, struct place copy, finding_array *findings) {
   const uint32_t unset = place_symbol(copy)->flags & RDCLINK_SYMBOL_UNSET;
   struct place rival = {0};
-  EACH_ENTRY (entry, &scene->symbols, place_symbol(copy)->key) {
+  EACH_ENTRY (entry, &graph->symbols, place_symbol(copy)->key) {
     const struct place other = entry->place;
     if (other.symbol == WHOLE || !other.node->link ||
         place_module_key(other) != place_module_key(copy) ||
         (place_symbol(other)->flags & RDCLINK_SYMBOL_UNSET) == unset)
       continue;
-    if (sharing_unites(scene, other, copy)) return;
+    if (sharing_unites(graph, other, copy)) return;
     if (other.node->ordinal < copy.node->ordinal) rival = other;
   }
   if (!rival.node) return;
@@ -198,20 +198,21 @@ static void compare_copies(struct scene *scene, struct place copy, finding_array
 }
 
 /* Private copies stay private, but one that nothing can set was surely meant to be the other. */
-static void find_unset_copies(struct scene *scene, struct node *newcomer, finding_array *findings) {
+static void find_unset_copies(struct load_graph *graph, struct node *newcomer,
+                              finding_array *findings) {
   const uint32_t wanted = RDCLINK_SYMBOL_STRONG | RDCLINK_SYMBOL_CONSTANT;
   const size_t said = findings->count;
   EACH_MODULE (module, newcomer)
     if (place_module(module)->flags & RDCLINK_MODULE_ARCHIVED)
       EACH_SYMBOL (each, module)
-        scene->has_unset |= (place_symbol(each)->flags & RDCLINK_SYMBOL_UNSET) != 0;
-  if (!scene->has_unset) return;
-  sharing_prepare(scene);
+        graph->has_unset |= (place_symbol(each)->flags & RDCLINK_SYMBOL_UNSET) != 0;
+  if (!graph->has_unset) return;
+  sharing_prepare(graph);
   EACH_MODULE (module, newcomer)
     if (place_module(module)->flags & RDCLINK_MODULE_ARCHIVED)
       EACH_SYMBOL (each, module)
         if (findings->count == said && (place_symbol(each)->flags & wanted) == wanted)
-          compare_copies(scene, each, findings);
+          compare_copies(graph, each, findings);
 }
 
 static size_t reach_count(const struct node *node) {
@@ -227,34 +228,34 @@ static int dependencies_first(const void *left, const void *right) {
   return a->ordinal < b->ordinal ? -1 : 1;
 }
 
-finding_array plan_make(struct scene *scene) {
+finding_array plan_make(struct load_graph *graph) {
   finding_array findings = {0};
-  EACH (link, scene->changed) {
+  EACH (link, graph->changed) {
     (*link)->changed = false;
     (*link)->replaced.count = 0;
   }
-  scene->changed.count = 0;
-  scene->round++;
-  if (!scene->unsettled.count) return findings;
-  images_place(scene, &findings);
-  EACH (node, scene->unsettled)
-    (*node)->reach_count = node_is_unsettled(*node) ? reach_count(*node) : 0;
-  qsort((void *)scene->unsettled.items, scene->unsettled.count, sizeof(struct node *),
+  graph->changed.count = 0;
+  graph->round++;
+  if (!graph->unplaced.count) return findings;
+  images_place(graph, &findings);
+  EACH (node, graph->unplaced)
+    (*node)->reach_count = node_is_unplaced(*node) ? reach_count(*node) : 0;
+  qsort((void *)graph->unplaced.items, graph->unplaced.count, sizeof(struct node *),
         dependencies_first);
-  EACH (node, scene->unsettled)
-    if (node_is_unsettled(*node)) place_node(scene, *node, &findings);
-  EACH (node, scene->unsettled)
-    if (scene->indexed == scene->nodes.count && (*node)->link)
-      find_ambiguous_hooks(scene, *node, &findings);
-  EACH (node, scene->unsettled)
+  EACH (node, graph->unplaced)
+    if (node_is_unplaced(*node)) place_node(graph, *node, &findings);
+  EACH (node, graph->unplaced)
+    if (graph->indexed == graph->nodes.count && (*node)->link)
+      find_ambiguous_hooks(graph, *node, &findings);
+  EACH (node, graph->unplaced)
     if ((*node)->link) {
-      find_unset_copies(scene, *node, &findings);
-      pointers_find_crossing(scene, *node, &findings);
+      find_unset_copies(graph, *node, &findings);
+      pointers_find_crossing(graph, *node, &findings);
     }
   size_t kept = 0;
-  EACH (node, scene->unsettled)
-    if (node_is_unsettled(*node)) scene->unsettled.items[kept++] = *node;
-  scene->unsettled.count = kept;
+  EACH (node, graph->unplaced)
+    if (node_is_unplaced(*node)) graph->unplaced.items[kept++] = *node;
+  graph->unplaced.count = kept;
   /* A binary that had to wait, or was refused, may have come in with a later one. */
   kept = 0;
   EACH (finding, findings)

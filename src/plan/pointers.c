@@ -25,9 +25,9 @@ struct ties {
 };
 
 /* What ties these functions, and those that they call, to their link. It takes over the array. */
-static struct ties ties_of(struct scene *scene, node_array nodes, place_array functions) {
+static struct ties ties_of(struct load_graph *graph, node_array nodes, place_array functions) {
   struct ties ties = {0};
-  place_array reached = functions.count ? walk_from(scene, nodes, functions) : (place_array){0};
+  place_array reached = functions.count ? walk_from(graph, nodes, functions) : (place_array){0};
   EACH (each, reached) {
     const uint32_t flags = place_symbol(*each)->flags;
     if ((flags & RDCLINK_SYMBOL_CONSTANT) && place_code(*each)->variant)
@@ -40,11 +40,11 @@ static struct ties ties_of(struct scene *scene, node_array nodes, place_array fu
   return ties;
 }
 
-static struct place tie_of_placed(struct scene *scene, struct node *node) {
+static struct place tie_of_placed(struct load_graph *graph, struct node *node) {
   place_array functions = {0};
   if (code_flags_of(node) & RDCLINK_CODE_TAKES_ADDRESSES)
     EACH_MODULE (module, node) add_addressed(&functions, module, NULL);
-  const struct ties ties = ties_of(scene, node->link->members, functions);
+  const struct ties ties = ties_of(graph, node->link->members, functions);
   return ties.lasting.node || node->link->uses_variants ? ties.lasting : ties.constant;
 }
 
@@ -62,12 +62,12 @@ struct finding pointers_obstacle(const struct walk *walk, struct place *constant
       may_be_called |= (place_code(*module)->flags & RDCLINK_CODE_CALLS_INDIRECTLY) != 0;
     EACH (member, (*link)->members) {
       may_be_called |= (code_flags_of(*member) & RDCLINK_CODE_CALLS_INDIRECTLY) != 0;
-      if (walk->calls_indirectly && !tie.node) tie = tie_of_placed(walk->scene, *member);
+      if (walk->calls_indirectly && !tie.node) tie = tie_of_placed(walk->graph, *member);
     }
   }
   RELEASE(lenders);
   if (!may_be_called) own.count = 0;
-  const struct ties ties = ties_of(walk->scene, walk->unit, own);
+  const struct ties ties = ties_of(walk->graph, walk->unit, own);
   if (!constant->node) *constant = ties.constant;
   if (!tie.node) tie = ties.lasting;
   return (struct finding){
@@ -75,26 +75,27 @@ struct finding pointers_obstacle(const struct walk *walk, struct place *constant
 }
 
 /* If each does both, they may well keep their pointers to themselves. */
-static bool warn_of_calls(struct scene *scene, struct node *caller, struct node *callee,
+static bool warn_of_calls(struct load_graph *graph, struct node *caller, struct node *callee,
                           finding_array *findings) {
   const uint32_t calls = RDCLINK_CODE_CALLS_INDIRECTLY, takes = RDCLINK_CODE_TAKES_ADDRESSES;
   const uint32_t callers = code_flags_of(caller), callees = code_flags_of(callee);
   if (!(callers & calls) || !(callees & takes) || ((callers & takes) && (callees & calls)))
     return false;
-  const struct place tie = tie_of_placed(scene, callee);
+  const struct place tie = tie_of_placed(graph, callee);
   if (tie.node)
     APPEND(*findings, (struct finding){FINDING_POINTER_CROSSES, caller, tie, tie, callee->name});
   return tie.node;
 }
 
-void pointers_find_crossing(struct scene *scene, struct node *newcomer, finding_array *findings) {
+void pointers_find_crossing(struct load_graph *graph, struct node *newcomer,
+                            finding_array *findings) {
   if (!(code_flags_of(newcomer) & (RDCLINK_CODE_CALLS_INDIRECTLY | RDCLINK_CODE_TAKES_ADDRESSES)))
     return;
-  EACH (each, scene->nodes) {
+  EACH (each, graph->nodes) {
     struct node *other = *each;
     if (other->link && other->link != newcomer->link && node_reaches(newcomer, other) &&
-        (warn_of_calls(scene, other, newcomer, findings) ||
-         warn_of_calls(scene, newcomer, other, findings)))
+        (warn_of_calls(graph, other, newcomer, findings) ||
+         warn_of_calls(graph, newcomer, other, findings)))
       return;
   }
 }

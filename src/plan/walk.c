@@ -81,7 +81,7 @@ static void use_variable(struct walk *walk, struct place variable, struct place 
   if (walk_has_member(walk, node) && !borrowed) return;
   if (node->standing == STANDING_REFUSED)
     meet_problem(walk, FINDING_AFTER_REFUSED, variable, origin);
-  if (!borrowed && node_is_unsettled(node) && !walk->unit_is_closed &&
+  if (!borrowed && node_is_unplaced(node) && !walk->unit_is_closed &&
       node->cudart == walk->unit.items[0]->cudart) {
     node->unit_mark = walk->stamp;
     APPEND(walk->unit, node);
@@ -102,11 +102,11 @@ static void reach_state(struct walk *walk, struct place variable, struct place o
   raise_to(walk, module_of(variable), LIVE);
   struct place original = {0};
   if (!variable.node->link) {
-    original = sharing_original(walk->scene, module_of(variable));
+    original = sharing_original(walk->graph, module_of(variable));
     if (original.node)
       original = same_symbol_in(original, variable);
     else if (variable.symbol != WHOLE && (place_symbol(variable)->flags & RDCLINK_SYMBOL_VISIBLE))
-      original = sharing_original(walk->scene, variable);
+      original = sharing_original(walk->graph, variable);
   }
   use_variable(walk, original.node ? original : variable, origin);
 }
@@ -137,21 +137,21 @@ static bool may_use(const struct node *user, const struct node *dependency) {
 }
 
 static void take_opaque(struct walk *walk, const struct node *opaque, struct place origin) {
-  EACH (node, walk->scene->nodes)
+  EACH (node, walk->graph->nodes)
     if (may_use(opaque, *node)) take_whole(walk, *node, origin);
 }
 
 /* Returns whether a binary with unknown symbols may define it. */
 static bool try_opaque(struct walk *walk, struct step step) {
   bool found = false;
-  EACH (node, walk->scene->opaque)
+  EACH (node, walk->graph->opaque)
     if (node_reaches(step.place.node, *node)) {
       take_opaque(walk, *node, step.origin);
       found = true;
     }
   if (found) return true;
-  EACH (node, walk->scene->opaque)
-    if (sharing_offers(walk->scene, *node, step.place.node)) {
+  EACH (node, walk->graph->opaque)
+    if (sharing_offers(walk->graph, *node, step.place.node)) {
       take_opaque(walk, *node, step.origin);
       found = true;
     }
@@ -159,7 +159,7 @@ static bool try_opaque(struct walk *walk, struct step step) {
 }
 
 static void follow_import(struct walk *walk, struct step step) {
-  const struct place found = sharing_resolve(walk->scene, step.place, step.origin.node);
+  const struct place found = sharing_resolve(walk->graph, step.place, step.origin.node);
   if (found.node && !is_omitted(walk, found))
     step_to(walk, found, step.origin, step.level);
   else if (found.node || (!try_opaque(walk, step) &&
@@ -181,7 +181,7 @@ static void follow(struct walk *walk, struct step step) {
   if (step.level == LIVE && (place_code(place)->flags & RDCLINK_CODE_CALLS_INDIRECTLY))
     walk->calls_indirectly = true;
   const struct place strong = symbol->flags & RDCLINK_SYMBOL_WEAK
-                                  ? sharing_override(walk->scene, place)
+                                  ? sharing_override(walk->graph, place)
                                   : (struct place){0};
   if (strong.node) step_to(walk, strong, step.origin, step.level);
   const uint32_t *uses = table_part(&v2->base, v2->uses.first);
@@ -198,19 +198,19 @@ static void follow_all(struct walk *walk) {
 static void start_from(struct walk *walk, struct node *member) {
   const struct place whole = {member, WHOLE, WHOLE};
   EACH_MODULE (own, member) {
-    const struct place module = sharing_fatbin(walk->scene, own);
+    const struct place module = sharing_fatbin(walk->graph, own);
     const bool only_lent = place_module(own)->flags & RDCLINK_MODULE_COPIED;
     if (!module.node || only_lent || is_omitted(walk, own)) continue;
     step_to_roots(walk, module, module.node == member ? NULL : &whole, LIVE);
     take_module(walk, module, whole);
   }
-  EACH (node, walk->scene->opaque)
+  EACH (node, walk->graph->opaque)
     if (may_use(member, *node)) take_opaque(walk, *node, whole);
 }
 
 static void begin(struct walk *walk) {
-  sharing_prepare(walk->scene);
-  walk->stamp = scene_new_stamp(walk->scene);
+  sharing_prepare(walk->graph);
+  walk->stamp = graph_new_stamp(walk->graph);
   walk->modules.count = walk->variables.count = 0;
   walk->problem = (struct finding){0};
   walk->calls_indirectly = false;
@@ -220,7 +220,7 @@ static void begin(struct walk *walk) {
 /* The linker gives a kernel registers for the functions that its pointers may lead to. */
 static void take_pointer_targets(struct walk *walk) {
   struct node *member = walk->unit.items[0];
-  EACH_ENTRY (entry, &walk->scene->symbols, KEY_TAKES_ADDRESSES)
+  EACH_ENTRY (entry, &walk->graph->symbols, KEY_TAKES_ADDRESSES)
     if (node_reaches(member, entry->place.node))
       take_module(walk, entry->place, (struct place){member, WHOLE, WHOLE});
   follow_all(walk);
@@ -235,8 +235,8 @@ void walk_run(struct walk *walk) {
   if (walk->calls_indirectly) take_pointer_targets(walk);
 }
 
-place_array walk_from(struct scene *scene, node_array nodes, place_array symbols) {
-  struct walk walk = {.scene = scene, .unit = nodes, .unit_is_closed = true};
+place_array walk_from(struct load_graph *graph, node_array nodes, place_array symbols) {
+  struct walk walk = {.graph = graph, .unit = nodes, .unit_is_closed = true};
   begin(&walk);
   EACH (each, symbols) step_to(&walk, *each, *each, LIVE);
   follow_all(&walk);
@@ -253,7 +253,7 @@ place_array walk_from(struct scene *scene, node_array nodes, place_array symbols
 void walk_offer(struct walk *walk, struct node *node) {
   walk->unit_is_closed = true;
   begin(walk);
-  EACH (each, walk->scene->nodes)
+  EACH (each, walk->graph->nodes)
     if (may_use(node, *each)) take_whole(walk, *each, (struct place){node, WHOLE, WHOLE});
   follow_all(walk);
 }

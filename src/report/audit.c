@@ -31,7 +31,7 @@ const struct binary *audit_registrar(const struct audit *audit, const struct bin
 
 struct staging {
   struct audit *audit;
-  struct scene scene;
+  struct load_graph graph;
   struct map nodes;   /* from a library's path to its first node */
   struct map cudarts; /* one string for each name */
 };
@@ -47,7 +47,7 @@ static const void *host_address_of(const struct staging *staging, const struct l
                                    const struct binary *opened, const char *name) {
   struct arena *arena = staging->audit->context->arena;
   if (!library_asks_loader(arena, library, name)) return library_symbol(arena, library, name);
-  EACH (node, staging->scene.nodes) {
+  EACH (node, staging->graph.nodes) {
     const struct library *other = (*node)->subject;
     const struct elf_symbol *symbol = (*node)->table ? library_symbol(arena, other, name) : NULL;
     if (symbol && symbol->section != SHN_UNDEF &&
@@ -87,35 +87,35 @@ static void read_table(struct staging *staging, struct node *node, const struct 
 static void stage_library(struct staging *staging, const struct library *library, bool global) {
   for (size_t i = 0; !map_get(&staging->nodes, library->path) || (i && i < library->tables.count);
        i++) {
-    struct node *node = scene_add(&staging->scene);
+    struct node *node = graph_add(&staging->graph);
     map_add(staging->audit->context->arena, &staging->nodes, library->path, node);
     node->object = library;
     node->subject = (void *)(uintptr_t)library;
     node->name = library->path;
     node->is_program = library->dynamic.is_program;
     node->is_global = global;
-    scene_name(&staging->scene, node, library->file);
+    graph_name(&staging->graph, node, library->file);
     if (library->tables.count) read_table(staging, node, &library->tables.items[i]);
   }
 }
 
 static void stage_opening(struct staging *staging, const struct binary *opened) {
-  struct scene *scene = &staging->scene;
-  const size_t first = scene->nodes.count;
+  struct load_graph *graph = &staging->graph;
+  const size_t first = graph->nodes.count;
   FOR_EACH (library, opened->closure)
     stage_library(staging, *library, opened->global && opened->library->dynamic.is_program);
   FOR_EACH (library, opened->closure) {
     const struct library *group = map_get(&staging->audit->survey->groups, (*library)->path);
     if (group) stage_library(staging, group, false);
   }
-  for (size_t i = first; i < scene->nodes.count; i++) {
-    struct node *node = scene->nodes.items[i];
+  for (size_t i = first; i < graph->nodes.count; i++) {
+    struct node *node = graph->nodes.items[i];
     FOR_EACH (need, ((const struct library *)node->subject)->needs)
       if (map_get(&staging->nodes, (*need)->path))
         APPEND(node->needs, map_get(&staging->nodes, (*need)->path));
     if (node->v2) find_hosts(staging, node, opened);
   }
-  scene_complete(scene);
+  graph_complete(graph);
 }
 
 static void note_finding(const struct staging *staging, const struct finding *finding) {
@@ -170,19 +170,19 @@ static bool is_opened_globally(const struct audit *audit, const struct binary *b
 }
 
 static void plan_staged(struct staging *staging) {
-  finding_array findings = plan_make(&staging->scene);
+  finding_array findings = plan_make(&staging->graph);
   EACH (finding, findings) note_finding(staging, finding);
   RELEASE(findings);
 }
 
 static void plan_all(struct audit *audit) {
   struct staging staging = {.audit = audit,
-                            .scene = {.is_in_use = has_run, .has_become_global = stays_local}};
+                            .graph = {.is_in_use = has_run, .has_become_global = stays_local}};
   FOR_EACH (opened, audit->binaries) {
     if (!opened->subject->named) continue;
     stage_opening(&staging, opened);
     plan_staged(&staging);
-    EACH (link, staging.scene.changed) (*link)->real = *link;
+    EACH (link, staging.graph.changed) (*link)->real = *link;
     if (is_opened_globally(audit, opened))
       FOR_EACH (library, opened->closure)
         ((struct node *)map_get(&staging.nodes, (*library)->path))->is_global = true;
@@ -200,7 +200,7 @@ static void plan_all(struct audit *audit) {
       note_driver_link(audit, binary, node->link);
     binary->is_linked_at_start = node->link && !node->link->holder && !node->link->is_late;
   }
-  scene_free(&staging.scene);
+  graph_free(&staging.graph);
 }
 
 struct audit audit_open(struct context *context, const struct survey *survey) {

@@ -112,7 +112,7 @@ struct rdclink_state_v2 rdclink_own_state = {
              .fatbin = module_fatbin},
     .size = sizeof rdclink_own_state,
     .rank = PLANNER_RANK,
-    .plan = settle_process,
+    .plan = plan_process,
     .open = open_library,
     .can_bind = can_bind,
     .make_late = late_create,
@@ -144,17 +144,17 @@ __attribute__((destructor(101))) static void depart(void) {
   }
   unregistered = arrivals_end = &arrivals;
   free(atomic_exchange(&rdclink_own_state.complaint, NULL));
-  sightings_forget();
+  foreign_code_forget();
   process_leave();
 }
 
 /* Returns whether this binary's table can be trusted. */
-static bool settle(bool early) {
+static bool plan_once(bool early) {
   static bool tried;
   if (!tried && !(rdclink_own_state.status & RDCLINK_VERIFIED)) {
     tried = true;
     process_find();
-    settle_process(early);
+    plan_process(early);
     if (!(rdclink_own_state.status & RDCLINK_VERIFIED))
       message_print("the kernels of %s will fail: its rdclink table is damaged, or its ELF notes "
                     "were removed",
@@ -163,9 +163,9 @@ static bool settle(bool early) {
   return rdclink_own_state.status & RDCLINK_VERIFIED;
 }
 
-static void settle_again(void) {
+static void plan_again(void) {
   rdclink_own_state.status |= RDCLINK_CHANGED;
-  settle_process(false);
+  plan_process(false);
 }
 
 static int compare_id(const void *id, const void *module) {
@@ -187,11 +187,11 @@ static bool is_awaited(const struct rdclink_module *module) {
 
 void rdclink_arrive(register_symbols_function *register_symbols,
                     const struct fatbin_wrapper *wrapper, const char *id) {
-  const bool is_sound = settle(false);
+  const bool is_sound = plan_once(false);
   const struct rdclink_module *module = is_sound ? special_module(id) : NULL;
   if (module && (module->flags & RDCLINK_MODULE_ADOPTED) &&
-      sighting_note((uint32_t)(module - own_modules()), wrapper->fatbin))
-    settle_again();
+      foreign_code_note((uint32_t)(module - own_modules()), wrapper->fatbin))
+    plan_again();
   /* Only a registration shows where the pointers to its managed variables are. */
   if ((is_awaited(module) || !is_sound) && stand_ins_work() && !rdclink_own_state.base.link &&
       !rdclink_own_state.late && object_is_own(wrapper))
@@ -215,17 +215,17 @@ void rdclink_arrive(register_symbols_function *register_symbols,
 void rdclink_start_early(int count, char **words, char **environment) {
   (void)count, (void)words;
   if (!environ) environ = environment;
-  settle(true);
+  plan_once(true);
 }
 
 __attribute__((constructor(101))) static void start(void) {
   const struct rdclink_table *table = &rdclink_own_table.base;
   initializing = true;
   own_process_id = getpid();
-  if (!settle(false)) return;
+  if (!plan_once(false)) return;
   pin();
   for (uint32_t i = 0; (table->flags & RDCLINK_TABLE_MANAGED) && i < table->modules.count; i++)
     managed_awaited += is_awaited(&own_modules()[i]);
-  if ((table->flags & RDCLINK_TABLE_FOREIGN) && sightings_complete()) settle_again();
+  if ((table->flags & RDCLINK_TABLE_FOREIGN) && foreign_code_complete()) plan_again();
   if (rdclink_own_table.flags & RDCLINK_TABLE_JIT) guests_prepare();
 }

@@ -11,9 +11,9 @@ void guests_prepare(void) {
   struct rdclink_process *process = rdclink_own_state.process;
   state_array pins = {0};
   process_lock(process);
-  struct walk walk = {.scene = survey_process(process, false)};
+  struct walk walk = {.graph = survey_process(process, false)};
   struct node *own = NULL;
-  EACH (node, walk.scene->nodes)
+  EACH (node, walk.graph->nodes)
     if (loaded_of(*node)->v2 == &rdclink_own_state) own = *node;
   if (own) walk_offer(&walk, own);
   struct planned_link link = {.modules = walk.modules, .bindings = walk.variables};
@@ -28,10 +28,10 @@ void guests_prepare(void) {
                 !(place_code(*module)->flags & RDCLINK_CODE_SHARES_CONSTANTS) ||
                 place_code(*module)->variant;
   if (possible) {
-    struct draft draft = {.scene = walk.scene, .walk = &walk};
+    struct draft draft = {.graph = walk.graph, .walk = &walk};
     EACH (module, walk.modules) draft_add(&draft, *module);
     link.modules = draft.modules;
-    guest_host = late_link_make(walk.scene, &link, own);
+    guest_host = late_link_make(walk.graph, &link, own);
     draft_free(&draft);
     keep_loaded(own, &pins);
     EACH (variable, walk.variables) keep_loaded(variable->node, &pins);

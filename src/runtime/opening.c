@@ -28,31 +28,31 @@ static void open_group(const struct rdclink_state_v2 *opener, const char *path, 
   free(member);
 }
 
-static bool lacks_group(const struct scene *scene, const struct node *node) {
+static bool lacks_group(const struct load_graph *graph, const struct node *node) {
   struct rdclink_state *state = loaded_of(node)->state;
   if (!node->table->group || (state->status & RDCLINK_GROUP_SOUGHT)) return false;
   state->status |= RDCLINK_GROUP_SOUGHT;
-  EACH (holder, scene->open_holders)
+  EACH (holder, graph->open_holders)
     if (!(*holder)->is_program && image_covers(*holder, node)) return false;
   return true;
 }
 
-static const char *dropped_library(const struct scene *scene, const struct node *node,
+static const char *dropped_library(const struct load_graph *graph, const struct node *node,
                                    uint32_t index) {
   const struct rdclink_wanted *wanted =
       (const struct rdclink_wanted *)table_part(node->table, node->v2->wanted.first) + index;
-  return wanted_node(scene, node, wanted) ? NULL : table_part(node->table, wanted->file);
+  return wanted_node(graph, node, wanted) ? NULL : table_part(node->table, wanted->file);
 }
 
-/* What is opened plans by itself, so the scene is gone afterwards. */
-static bool open_dropped(struct rdclink_process *process, const struct scene *scene,
+/* What is opened plans by itself, so the graph is gone afterwards. */
+static bool open_dropped(struct rdclink_process *process, const struct load_graph *graph,
                          const struct node *node) {
   struct rdclink_state_v2 *state = loaded_of(node)->v2;
   if (!state || (atomic_fetch_or(&state->status, RDCLINK_WANTS_SOUGHT) & RDCLINK_WANTS_SOUGHT))
     return false;
   ARRAY(const char *) files = {0};
   for (uint32_t i = 0; i < node->v2->wanted.count; i++)
-    if (dropped_library(scene, node, i)) APPEND(files, dropped_library(scene, node, i));
+    if (dropped_library(graph, node, i)) APPEND(files, dropped_library(graph, node, i));
   if (!files.count) return false;
   process->changes++;
   process_unlock(process);
@@ -63,12 +63,12 @@ static bool open_dropped(struct rdclink_process *process, const struct scene *sc
   return true;
 }
 
-bool open_what_is_missing(struct rdclink_process *process, const struct scene *scene) {
-  EACH (each, scene->unsettled) {
+bool open_what_is_missing(struct rdclink_process *process, const struct load_graph *graph) {
+  EACH (each, graph->unplaced) {
     const struct node *node = *each;
-    if (open_dropped(process, scene, node)) return true;
-    if (!lacks_group(scene, node)) continue;
-    const struct rdclink_state_v2 *opener = survey_agent(scene, node);
+    if (open_dropped(process, graph, node)) return true;
+    if (!lacks_group(graph, node)) continue;
+    const struct rdclink_state_v2 *opener = survey_agent(graph, node);
     const char *path = loaded_of(node)->object.path,
                *group = table_part(node->table, node->table->group);
     process_unlock(process);

@@ -60,7 +60,7 @@ static word call_cudart(enum call call, const word *w) {
 /* A library that came later shows only now whether it was opened globally. */
 void complain(void) {
   if (!rdclink_own_state.complaint) return;
-  settle_process(false);
+  plan_process(false);
   char *complaint = atomic_exchange(&rdclink_own_state.complaint, NULL);
   if (complaint) message_print("%s", complaint);
   free(complaint);

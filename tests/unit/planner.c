@@ -19,7 +19,7 @@ struct model {
   bool has_run;
 };
 
-static struct scene scene;
+static struct load_graph graph;
 static finding_array findings;
 
 static struct model *model_of(const struct node *node) { return node->subject; }
@@ -78,7 +78,7 @@ static struct node *library(const char *name, const char *symbols, struct node *
   model->module.hash.low = model->table.identity.code.low =
       rdclink_key(text_format(arena, "%s %s", name, symbols));
   add_symbols(model, symbols);
-  struct node *node = scene_add(&scene);
+  struct node *node = graph_add(&graph);
   node->name = name;
   node->object = node->subject = model;
   node->table = &model->table.base;
@@ -112,12 +112,12 @@ static bool has_run(const struct planned_link *link) {
 static bool stays_local(const struct node *node) { return node->is_global; }
 
 static void plan(void) {
-  scene.is_in_use = has_run;
-  scene.has_become_global = stays_local;
-  scene_complete(&scene);
+  graph.is_in_use = has_run;
+  graph.has_become_global = stays_local;
+  graph_complete(&graph);
   RELEASE(findings);
-  findings = plan_make(&scene);
-  EACH (link, scene.changed) (*link)->real = *link;
+  findings = plan_make(&graph);
+  EACH (link, graph.changed) (*link)->real = *link;
 }
 
 static struct node *opened(struct node *node) {
@@ -127,16 +127,16 @@ static struct node *opened(struct node *node) {
 
 static struct node *run(struct node *node) {
   plan();
-  model_of(node)->has_run = scene.launches_possible = true;
+  model_of(node)->has_run = graph.launches_possible = true;
   return node;
 }
 
-static int clear_scene(void **state) {
+static int clear_graph(void **state) {
   RELEASE(findings);
-  scene_free(&scene);
+  graph_free(&graph);
   return free_arena(state);
 }
-#define PLAN_CASE(name) cmocka_unit_test_teardown(name, clear_scene)
+#define PLAN_CASE(name) cmocka_unit_test_teardown(name, clear_graph)
 
 static void assert_finding(enum finding_kind kind, const char *part) {
   assert_int_equal(findings.count, 1);
@@ -183,7 +183,7 @@ TEST(one_host_address_is_one_variable) {
   struct node *nodes[] = {library("one", "w:total", NULL), library("two", "w:total", NULL)};
   for (size_t i = 0; i < 2; i++) {
     model_of(nodes[i])->symbols[0].detail = 1;
-    model_of(nodes[i])->hosts[0] = &scene;
+    model_of(nodes[i])->hosts[0] = &graph;
   }
   plan();
   assert_ptr_equal(nodes[0]->link, nodes[1]->link);

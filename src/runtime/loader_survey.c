@@ -1,4 +1,4 @@
-/* Draws the planner's scene from the loader's list. Only the binary that plans has a scene. It
+/* Draws the planner's graph from the loader's list. Only the binary that plans has a graph. It
  * keeps it while objects are only added, and can always draw it again from the tables and states.
  */
 #include <string.h>
@@ -19,7 +19,7 @@ struct private_link_map {
 };
 
 static struct {
-  struct scene scene;
+  struct load_graph graph;
   size_t objects;
   unsigned long long unloads;
   uint32_t changes;
@@ -28,8 +28,8 @@ static struct {
 } kept;
 
 void survey_forget(void) {
-  EACH (node, kept.scene.nodes) free((*node)->subject);
-  scene_free(&kept.scene);
+  EACH (node, kept.graph.nodes) free((*node)->subject);
+  graph_free(&kept.graph);
   memset(&kept, 0, sizeof kept);
 }
 
@@ -66,10 +66,10 @@ static const struct map_name *names_of(const struct node *node) {
 }
 
 static struct node *add_node(const struct loaded *loaded) {
-  struct node *node = scene_add(&kept.scene);
+  struct node *node = graph_add(&kept.graph);
   node->subject = memcpy(zeroed(1, sizeof *loaded), loaded, sizeof *loaded);
   node->object = loaded->object.space.segments;
-  node->is_program = !node->ordinal || node->object == kept.scene.nodes.items[0]->object;
+  node->is_program = !node->ordinal || node->object == kept.graph.nodes.items[0]->object;
   node->name = node->is_program ? "the program" : name_of_file(loaded->object.path);
   return node;
 }
@@ -102,10 +102,10 @@ static void read_state(struct rdclink_process *process, struct node *node,
 
 static void add_object(struct rdclink_process *process, const struct loaded *loaded) {
   struct node *node = add_node(loaded);
-  scene_name(&kept.scene, node, loaded->object.path);
-  scene_name(&kept.scene, node, object_soname(&loaded->object));
+  graph_name(&kept.graph, node, loaded->object.path);
+  graph_name(&kept.graph, node, object_soname(&loaded->object));
   for (const struct map_name *name = names_of(node); name; name = name->next)
-    scene_name(&kept.scene, node, name->name);
+    graph_name(&kept.graph, node, name->name);
   struct table_search search = {0};
   for (size_t i = 0; table_search_next(&loaded->object.space, &search); i++)
     read_state(process, i ? add_node(loaded) : node, &search);
@@ -113,8 +113,8 @@ static void add_object(struct rdclink_process *process, const struct loaded *loa
 
 /* An object can gain a name after it was listed. A name with $ORIGIN is kept expanded. */
 static struct node *find_needed(const char *name) {
-  struct node *found = scene_find(&kept.scene, name), *alike = NULL;
-  EACH (node, kept.scene.nodes) {
+  struct node *found = graph_find(&kept.graph, name), *alike = NULL;
+  EACH (node, kept.graph.nodes) {
     if (found) return found;
     for (const struct map_name *other = names_of(*node); other; other = other->next)
       if (!strcmp(other->name, name)) found = *node;
@@ -132,7 +132,7 @@ static void add_needs(struct node *node) {
   }
   for (uint32_t i = 0; node->v2 && i < node->v2->wanted.count; i++) {
     const struct rdclink_wanted *wanted = table_part(node->table, node->v2->wanted.first);
-    struct node *need = scene_find(&kept.scene, table_part(node->table, wanted[i].file));
+    struct node *need = graph_find(&kept.graph, table_part(node->table, wanted[i].file));
     if (need) APPEND(node->needs, need);
   }
 }
@@ -152,7 +152,7 @@ static bool driver_has_started(void) {
   return started;
 }
 
-bool survey_has_driver(void) { return scene_find(&kept.scene, "libcuda.so.1"); }
+bool survey_has_driver(void) { return graph_find(&kept.graph, "libcuda.so.1"); }
 
 static bool driver_loads_lazily(void) {
   enum { LAZY = 2 };
@@ -172,7 +172,7 @@ static bool uses_are_noted(const struct planned_link *link) {
 
 static bool is_in_use(const struct planned_link *link) {
   const struct rdclink_link *real = link->real;
-  if (real->lasting || !kept.scene.launches_possible) return real->lasting;
+  if (real->lasting || !kept.graph.launches_possible) return real->lasting;
   return link_in_use(real) || (real->holder && real->handle && !uses_are_noted(link));
 }
 
@@ -185,9 +185,9 @@ static void recall_modules(struct planned_link *planned, struct index *by_fatbin
   planned->is_fixed = !link || link->base.holder;
   if (planned->is_fixed) return;
   planned->is_open = link->flags & RDCLINK_LINK_OPEN;
-  for (size_t i = 0, count = by_fatbin->entries.count ? 0 : kept.scene.nodes.count; i < count; i++)
-    if (kept.scene.nodes.items[i]->table)
-      EACH_MODULE (module, kept.scene.nodes.items[i])
+  for (size_t i = 0, count = by_fatbin->entries.count ? 0 : kept.graph.nodes.count; i < count; i++)
+    if (kept.graph.nodes.items[i]->table)
+      EACH_MODULE (module, kept.graph.nodes.items[i])
         index_add(by_fatbin, (uintptr_t)loaded_of(module.node)->state->fatbin(module.module),
                   module);
   for (size_t i = 0; i < link->source_count; i++) {
@@ -200,8 +200,8 @@ static void recall_modules(struct planned_link *planned, struct index *by_fatbin
 
 static void recall_links(size_t first) {
   struct index by_link = {0}, by_fatbin = {0};
-  for (size_t i = first; i < kept.scene.nodes.count; i++) {
-    struct node *node = kept.scene.nodes.items[i];
+  for (size_t i = first; i < kept.graph.nodes.count; i++) {
+    struct node *node = kept.graph.nodes.items[i];
     const struct loaded *loaded = loaded_of(node);
     struct rdclink_late *late = loaded->v2 ? loaded->v2->late : NULL;
     struct rdclink_link *link = loaded->state ? loaded->state->link : NULL;
@@ -209,7 +209,7 @@ static void recall_links(size_t first) {
     if (!real) continue;
     const struct index_entry *known = index_first(&by_link, (uintptr_t)real);
     struct planned_link *planned = known ? known->place.node->link : zeroed(1, sizeof *planned);
-    scene_place(&kept.scene, node, planned);
+    graph_place(&kept.graph, node, planned);
     if (link && link->holder == node->table) planned->holder = node;
     if (known) continue;
     index_add(&by_link, (uintptr_t)real, (struct place){node, WHOLE, WHOLE});
@@ -224,9 +224,9 @@ static void recall_links(size_t first) {
   index_free(&by_fatbin);
 }
 
-struct rdclink_state_v2 *survey_agent(const struct scene *scene, const struct node *node) {
+struct rdclink_state_v2 *survey_agent(const struct load_graph *graph, const struct node *node) {
   if (node->v2) return loaded_of(node)->v2;
-  EACH (other, scene->nodes)
+  EACH (other, graph->nodes)
     if ((*other)->v2 && (*other)->cudart == node->cudart) return loaded_of(*other)->v2;
   return NULL;
 }
@@ -239,8 +239,8 @@ static bool shows_version_1(const struct listing *listing) {
   return false;
 }
 
-struct scene *survey_process(struct rdclink_process *process, bool early) {
-  struct scene *scene = &kept.scene;
+struct load_graph *survey_process(struct rdclink_process *process, bool early) {
+  struct load_graph *graph = &kept.graph;
   struct listing listing = {0};
   if (kept.is_brief || kept.changes != process->changes) survey_forget();
   dl_iterate_phdr(list_object, &listing);
@@ -249,22 +249,22 @@ struct scene *survey_process(struct rdclink_process *process, bool early) {
     listing.seen = listing.news.count = 0;
     dl_iterate_phdr(list_object, &listing);
   }
-  const size_t first = scene->nodes.count;
+  const size_t first = graph->nodes.count;
   kept.objects = listing.seen;
   kept.changes = process->changes;
   EACH (loaded, listing.news) add_object(process, loaded);
   RELEASE(listing.news);
-  for (size_t i = first; i < scene->nodes.count; i++) {
-    struct node *node = scene->nodes.items[i];
+  for (size_t i = first; i < graph->nodes.count; i++) {
+    struct node *node = graph->nodes.items[i];
     add_needs(node);
-    if (node->table && !survey_agent(scene, node)) node->standing = STANDING_NONE;
+    if (node->table && !survey_agent(graph, node)) node->standing = STANDING_NONE;
   }
   recall_links(first);
-  scene_complete(scene);
-  for (size_t i = first; i < scene->nodes.count; i++)
-    scene->nodes.items[i]->is_global = scene->nodes.items[i]->root->is_program;
-  scene->is_in_use = is_in_use;
-  scene->has_become_global = has_become_global;
-  scene->launches_possible = !early && scene->placed && driver_has_started();
-  return scene;
+  graph_complete(graph);
+  for (size_t i = first; i < graph->nodes.count; i++)
+    graph->nodes.items[i]->is_global = graph->nodes.items[i]->root->is_program;
+  graph->is_in_use = is_in_use;
+  graph->has_become_global = has_become_global;
+  graph->launches_possible = !early && graph->placed && driver_has_started();
+  return graph;
 }

@@ -4,8 +4,8 @@
 #include "runtime/runtime.h"
 
 /* Only the binary that a library without a table registers with has seen that it changed. */
-static const void *present_fatbin(const struct scene *scene, struct place module) {
-  EACH (node, scene->opaque)
+static const void *present_fatbin(const struct load_graph *graph, struct place module) {
+  EACH (node, graph->opaque)
     if ((*node)->changed_library && (place_module(module)->flags & RDCLINK_MODULE_FOREIGN))
       EACH_MODULE (other, *node)
         if (!strcmp(place_name(other), place_name(module)))
@@ -13,7 +13,7 @@ static const void *present_fatbin(const struct scene *scene, struct place module
   return loaded_of(module.node)->state->fatbin(module.module);
 }
 
-static source_array sources_of(const struct scene *scene, const struct planned_link *link,
+static source_array sources_of(const struct load_graph *graph, const struct planned_link *link,
                                size_t first) {
   source_array sources = {0};
   const struct rdclink_image *image = link->holder ? node_image(link->holder) : NULL;
@@ -26,20 +26,20 @@ static source_array sources_of(const struct scene *scene, const struct planned_l
     const struct place module = link->modules.items[i];
     const void *variant =
         link->uses_variants ? distance_follow(&place_code(module)->variant) : NULL;
-    const void *fatbin = variant ? variant : present_fatbin(scene, module);
+    const void *fatbin = variant ? variant : present_fatbin(graph, module);
     if (fatbin) APPEND(sources, fatbin);
   }
   return sources;
 }
 
 /* A link that grows where it is needs no new registration, which a launch might meet half done. */
-static void grow_in_place(const struct scene *scene, struct planned_link *link) {
+static void grow_in_place(const struct load_graph *graph, struct planned_link *link) {
   if (link->is_late || link->holder) return;
   struct rdclink_link *heir = link->real;
   EACH (old, link->replaced)
     if (!heir && link_as_v2(*old) && ((struct rdclink_link *)*old)->holder) heir = *old;
   if (!heir) return;
-  source_array sources = sources_of(scene, link, link->real ? link->old_modules : 0);
+  source_array sources = sources_of(graph, link, link->real ? link->old_modules : 0);
   const bool grew = link_extend(heir, sources);
   RELEASE(sources);
   if (!grew && link->real) APPEND(link->replaced, link->real);
@@ -48,12 +48,12 @@ static void grow_in_place(const struct scene *scene, struct planned_link *link) 
 
 /* False if a launch came first. The link then works for its old members, with or without the new
  * code, and the plan is void. */
-static bool grow_links(const struct scene *scene) {
-  EACH (each, scene->changed) {
+static bool grow_links(const struct load_graph *graph) {
+  EACH (each, graph->changed) {
     struct planned_link *link = *each;
-    grow_in_place(scene, link);
+    grow_in_place(graph, link);
     atomic_thread_fence(memory_order_seq_cst);
-    if (link->real && !link->holder && scene->is_in_use(link)) {
+    if (link->real && !link->holder && graph->is_in_use(link)) {
       link_count_as_used(link->real);
       return false;
     }
@@ -97,9 +97,9 @@ static struct rdclink_binding binding_of(struct place variable) {
   return (struct rdclink_binding){place_name(variable), loaded_of(node)->v2, NULL, !folded};
 }
 
-struct rdclink_late *late_link_make(const struct scene *scene, const struct planned_link *link,
+struct rdclink_late *late_link_make(const struct load_graph *graph, const struct planned_link *link,
                                     const struct node *owner) {
-  const source_array sources = sources_of(scene, link, 0);
+  const source_array sources = sources_of(graph, link, 0);
   struct rdclink_binding *bindings = zeroed(link->bindings.count, sizeof *bindings);
   for (size_t i = 0; i < link->bindings.count; i++)
     bindings[i] = binding_of(link->bindings.items[i]);
@@ -109,9 +109,9 @@ struct rdclink_late *late_link_make(const struct scene *scene, const struct plan
   return loaded_of(owner)->v2->make_late(&plan);
 }
 
-static void make_late_link(const struct scene *scene, struct planned_link *link,
+static void make_late_link(const struct load_graph *graph, struct planned_link *link,
                            state_array *pins) {
-  link->real = late_link_make(scene, link, link->members.items[0]);
+  link->real = late_link_make(graph, link, link->members.items[0]);
   EACH (member, link->members) {
     clear_refusal(*member);
     message_joined(*member);
@@ -120,17 +120,17 @@ static void make_late_link(const struct scene *scene, struct planned_link *link,
   }
 }
 
-static void make_link(const struct scene *scene, struct planned_link *link, bool early,
+static void make_link(const struct load_graph *graph, struct planned_link *link, bool early,
                       state_array *pins) {
   const struct node *holder = link->holder;
   const struct rdclink_state_v2 *agent =
-      survey_agent(scene, link->members.items[link->members.count - 1]);
+      survey_agent(graph, link->members.items[link->members.count - 1]);
   EACH (old, link->replaced)
     if (*old != link->real) agent->destroy(*old);
   struct rdclink_link *real = link->real;
   const bool is_new = !real;
   if (is_new) {
-    source_array sources = sources_of(scene, link, 0);
+    source_array sources = sources_of(graph, link, 0);
     link->real = real =
         link_create(holder ? holder->table : NULL,
                     holder ? distance_follow(&node_image(holder)->fatbin) : NULL, sources);
@@ -158,7 +158,7 @@ static void make_link(const struct scene *scene, struct planned_link *link, bool
   }
 }
 
-static void tell(const struct finding *finding) {
+static void report_finding(const struct finding *finding) {
   const struct loaded *loaded = loaded_of(finding->node);
   char *text =
       finding_text(finding, (demangler *)(uintptr_t)system_symbol(RTLD_DEFAULT, "__cxa_demangle"));
@@ -177,16 +177,16 @@ static void tell(const struct finding *finding) {
   free(text);
 }
 
-/* Returns whether it gave one up, and with it the scene. */
-static bool give_up_changed_link(struct rdclink_process *process, const struct scene *scene) {
-  EACH (each, scene->opaque) {
+/* Returns whether it gave one up, and with it the graph. */
+static bool give_up_changed_link(struct rdclink_process *process, const struct load_graph *graph) {
+  EACH (each, graph->opaque) {
     const struct node *node = *each;
     struct rdclink_state_v2 *state = loaded_of(node)->v2;
     if (!state ||
         !(atomic_fetch_and(&state->status, ~(unsigned)RDCLINK_CHANGED) & RDCLINK_CHANGED) ||
         !node->link)
       continue;
-    if (node->link->is_late || scene->is_in_use(node->link)) {
+    if (node->link->is_late || graph->is_in_use(node->link)) {
       message_print("the kernels of %s will fail: %s has other device code than it was linked "
                     "with. Relink %s",
                     node->name, node->changed_library, node->name);
@@ -202,49 +202,49 @@ static bool give_up_changed_link(struct rdclink_process *process, const struct s
 }
 
 /* Once one plans, only a newcomer can be newer. */
-static struct rdclink_state_v2 *newest_planner(const struct scene *scene, bool among_all) {
+static struct rdclink_state_v2 *newest_planner(const struct load_graph *graph, bool among_all) {
   struct rdclink_state_v2 *best = &rdclink_own_state;
-  const node_array *nodes = among_all ? &scene->nodes : &scene->unsettled;
+  const node_array *nodes = among_all ? &graph->nodes : &graph->unplaced;
   EACH (node, *nodes)
     if (loaded_of(*node)->v2 && loaded_of(*node)->v2->rank > best->rank)
       best = loaded_of(*node)->v2;
   return best;
 }
 
-static void carry_out(struct rdclink_process *process, const struct scene *scene, bool early,
+static void carry_out(struct rdclink_process *process, const struct load_graph *graph, bool early,
                       state_array *pins) {
-  EACH (link, scene->changed) process->has_driver_links |= !(*link)->holder;
+  EACH (link, graph->changed) process->has_driver_links |= !(*link)->holder;
   process->may_load_compiler = process->has_driver_links && survey_has_driver();
-  EACH (link, scene->changed) {
+  EACH (link, graph->changed) {
     if ((*link)->is_late)
-      make_late_link(scene, *link, pins);
+      make_late_link(graph, *link, pins);
     else
-      make_link(scene, *link, early, pins);
+      make_link(graph, *link, early, pins);
   }
-  EACH (link, scene->changed) keep_lenders(*link, pins);
+  EACH (link, graph->changed) keep_lenders(*link, pins);
 }
 
-void settle_process(bool early) {
+void plan_process(bool early) {
   struct rdclink_process *process = rdclink_own_state.process;
   state_array pins = {0};
   process_lock(process);
   for (bool done = false; !done;) {
     struct rdclink_state_v2 *planner = process->planner;
     if (planner && planner != &rdclink_own_state) break;
-    struct scene *scene = survey_process(process, early);
-    process->planner = newest_planner(scene, !planner);
+    struct load_graph *graph = survey_process(process, early);
+    process->planner = newest_planner(graph, !planner);
     if (process->planner != planner) message_planner(process->planner);
     if (process->planner != &rdclink_own_state) survey_forget();
-    if (process->planner != &rdclink_own_state || give_up_changed_link(process, scene) ||
-        (!early && open_what_is_missing(process, scene)))
+    if (process->planner != &rdclink_own_state || give_up_changed_link(process, graph) ||
+        (!early && open_what_is_missing(process, graph)))
       continue;
-    finding_array findings = plan_make(scene);
-    done = grow_links(scene);
+    finding_array findings = plan_make(graph);
+    done = grow_links(graph);
     EACH (finding, findings)
-      if (done) tell(finding);
+      if (done) report_finding(finding);
     RELEASE(findings);
     if (done)
-      carry_out(process, scene, early, &pins);
+      carry_out(process, graph, early, &pins);
     else
       process->changes++;
   }

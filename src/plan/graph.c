@@ -1,20 +1,20 @@
-#include "plan/scene.h"
+#include "plan/graph.h"
 
 #include <string.h>
 
-struct node *scene_add(struct scene *scene) {
+struct node *graph_add(struct load_graph *graph) {
   struct node *node = zeroed(1, sizeof *node);
-  node->ordinal = scene->nodes.count;
-  APPEND(scene->nodes, node);
+  node->ordinal = graph->nodes.count;
+  APPEND(graph->nodes, node);
   return node;
 }
 
-void scene_name(struct scene *scene, struct node *node, const char *name) {
-  index_add(&scene->names, rdclink_key(name), (struct place){node, WHOLE, WHOLE});
+void graph_name(struct load_graph *graph, struct node *node, const char *name) {
+  index_add(&graph->names, rdclink_key(name), (struct place){node, WHOLE, WHOLE});
 }
 
-struct node *scene_find(const struct scene *scene, const char *name) {
-  const struct index_entry *entry = index_first(&scene->names, rdclink_key(name));
+struct node *graph_find(const struct load_graph *graph, const char *name) {
+  const struct index_entry *entry = index_first(&graph->names, rdclink_key(name));
   return entry ? entry->place.node : NULL;
 }
 
@@ -23,7 +23,7 @@ bool node_reaches(const struct node *user, const struct node *dependency) {
   return word < user->reach_words && (user->reach[word] >> dependency->ordinal % 64 & 1);
 }
 
-bool node_is_unsettled(const struct node *node) {
+bool node_is_unplaced(const struct node *node) {
   return node->standing == STANDING_FREE || node->standing == STANDING_WAITING;
 }
 
@@ -50,27 +50,27 @@ static bool take_reach(struct node *node) {
   return news;
 }
 
-static void list_node(struct scene *scene, struct node *node) {
+static void list_node(struct load_graph *graph, struct node *node) {
   const struct place whole = {node, WHOLE, WHOLE};
-  if (node_is_unsettled(node)) APPEND(scene->unsettled, node);
-  if (node->unreadable || (node->table && node_is_opaque(node))) APPEND(scene->opaque, node);
+  if (node_is_unplaced(node)) APPEND(graph->unplaced, node);
+  if (node->unreadable || (node->table && node_is_opaque(node))) APPEND(graph->opaque, node);
   if (!node->table) return;
   if (node_image(node) && (node->is_program || node_has_flag(node, RDCLINK_TABLE_GROUP)))
-    APPEND(scene->open_holders, node);
-  index_add(&scene->identities, node->table->code_hash.low, whole);
+    APPEND(graph->open_holders, node);
+  index_add(&graph->identities, node->table->code_hash.low, whole);
   if (node->table->name)
-    index_add(&scene->identities, rdclink_key(table_part(node->table, node->table->name)), whole);
+    index_add(&graph->identities, rdclink_key(table_part(node->table, node->table->name)), whole);
   if (!node->v2) return;
   if (node->v2->identity.code.low != node->table->code_hash.low)
-    index_add(&scene->identities, node->v2->identity.code.low, whole);
+    index_add(&graph->identities, node->v2->identity.code.low, whole);
 }
 
 /* The loader lists an object after the first that needs it, so sweeping back mostly takes one pass.
  */
-void scene_complete(struct scene *scene) {
-  struct node **nodes = scene->nodes.items;
-  const size_t count = scene->nodes.count;
-  for (size_t i = scene->completed; i < count; i++) {
+void graph_complete(struct load_graph *graph) {
+  struct node **nodes = graph->nodes.items;
+  const size_t count = graph->nodes.count;
+  for (size_t i = graph->completed; i < count; i++) {
     struct node *node = nodes[i];
     node->reach_words = count / 64 + 1;
     node->reach = zeroed(node->reach_words, sizeof *node->reach);
@@ -78,17 +78,17 @@ void scene_complete(struct scene *scene) {
     if (!node->root) node->root = node;
     EACH (need, node->needs)
       if (!(*need)->root) (*need)->root = node->root;
-    list_node(scene, node);
+    list_node(graph, node);
   }
   for (bool grew = true; grew;) {
     grew = false;
-    for (size_t i = count; i-- > scene->completed;) grew |= take_reach(nodes[i]);
+    for (size_t i = count; i-- > graph->completed;) grew |= take_reach(nodes[i]);
   }
-  scene->completed = count;
+  graph->completed = count;
 }
 
-void scene_place(struct scene *scene, struct node *node, struct planned_link *link) {
-  scene->placed += node->standing != STANDING_PLACED;
+void graph_place(struct load_graph *graph, struct node *node, struct planned_link *link) {
+  graph->placed += node->standing != STANDING_PLACED;
   node->standing = STANDING_PLACED;
   node->link = link;
   APPEND(link->members, node);
@@ -103,8 +103,8 @@ void planned_link_free(struct planned_link *link) {
   free(link);
 }
 
-void scene_free(struct scene *scene) {
-  EACH (each, scene->nodes) {
+void graph_free(struct load_graph *graph) {
+  EACH (each, graph->nodes) {
     struct node *node = *each;
     if (node->link && !--node->link->members.count) planned_link_free(node->link);
     RELEASE(node->needs);
@@ -112,15 +112,15 @@ void scene_free(struct scene *scene) {
     free(node->marks);
     free(node);
   }
-  RELEASE(scene->nodes);
-  RELEASE(scene->changed);
-  RELEASE(scene->unsettled);
-  RELEASE(scene->opaque);
-  RELEASE(scene->open_holders);
-  index_free(&scene->names);
-  index_free(&scene->identities);
-  index_free(&scene->symbols);
-  *scene = (struct scene){0};
+  RELEASE(graph->nodes);
+  RELEASE(graph->changed);
+  RELEASE(graph->unplaced);
+  RELEASE(graph->opaque);
+  RELEASE(graph->open_holders);
+  index_free(&graph->names);
+  index_free(&graph->identities);
+  index_free(&graph->symbols);
+  *graph = (struct load_graph){0};
 }
 
 const struct rdclink_module *place_module(struct place place) {

@@ -7,29 +7,31 @@
 #include "runtime/runtime.h"
 
 /* What is known at run time about a foreign module. */
-struct sighting {
+struct foreign_module {
   bool seen, changed;
   const void *fatbin; /* the new one; NULL if the module is gone */
 };
 
-static struct sighting *sightings;
+static struct foreign_module *foreign_modules;
 
 const void *module_fatbin(uint32_t index) {
-  if (sightings && sightings[index].changed) return sightings[index].fatbin;
+  if (foreign_modules && foreign_modules[index].changed) return foreign_modules[index].fatbin;
   const struct fatbin_wrapper *wrapper = distance_follow(&own_modules()[index].wrapper);
   return wrapper ? wrapper->fatbin : distance_follow(&own_modules()[index].copy);
 }
 
-bool sighting_note(uint32_t index, const void *fatbin) {
+bool foreign_code_note(uint32_t index, const void *fatbin) {
   const struct rdclink_module *module = &own_modules()[index];
   struct rdclink_process *process = rdclink_own_state.process;
   process_lock(process);
   const void *known = module_fatbin(index);
   const bool changed = !fatbin || !known || fatbin_size(fatbin) != fatbin_size(known) ||
                        memcmp(fatbin, known, fatbin_size(known)) != 0;
-  if (!sightings) sightings = calloc(rdclink_own_table.base.modules.count, sizeof *sightings);
-  if (sightings && changed) sightings[index] = (struct sighting){true, true, fatbin};
-  if (sightings) sightings[index].seen = true;
+  if (!foreign_modules)
+    foreign_modules = calloc(rdclink_own_table.base.modules.count, sizeof *foreign_modules);
+  if (foreign_modules && changed)
+    foreign_modules[index] = (struct foreign_module){true, true, fatbin};
+  if (foreign_modules) foreign_modules[index].seen = true;
   if (changed)
     rdclink_own_state.base.changed_library = table_part(&rdclink_own_table.base, module->library);
   process->changes += changed;
@@ -46,21 +48,21 @@ static const void *exported_fatbin(const char *id) {
 }
 
 /* The libraries have started, so a foreign module that has not arrived never will. */
-bool sightings_complete(void) {
+bool foreign_code_complete(void) {
   const struct rdclink_table *table = &rdclink_own_table.base;
   bool changed = false;
   for (uint32_t i = 0; i < table->modules.count; i++) {
     const struct rdclink_module *module = &own_modules()[i];
     const void *copy = distance_follow(&module->copy);
-    if (module->library && !(sightings && sightings[i].seen) &&
+    if (module->library && !(foreign_modules && foreign_modules[i].seen) &&
         object_find_bytes(table_part(table, module->library), module->address, copy,
                           fatbin_size(copy)) == LIBRARY_DIFFERS)
-      changed |= sighting_note(i, exported_fatbin(table_part(table, module->id)));
+      changed |= foreign_code_note(i, exported_fatbin(table_part(table, module->id)));
   }
   return changed;
 }
 
-void sightings_forget(void) {
-  free(sightings);
-  sightings = NULL;
+void foreign_code_forget(void) {
+  free(foreign_modules);
+  foreign_modules = NULL;
 }

@@ -1,7 +1,7 @@
 /* The planner's picture of a process: what is loaded, who needs whom, and the links that exist. The
  * registration code draws it from memory, and `check` from files. */
-#ifndef RDCLINK_PLAN_SCENE_H
-#define RDCLINK_PLAN_SCENE_H
+#ifndef RDCLINK_PLAN_GRAPH_H
+#define RDCLINK_PLAN_GRAPH_H
 
 #include "abi/state_v2.h"
 #include "plan/index.h"
@@ -64,14 +64,14 @@ struct planned_link {
 };
 
 /* Starts zeroed but for the questions. Their answers are part of the description, but costly. */
-struct scene {
+struct load_graph {
   bool (*is_in_use)(const struct planned_link *link);
   bool (*has_become_global)(const struct node *node);
   bool launches_possible; /* so it is risky to unregister a link */
 
   node_array nodes;
   ARRAY(struct planned_link *) changed; /* by the last plan */
-  node_array unsettled;                 /* free or waiting */
+  node_array unplaced;                  /* free or waiting */
   node_array opaque, open_holders;
   size_t completed, indexed, placed;
   struct index names, identities, symbols;
@@ -79,21 +79,21 @@ struct scene {
   bool has_unset; /* a symbol with RDCLINK_SYMBOL_UNSET */
 };
 
-/* Add nodes in the loader's order, fill them in, and then complete the scene. More may follow. */
-struct node *scene_add(struct scene *scene);
+/* Add nodes in the loader's order, fill them in, and then complete the graph. More may follow. */
+struct node *graph_add(struct load_graph *graph);
 /* Of the nodes that have a name, the first is found. */
-void scene_name(struct scene *scene, struct node *node, const char *name);
-struct node *scene_find(const struct scene *scene, const char *name);
-void scene_complete(struct scene *scene);
+void graph_name(struct load_graph *graph, struct node *node, const char *name);
+struct node *graph_find(const struct load_graph *graph, const char *name);
+void graph_complete(struct load_graph *graph);
 /* Makes it a member, and takes it from no link. */
-void scene_place(struct scene *scene, struct node *node, struct planned_link *link);
+void graph_place(struct load_graph *graph, struct node *node, struct planned_link *link);
 /* For marks. It and the next two numbers are above all that were used before. */
-static inline uint32_t scene_new_stamp(struct scene *scene) { return scene->stamp += 3; }
-void scene_free(struct scene *scene);
+static inline uint32_t graph_new_stamp(struct load_graph *graph) { return graph->stamp += 3; }
+void graph_free(struct load_graph *graph);
 void planned_link_free(struct planned_link *link);
 
 bool node_reaches(const struct node *user, const struct node *dependency);
-bool node_is_unsettled(const struct node *node);
+bool node_is_unplaced(const struct node *node);
 /* Its symbols are unknown, so it is taken to use all of its dependencies. */
 bool node_is_opaque(const struct node *node);
 bool node_has_flag(const struct node *node, uint32_t flags);
