@@ -9,6 +9,8 @@ int compiler_run(struct context *context, string_list command);
 /* Runs a step on the way to a link. If it fails, its output is shown under an error that starts
  * with `purpose`. */
 bool compiler_step(struct context *context, string_list command, const char *purpose);
+/* Adds the words of a value such as CXX's. The path of a program is one word, spaces and all. */
+problem compiler_words(struct arena *arena, const char *value, string_list *command);
 /* The start of a command: a copy of `given`, or if that is empty the usual C compiler. */
 string_list compiler_command(struct arena *arena, string_list given, uint16_t machine);
 /* The folders that a host linker searches without being told. `sysroot` may be NULL. */

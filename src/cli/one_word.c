@@ -6,10 +6,10 @@
 #include "base/job.h"
 #include "base/path.h"
 #include "cli/commands.h"
-#include "format/response_file.h"
 #include "host/nvcc_line.h"
 #include "host/run_environment.h"
 #include "host/shims.h"
+#include "toolkit/compiler.h"
 #include "toolkit/toolkit.h"
 
 bool one_word_is(struct arena *arena, const char *path) {
@@ -23,11 +23,7 @@ static string_list installed_command(struct context *context, const char *name) 
   const char *variable = is_nvcc ? "RDCLINK_NVCC" : is_cc ? "RDCLINK_CC" : "RDCLINK_CXX";
   const char *value = getenv(variable);
   string_list command = {0};
-  problem failure = NULL;
-  if (value && path_is_program(value))
-    PUSH(arena, command, value);
-  else if (value)
-    failure = response_split(arena, bytes_of_text(value), &command);
+  problem failure = value ? compiler_words(arena, value, &command) : NULL;
   /* It may lead back to this program. */
   unsetenv(variable);
   if (failure) diag_error(context, "%s: %s", variable, failure);

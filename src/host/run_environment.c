@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/path.h"
-#include "format/response_file.h"
 #include "host/shims.h"
 #include "toolkit/compiler.h"
 
@@ -80,11 +79,7 @@ static problem chosen_command(struct arena *arena, const struct compiler_variabl
   const char *value = setting(variable->name);
   if (!value) value = usual_compiler(arena, variable);
   if (!value) return NULL;
-  problem failure = NULL;
-  if (path_is_program(value))
-    PUSH(arena, *command, value);
-  else
-    failure = response_split(arena, bytes_of_text(value), command);
+  problem failure = compiler_words(arena, value, command);
   if (failure || !command->count) return failure;
   const char *program = path_find_program(arena, command->items[0]);
   if (program) command->items[0] = *program == '/' ? program : path_absolute(arena, program);

@@ -8,6 +8,7 @@
 #include "base/job.h"
 #include "base/path.h"
 #include "format/elf_file.h"
+#include "format/response_file.h"
 
 int compiler_run(struct context *context, string_list command) {
   if (context->verbose) command_print(context, command);
@@ -26,6 +27,12 @@ bool compiler_step(struct context *context, string_list command, const char *pur
   FOR_EACH (line, lines)
     if (**line) diag_detail(context, "%s", *line);
   return !job.status;
+}
+
+problem compiler_words(struct arena *arena, const char *value, string_list *command) {
+  if (!path_is_program(value)) return response_split(arena, bytes_of_text(value), command);
+  PUSH(arena, *command, value);
+  return NULL;
 }
 
 string_list compiler_command(struct arena *arena, string_list given, uint16_t machine) {
