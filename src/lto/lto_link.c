@@ -28,7 +28,6 @@ struct step {
   struct nvlink_job job; /* first, so that a sequel finds the rest */
   size_t index;          /* of its module or part */
   const struct module *origin;
-  bool waits;
   VECTOR(struct step *) assemblies;
 };
 
@@ -78,8 +77,13 @@ static struct step *step_create(struct chain *chain, enum job_kind kind, module_
   list_append(arena, &step->job.flags,
               kind == JOB_ASSEMBLE ? chain->flags.assemble : chain->flags.optimize);
   PUSH(arena, chain->steps, step);
-  chain->pending++;
   return step;
+}
+
+static void step_start(struct schedule *schedule, struct chain *chain, struct step *step,
+                       job_sequel *sequel) {
+  chain->pending++;
+  schedule_add(schedule, &step->job, sequel, chain);
 }
 
 /* A symbol that no module defines is missing from a whole link too, which may take an hour to say
@@ -112,18 +116,16 @@ static void assembled(struct schedule *schedule, struct nvlink_job *job, void *o
 static void assemble(struct schedule *schedule, struct chain *chain, struct step *assembly,
                      bool is_closed) {
   PUSH(chain->context->arena, assembly->job.flags, is_closed ? "-ewp" : "-c");
-  schedule_add(schedule, &assembly->job, assembled, chain);
+  step_start(schedule, chain, assembly, assembled);
 }
 
 static void place(struct schedule *schedule, struct chain *chain, struct bytes linked) {
   struct arena *arena = chain->context->arena;
   chain->placement = placement_read(arena, linked);
-  chain->pending += chain->waiting.count;
   FOR_EACH (each, chain->waiting) {
     struct step *assembly = *each;
     const struct bytes placed = placement_apply(arena, &chain->placement, assembly->job.input);
     if (placed.size) assembly->job.input = placed;
-    assembly->waits = false;
     assemble(schedule, chain, assembly, placed.size != 0);
   }
   chain->waiting.count = 0;
@@ -146,8 +148,7 @@ static void joined(struct schedule *schedule, struct nvlink_job *join, void *own
   chain->link->entry = chain->result.entry = join->entry;
   chain->link->messages = chain->result.messages =
       text_format(chain->context->arena, "%s%s", messages_of_steps(chain), join->messages);
-  nvlink_job_store(&chain->result);
-  if (chain->result_settings.cache) cache_trim(chain->result_settings.cache);
+  schedule_store(schedule, &chain->result);
 }
 
 /* It passes for the module that it came from, so that messages name that. */
@@ -167,14 +168,14 @@ static void join(struct schedule *schedule, struct chain *chain) {
   module_list modules = {0};
   FOR_EACH (step, chain->optimizations)
     FOR_EACH (assembly, (*step)->assemblies) {
-      if ((*assembly)->waits) continue;
+      if (!(*assembly)->job.entry.size) continue; /* it is waiting */
       const struct module *module = module_of_piece(arena, *assembly, modules.count);
       PUSH(arena, modules, module);
     }
   FOR_EACH (module, chain->program.compiled) PUSH(arena, modules, *module);
   struct step *step = step_create(chain, JOB_LINK, modules, "joining", "the parts");
   step->job.settings = &chain->join_settings;
-  schedule_add(schedule, &step->job, joined, chain);
+  step_start(schedule, chain, step, joined);
 }
 
 static void assembled(struct schedule *schedule, struct nvlink_job *job, void *owner) {
@@ -200,13 +201,10 @@ static void optimized(struct schedule *schedule, struct nvlink_job *job, void *o
     assembly->job.input = piece->ptx;
     assembly->origin = piece->origin;
     PUSH(arena, step->assemblies, assembly);
-    assembly->waits = piece->closure == PIECE_NEEDS_PLACEMENT;
-    if (assembly->waits) {
+    if (piece->closure == PIECE_NEEDS_PLACEMENT)
       PUSH(arena, chain->waiting, assembly);
-      chain->pending--;
-    } else {
+    else
       assemble(schedule, chain, assembly, piece->closure == PIECE_CLOSED);
-    }
   }
   if (!chain->abandoned && !chain->pending) join(schedule, chain);
 }
@@ -225,7 +223,7 @@ static void optimize(struct schedule *schedule, struct chain *chain) {
     else
       step->job.input = lto_part_selection(arena, part);
     PUSH(arena, chain->optimizations, step);
-    schedule_add(schedule, &step->job, optimized, chain);
+    step_start(schedule, chain, step, optimized);
   }
 }
 
@@ -261,7 +259,7 @@ static void survey(struct schedule *schedule, struct chain *chain, size_t index)
                                     module_describe(arena, *module));
     step->index = index;
     PUSH(arena, step->job.flags, "-r");
-    schedule_add(schedule, &step->job, surveyed, chain);
+    step_start(schedule, chain, step, surveyed);
   }
   arena_free(&brief);
 }

@@ -53,8 +53,9 @@ bool nvlink_job_load(struct context *context, struct nvlink_job *job) {
   return true;
 }
 
-void nvlink_job_store(const struct nvlink_job *job) {
+void schedule_store(struct schedule *schedule, const struct nvlink_job *job) {
   if (!job->settings->cache) return;
+  schedule->filled = job->settings->cache;
   cache_store(job->settings->cache,
               &(struct cache_entry){bytes_of_text(job->key), bytes_of_text(job->messages),
                                     job->entry, job->failure != NULL});
@@ -180,10 +181,8 @@ static void finish(struct schedule *schedule, struct task *task) {
   struct nvlink_job *job = task->job;
   struct cache *cache = job->settings->cache;
   job->seconds = clock_seconds() - task->start;
-  if (!job->failure || (!task->tool.signal && nvlink_job_failure_is_lasting(job))) {
-    nvlink_job_store(job);
-    if (cache) schedule->filled = cache;
-  }
+  if (!job->failure || (!task->tool.signal && nvlink_job_failure_is_lasting(job)))
+    schedule_store(schedule, job);
   if (cache) cache_release(cache, job->key);
   slots_give_back(schedule->slots, task->memory);
   complete(schedule, task);
