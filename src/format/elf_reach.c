@@ -11,10 +11,10 @@ static void add_references(struct arena *arena, elf_symbol_list symbols, uint32_
   FOR_EACH (each, relocations) {
     if (ELF64_R_SYM(each->r_info) >= symbols.count) continue;
     const struct elf_symbol *to = &symbols.items[ELF64_R_SYM(each->r_info)];
+    if (to->bind == STB_LOCAL) continue;
     const size_t before = references->count;
     FOR_EACH (from, symbols)
-      if (to->bind != STB_LOCAL && from->section == section &&
-          each->r_offset - from->value < from->size)
+      if (from->section == section && each->r_offset - from->value < from->size)
         PUSH(arena, *references, (struct reference){from, to});
     if (references->count == before) PUSH(arena, *references, (struct reference){NULL, to});
   }

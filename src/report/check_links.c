@@ -35,11 +35,8 @@ static arch_list archs_to_try(struct context *context, const struct driver_link 
 }
 
 static bool has_ptx_for(const struct module *module, struct arch gpu) {
-  FOR_EACH (entry, module->fatbin.entries) {
-    struct fatbin alone = module->fatbin;
-    alone.entries = (__typeof__(alone.entries)){entry, 1, 0};
-    if (entry->kind == CODE_PTX && fatbin_choose(&alone, gpu, false)) return true;
-  }
+  FOR_EACH (entry, module->fatbin.entries)
+    if (entry->kind == CODE_PTX && arch_serves(CODE_PTX, entry->arch, gpu)) return true;
   return false;
 }
 
@@ -94,15 +91,17 @@ void check_links(const struct audit *audit, arch_list gpus) {
   if (!audit->driver_links.count) return;
   struct context *context = audit->context;
   const struct toolkit *toolkit = toolkit_find(context, NULL, false);
-  if (!toolkit)
+  if (!toolkit) {
     diag_warning(
         context,
         "there is no CUDA toolkit, so only the symbols of what the driver will link were checked");
+    return;
+  }
   FOR_EACH (link, audit->driver_links) {
     /* Errors that were found before would stop the jobs. */
     const unsigned earlier = context->errors;
     context->errors = 0;
-    if (toolkit) try_link(context, toolkit, link, gpus);
+    try_link(context, toolkit, link, gpus);
     context->errors += earlier;
   }
 }

@@ -86,7 +86,6 @@ static void check_repeats(const struct audit *audit, const struct binary *link) 
     if (is_harmless(arena, arrivals, each) || map_add(arena, &seen, each->module->id, each))
       continue;
     const struct holder *first = map_get(&seen, each->module->id);
-
     diag_error(context,
                "some kernels of %s will fail: a module of its device link registers with it twice",
                link->library->path);
