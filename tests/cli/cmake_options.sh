@@ -32,7 +32,9 @@ never_says visibility=false " -g -ignore-host-info"
 grep 'nvlink -m64 --arch=sm_90a' out | grep -e --suppress-stack-size-warning | grep -q -e --suppress-arch-warning
 grep -q 'fatbinary.*-compress-all' out
 same "sm_80, sm_90a" "$(image_archs b/Release/mixed)"
-[[ $(image_archs b/Release/major) == *"sm_80, sm_90"* ]] || fail "all-major was not expanded"
+majors="sm_80, sm_90"
+[[ $("$NVCC" --list-gpu-code) != *sm_100* ]] || majors+=", sm_100"
+[[ $(image_archs b/Release/major) == *"$majors"* ]] || fail "all-major was not expanded"
 same "no code" "$(image_archs b/Release/off)"
 [[ $(image_archs b/Release/native) == sm_* ]] || fail "native was not expanded"
 for name in mixed major off native; do computes 1 b/Release/$name counter; done

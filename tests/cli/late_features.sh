@@ -8,10 +8,10 @@ plain_program host
 # late NAME FLAG... <SOURCE: a plugin that is opened after the counter has run, and counts on.
 late() {
   unit "$@" < <(echo '__device__ int next_count();' && cat)
-    works library "$1" --plugin -- "$1.o" -lcounter
+  works library "$1" --plugin -- "$1.o" -lcounter
   RDCLINK_DEBUG=1 spy ./host +counter counter "+$1" >/dev/null
   says "lib$1.so gets a late link"
-computes "1 2 3 4" ./host +counter counter "+$1" "$1" counter "$1"
+  computes "1 2 3 4" ./host +counter counter "+$1" "$1" counter "$1"
 }
 
 late debug -G <<<'RUN(debug, next_count())'

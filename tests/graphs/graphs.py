@@ -144,7 +144,7 @@ def main() -> int:
             totals.update(counts)
             if line:
                 print(line, flush=True)
-        names = ["graphs", "failed"]
+    names = ["graphs", "failed"]
     if options.stock:
         names += ["that work", "that check fails", "with a hidden copy"]
     else:
