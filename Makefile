@@ -6,23 +6,23 @@ CFLAGS ?= -O2 -g
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
   -Wmissing-prototypes -Wformat=2 -Wundef -Wvla
-# For the registration code, which goes into users' binaries.
-RUNTIME_FLAGS := -std=c11 -D_GNU_SOURCE -Os -fPIC -fvisibility=hidden -fno-stack-protector
+# For the registration code, which goes into users' binaries. As a whole program, each of its two
+# forms keeps only the functions that it calls.
+RUNTIME_FLAGS := -std=c11 -D_GNU_SOURCE -Os -fPIC -fvisibility=hidden -fno-stack-protector \
+  -fwhole-program -Wno-ignored-optimization-argument
 BASE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -DRDCLINK_VERSION='"$(VERSION)"' \
   -DRUNTIME_FLAGS='"$(RUNTIME_FLAGS)"'
 LIBRARIES := archive elf z zstd lz4 xxhash jansson stdc++
-ARCHIVES := $(LIBRARIES:%=-l:lib%.a)
+# A static libarchive reads zip files with the help of three more.
+STATIC_LIBRARIES := $(LIBRARIES) lzma bz2 nettle
+ARCHIVES := $(STATIC_LIBRARIES:%=-l:lib%.a)
 # Static where the system has them all, since the program starts before every compile and link.
-LACKING := $(filter-out /%,$(foreach name,$(LIBRARIES),$(shell $(CC) -print-file-name=lib$(name).a)))
+LACKING := $(filter-out /%,$(foreach name,$(STATIC_LIBRARIES),$(shell $(CC) -print-file-name=lib$(name).a)))
 LDLIBS ?= $(if $(LACKING),$(LIBRARIES:%=-l%),$(ARCHIVES))
 COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
-RUNTIME_SOURCES := $(sort $(wildcard src/runtime/*.c))
-PLAN_SOURCES := $(sort $(wildcard src/plan/*.c))
-RUNTIME_HEADERS := $(addprefix include/,abi/common.h abi/table_v1.h abi/state_v1.h abi/table_v2.h \
-  abi/state_v2.h $(addprefix plan/,array.h index.h soundness.h graph.h sharing.h finding.h walk.h \
-  draft.h images.h neighbours.h pointers.h plan.h) runtime/system.h runtime/calls.h runtime/runtime.h)
-SOURCES := $(filter-out $(RUNTIME_SOURCES) src/cli/main.c,$(sort $(wildcard src/*/*.c)))
+RUNTIME_PARTS := $(sort $(wildcard src/plan/*.c src/runtime/core/*.c)) src/runtime/late/stand_in.c
+SOURCES := $(filter-out src/runtime/% src/cli/main.c,$(sort $(wildcard src/*/*.c src/*/*/*.c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PACKAGE := $(patsubst cmake/%,$(BUILD)/share/cmake/RdcLink/%,$(wildcard cmake/RdcLink*.cmake))
 COMPILERS := rdclink-cc rdclink-c++ rdclink-nvcc
@@ -50,14 +50,17 @@ $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -Wa,-I$(BUILD) -c $< -o $@
 
-$(BUILD)/src/link/runtime_object.o: $(BUILD)/registration.o
+$(BUILD)/src/link/runtime_object.o: $(BUILD)/sharing.o $(BUILD)/alone.o
 
-# One file, so that a cross compiler can build it from the copy inside rdclink.
-$(BUILD)/registration.c: $(RUNTIME_HEADERS) $(PLAN_SOURCES) $(RUNTIME_SOURCES)
+# One file for each form, so that a cross compiler can build it from the copy inside rdclink.
+$(BUILD)/sharing.c $(BUILD)/alone.c: $(BUILD)/%.c: $(RUNTIME_PARTS) src/runtime/%.c \
+  $(wildcard include/abi/*.h include/base/each.h include/plan/*.h include/runtime/*/*.h)
 	@mkdir -p $(@D)
-	sed '/^#include "/d' $^ >$@
+	awk -f src/packaging/one_file.awk $(filter %.c,$^) >$@
 
-$(BUILD)/registration.o: $(BUILD)/registration.c Makefile
+$(BUILD)/sharing.c: $(sort $(wildcard src/runtime/late/*.c))
+
+$(BUILD)/sharing.o $(BUILD)/alone.o: %.o: %.c Makefile
 	$(CC) $(RUNTIME_FLAGS) $(WARNINGS) $(filter -Werror,$(CFLAGS)) -c $< -o $@
 
 $(BUILD)/share/cmake/RdcLink/%: cmake/% Makefile
@@ -65,7 +68,7 @@ $(BUILD)/share/cmake/RdcLink/%: cmake/% Makefile
 	sed 's/@VERSION@/$(VERSION)/' $< >$@
 
 # So that `make -j deps demo` installs before it compiles.
-$(OBJECTS) $(BUILD)/src/cli/main.o $(BUILD)/registration.c: | $(filter deps,$(MAKECMDGOALS))
+$(OBJECTS) $(BUILD)/src/cli/main.o $(BUILD)/sharing.c $(BUILD)/alone.c: | $(filter deps,$(MAKECMDGOALS))
 
 deps:
 	@tests/tools/deps.sh

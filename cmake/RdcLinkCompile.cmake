@@ -1,14 +1,24 @@
 # The flags that rdclink adds to compiles of CUDA, unless the project gives them itself.
 
-# CUDA 13 hides the host side of kernels and variables, even where they are only declared.
+# The flag whose name has `part`, if this nvcc takes it and the flags `given` lack it.
+function(_rdclink_rdc_flag nvcc part given result)
+  _rdclink_ask(flags flags "${nvcc}")
+  list(FILTER flags INCLUDE REGEX "${part}")
+  if(given MATCHES "${part}")
+    set(flags "")
+  endif()
+  set(${result} "${flags}" PARENT_SCOPE)
+endfunction()
+
 function(_rdclink_unhide target condition)
   _rdclink_fact("${target}" CUDA cuda)
   _rdclink_fact("${target}" FLAGS flags)
   _rdclink_get("${target}" RDCLINK_SEPARATE separate)
-  _rdclink_variable("${target}" CMAKE_CUDA_COMPILER_VERSION version)
-  if(cuda AND NOT separate AND version VERSION_GREATER_EQUAL 13 AND NOT flags MATCHES "device-entity-has-hidden-visibility")
+  if(cuda AND NOT separate)
+    _rdclink_nvcc(nvcc)
+    _rdclink_rdc_flag("${nvcc}" device-entity-has-hidden-visibility "${flags}" flag)
     set_property(TARGET "${target}" APPEND PROPERTY COMPILE_OPTIONS
-      "$<$<AND:${condition},$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>>:-device-entity-has-hidden-visibility=false>")
+      "$<$<AND:${condition},$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>>:${flag}>")
   endif()
 endfunction()
 
@@ -29,29 +39,21 @@ endfunction()
 # A module's id holds the path of its source and the first symbol that it exports. Without such a
 # symbol nvcc takes a random number, which -frandom-seed replaces. So the seed has to tell apart
 # only the targets and builds of one source. It has no absolute path, which would defeat ccache.
-function(_rdclink_seed_option target nvcc result)
-  set(${result} "" PARENT_SCOPE)
-  _rdclink_global("RDCLINK_TAKES_SEED_${nvcc}" takes)
-  if(takes STREQUAL "")
-    execute_process(COMMAND "${nvcc}" --help OUTPUT_VARIABLE help ERROR_QUIET)
-    string(FIND "${help}" "--frandom-seed" place)
-    string(COMPARE NOTEQUAL "${place}" -1 takes)
-    set_property(GLOBAL PROPERTY "RDCLINK_TAKES_SEED_${nvcc}" ${takes})
-  endif()
-  if(takes)
-    file(RELATIVE_PATH build "${CMAKE_SOURCE_DIR}" "${CMAKE_BINARY_DIR}")
-    string(MD5 seed "${build}/${target}")
-    set(${result} "-frandom-seed=s${seed}" PARENT_SCOPE)
-  endif()
+function(_rdclink_seed_option target nvcc given result)
+  _rdclink_rdc_flag("${nvcc}" frandom-seed "${given}" flag)
+  file(RELATIVE_PATH build "${CMAKE_SOURCE_DIR}" "${CMAKE_BINARY_DIR}")
+  string(MD5 seed "${build}/${target}")
+  string(REPLACE SEED "${seed}" flag "${flag}")
+  set(${result} "${flag}" PARENT_SCOPE)
 endfunction()
 
 function(_rdclink_seed target)
   _rdclink_fact("${target}" CUDA cuda)
   _rdclink_fact("${target}" CODE code)
   _rdclink_fact("${target}" FLAGS flags)
-  if(cuda AND code AND NOT flags MATCHES "frandom-seed")
+  if(cuda AND code)
     _rdclink_nvcc(nvcc)
-    _rdclink_seed_option("${target}" "${nvcc}" option)
+    _rdclink_seed_option("${target}" "${nvcc}" "${flags}" option)
     set_property(TARGET "${target}" APPEND PROPERTY COMPILE_OPTIONS
       "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${option}>")
   endif()

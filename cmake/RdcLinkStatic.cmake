@@ -1,17 +1,6 @@
 # A static library with CUDA_RESOLVE_DEVICE_SYMBOLS keeps CMake's own device link, which leaves out
 # shared libraries and other resolved ones. A launcher script puts them back.
 
-# Resolved libraries join only where the link fails without them. Their modules would otherwise be
-# in two images, which a plain host linker refuses if it meets both.
-function(_rdclink_early_link_script first wrap shared resolved result)
-  set(text "case \" $* \" in *\" -dlink \"*) ;; *) exec \"$@\" ;; esac\n")
-  if(resolved)
-    string(APPEND text "if said=$(${first} \"$@\" ${shared} 2>&1); then\n"
-                       "  [ -z \"$said\" ] || printf '%s\\n' \"$said\" >&2\n  exit\nfi\n")
-  endif()
-  set(${result} "${text}exec ${wrap} \"$@\" ${shared} ${resolved}\n" PARENT_SCOPE)
-endfunction()
-
 # Older launchers take no generator expressions, so the object's folder tells the configuration.
 function(_rdclink_script_launcher target text)
   _rdclink_own_file("${target}.sh" script)
@@ -47,7 +36,7 @@ function(_rdclink_resolve_early target shares shared_code)
     if(type STREQUAL "SHARED_LIBRARY" AND library IN_LIST shared_code)
       string(APPEND shared " ${file}")
     elseif(type STREQUAL "STATIC_LIBRARY" AND resolve)
-      string(APPEND resolved " ${file}")
+      string(APPEND resolved " --spare ${file}")
     endif()
   endforeach()
   if(NOT shares AND NOT resolved)
@@ -55,12 +44,9 @@ function(_rdclink_resolve_early target shares shared_code)
   endif()
   _rdclink_ignored_by("${target}" ignored)
   _rdclink_lto_option("${target}" lto)
-  _rdclink_quote_lines("${RDCLINK_EXECUTABLE};wrap;${ignored}" wrap)
+  list(PREPEND ignored "${RDCLINK_EXECUTABLE}" wrap)
+  _rdclink_quote_lines("${ignored}" wrap)
   string(REPLACE "\n" " " wrap "${wrap}${lto}")
-  set(first "")
-  if(shares)
-    set(first "${wrap}")
-  endif()
-  _rdclink_early_link_script("${first}" "${wrap}" "${shared}" "${resolved}" text)
-  _rdclink_script_launcher("${target}" "${text}")
+  _rdclink_script_launcher("${target}" "case \" $* \" in *\" -dlink \"*) ;; *) exec \"$@\" ;; esac
+exec ${wrap} ${resolved} \"$@\" ${shared}\n")
 endfunction()

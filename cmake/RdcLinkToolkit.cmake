@@ -1,5 +1,17 @@
 # Which CUDA compiler and toolkit the project uses.
 
+# Asks the program, once for each question: see src/cli/ask_command.c.
+function(_rdclink_ask result question subject)
+  string(MD5 key "${question};${subject};${ARGN}")
+  get_property(is_known GLOBAL PROPERTY RDCLINK_ANSWER_${key} SET)
+  if(NOT is_known)
+    execute_process(COMMAND "${RDCLINK_EXECUTABLE}" ask ${question} "${subject}" ${ARGN} OUTPUT_VARIABLE answer ERROR_QUIET)
+    set_property(GLOBAL PROPERTY RDCLINK_ANSWER_${key} "${answer}")
+  endif()
+  _rdclink_global(RDCLINK_ANSWER_${key} answer)
+  set(${result} "${answer}" PARENT_SCOPE)
+endfunction()
+
 # What CMake knows of the CUDA compiler. The language may be enabled in one directory only.
 function(_rdclink_language name result)
   _rdclink_global(RDCLINK_CUDA_DIRECTORY enabling)

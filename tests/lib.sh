@@ -39,9 +39,10 @@ has_gpu() {
 }
 
 same() { [[ $1 == "$2" ]] || fail "expected '$1', got '$2'"; }
-says() { for text; do grep -qF -- "$text" out || fail "no '$text' in the output"; done; }
-never_says() { for text; do ! grep -qF -- "$text" out || fail "'$text' in the output"; done; }
-silent() { [[ ! -s out ]] || fail "unexpected output"; }
+has_output() { [[ -e out ]] || fail "no command has run whose output this could check"; }
+says() { for text; do has_output && grep -qF -- "$text" out || fail "no '$text' in the output"; done; }
+never_says() { for text; do has_output && ! grep -qF -- "$text" out || fail "'$text' in the output"; done; }
+silent() { has_output && [[ ! -s out ]] || fail "unexpected output"; }
 absent() { for file; do [[ ! -e $file ]] || fail "$file exists"; done; }
 exits() {
   local status=0
@@ -126,15 +127,26 @@ usual_chain() {
 spy() {
   local folder
   # shellcheck disable=SC2317
-  compile_spy() { gcc -shared -fPIC -D_GNU_SOURCE -pthread -I"$TESTS/../include" -Wl,-soname,libcuda.so.1 "$TESTS/tools/spy.c" -o spy.so; }
-  folder=$(stored "$(cat "$TESTS/tools/spy.c")" compile_spy)
+  compile_spy() { gcc -shared -fPIC -D_GNU_SOURCE -pthread -I"$TESTS/../include" -Wl,-soname,libcuda.so.1 "$TESTS"/spy/*.c -o spy.so; }
+  folder=$(stored "$(cat "$TESTS"/spy/*.[ch])" compile_spy)
   rm -rf .spy && mkdir .spy
   SPY_FOLDER=$PWD/.spy LD_PRELOAD=$folder/spy.so "$@" >.spy/printed 2>out || (($? == 1)) || fail "crashed: $*"
-  python3 "$TESTS/tools/registered.py" .spy
+  python3 "$TESTS/spy/registered.py" .spy
 }
 registers() { same "$1" "$(spy "${@:2}" || echo "(failed)")"; }
 # computes VALUES COMMAND...: on a GPU, checks what it prints. Its messages go to `out`.
-computes() { ! has_gpu || same "$1" "$(MALLOC_PERTURB_=165 timeout 300 "${@:2}" 2>out || echo "(status $?)")"; }
+# With no GPU there are none, and a check of them fails: put `! has_gpu ||` before it.
+computes() {
+  rm -f out
+  ! has_gpu || same "$1" "$(MALLOC_PERTURB_=165 timeout 300 "${@:2}" 2>out || echo "(status $?)")"
+}
+# counts VALUES COMMAND...: the same for kernels that only add 1 to the variable `count`, or to that
+# which SPY_COUNTS names. The spy can play those, so the values are checked with no GPU too.
+counts() {
+  computes "$@"
+  SPY_COUNTS=${SPY_COUNTS:-count} spy timeout 60 "${@:2}" >/dev/null || fail "the spy objects to: ${*:2}"
+  same "$1" "$(cat .spy/printed)"
+}
 # The linked kernels, functions and variables of a file.
 image_symbols() {
   rdclink inspect --json "$1" | python3 -c '

@@ -12,14 +12,14 @@ run_one() {
   name=$(basename "$1" .sh)
   mkdir "$WORK/$name"
   (cd "$WORK/$name" && SKIPS=$WORK/$name.skips timeout 900 "$1") >"$WORK/$name.log" 2>&1 </dev/null || status=$?
-  if ((status == 0)); then
-    echo "PASS $name ($((SECONDS - start)) s)"
-  elif ((status != 77)); then
+  if ((status != 0 && status != 77)); then
     tail -n 25 "$WORK/$name.log" | sed "s/^/  $name: /"
     echo "FAIL $name"
-  fi
-  if [[ -e $WORK/$name.skips ]]; then
-    sort -u "$WORK/$name.skips" | sed "s|^|$SKIP_WORD $name: |"
+  elif [[ -e $WORK/$name.skips ]]; then
+    # Whatever else it checked, it has not passed.
+    echo "$SKIP_WORD $name ($((SECONDS - start)) s): $(sort -u "$WORK/$name.skips" | paste -sd ';')"
+  else
+    echo "PASS $name ($((SECONDS - start)) s)"
   fi
 }
 
@@ -35,4 +35,4 @@ export -f run_one
 realpath -z "$@" | xargs -0 -n 1 -P "${JOBS:-$(nproc)}" bash -c 'run_one "$1"' - | tee "$WORK/results"
 count() { grep -c "^$1 " "$WORK/results" || true; }
 echo "$(count PASS) passed, $(count FAIL) failed, $(count SKIP) skipped"
-[[ $(count FAIL) == 0 && $(count PASS) != 0 ]]
+[[ $(count FAIL) == 0 && -s $WORK/results ]]

@@ -1,7 +1,8 @@
 /* What every version of the released layouts is made of. */
-#ifndef RDCLINK_ABI_COMMON_H
-#define RDCLINK_ABI_COMMON_H
+#pragma once
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define FATBIN_MAGIC 0xBA55ED50U
@@ -23,5 +24,3 @@ struct rdclink_array {
 struct rdclink_hash {
   uint64_t low, high;
 };
-
-#endif

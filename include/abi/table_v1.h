@@ -1,7 +1,6 @@
 /* The tables and images inside users' binaries, as docs/formats.md specifies them. Released
  * versions never change: a new layout takes a new number, and readers keep the old ones. */
-#ifndef RDCLINK_ABI_TABLE_V1_H
-#define RDCLINK_ABI_TABLE_V1_H
+#pragma once
 
 #include "abi/common.h"
 
@@ -82,9 +81,18 @@ struct rdclink_table {
   rdclink_distance state;
 };
 
+static inline const void *table_part(const struct rdclink_table *table, rdclink_position position) {
+  return position ? (const char *)table + position : NULL;
+}
+/* An element of the array of `type` that begins at a position. */
+#define TABLE_ITEM(type, table, position, index) \
+  ((const type *)table_part(table, position) + (index))
+
+static inline void *distance_follow(const rdclink_distance *distance) {
+  return *distance ? (void *)((uintptr_t)distance + (uintptr_t)*distance) : NULL;
+}
+
 _Static_assert(sizeof(struct rdclink_module) == 56, "version 1 is fixed");
 _Static_assert(sizeof(struct rdclink_library) == 32, "version 1 is fixed");
 _Static_assert(sizeof(struct rdclink_image) == 40, "version 1 is fixed");
 _Static_assert(sizeof(struct rdclink_table) == 64, "version 1 is fixed");
-
-#endif

@@ -1,20 +1,20 @@
 /* Table version 2, as docs/formats.md specifies it: a whole table of version 1, and then the device
  * symbols. Later versions must begin as this one does, so that its code can find theirs. */
-#ifndef RDCLINK_ABI_TABLE_V2_H
-#define RDCLINK_ABI_TABLE_V2_H
+#pragma once
 
 #include "abi/table_v1.h"
 
 enum { RDCLINK_TABLE_VERSION_2 = 2 };
 
-/* patchelf moves notes, so the difference of two distances gives the table's place. The note of
- * version 1 is filled in at run time, when its own place is known. */
+/* patchelf moves notes, so the difference of two distances gives the table's place. Release 1.0.0
+ * looks only for its own note. One with the distance 0 makes it refuse to link over this binary,
+ * where with none it would quietly keep copies of this binary's variables. */
 static const struct rdclink_note_v2 {
   uint32_t name_size, body_size, type;
   char name[8];
   uint8_t to_table[8], to_elf_header[8];
   uint8_t checksum[8]; /* the table's */
-  struct rdclink_note for_version_1;
+  struct rdclink_note stop;
 } rdclink_note_v2 = {8, 24 + sizeof(struct rdclink_note), 2, "rdclink", {0}, {0}, {0}, {0}};
 
 enum rdclink_symbol_flag {
@@ -92,8 +92,9 @@ struct rdclink_table_v2 {
   struct rdclink_array symbols; /* rdclink_symbol, module by module */
   struct rdclink_array uses;    /* uint32_t: symbols of the same module */
   struct rdclink_array wanted;  /* rdclink_wanted */
-  uint32_t host_count, reserved;
-  rdclink_distance hosts; /* pointers: the host addresses that the loader gave to variables */
+  uint32_t host_count;
+  rdclink_position weak_sizes; /* uint32_t for each symbol, if any is a weak constant: its size */
+  rdclink_distance hosts;      /* pointers: the host addresses that the loader gave to variables */
 };
 
 _Static_assert(sizeof(struct rdclink_note_v2) == 72, "version 2 is fixed");
@@ -108,5 +109,3 @@ static inline uint64_t rdclink_key(const char *name) {
   for (; *name; name++) hash = (hash ^ (uint8_t)*name) * 0x100000001b3U;
   return hash;
 }
-
-#endif

@@ -1,10 +1,7 @@
 /* Memory with one owner and one lifetime. Running out of it ends the program. */
-#ifndef RDCLINK_BASE_ARENA_H
-#define RDCLINK_BASE_ARENA_H
+#pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/each.h"
 
 /* Starts zeroed. */
 struct arena {
@@ -23,33 +20,22 @@ void arena_free(struct arena *arena);
 #define NEW(arena, type) ((type *)arena_alloc(arena, sizeof(type)))
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
-/* A growing array. Starts zeroed. */
-#define VECTOR(type)                                                                               \
-  struct {                                                                                         \
-    __typeof__(type) *items;                                                                       \
-    size_t count, capacity;                                                                        \
-  }
+/* These grow and sort an ARRAY that lives in an arena. */
 void *vector_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size)
     __attribute__((returns_nonnull));
-#define PUSH(arena, vector, ...)                                                                   \
-  ((vector).items = vector_grow(arena, (vector).items, (vector).count, &(vector).capacity,         \
-                                sizeof(__typeof__(*(vector).items))),                              \
+#define PUSH(arena, vector, ...)                                                           \
+  ((vector).items = vector_grow(arena, (vector).items, (vector).count, &(vector).capacity, \
+                                sizeof(__typeof__(*(vector).items))),                      \
    (vector).items[(vector).count] = (__VA_ARGS__), (void)(vector).count++)
-/* `item` points at each element in turn. The vector must not grow meanwhile. */
-#define FOR_EACH(item, vector)                                                                     \
-  for (__typeof__(*(vector).items) *item = (vector).items;                                         \
-       item && item < (vector).items + (vector).count; item++)
 void vector_sort(void *items, size_t count, size_t size,
                  int (*compare)(const void *, const void *));
-#define SORT(vector, compare)                                                                      \
+#define SORT(vector, compare) \
   vector_sort((vector).items, (vector).count, sizeof(__typeof__(*(vector).items)), compare)
 
-typedef VECTOR(const char *) string_list;
+typedef ARRAY(const char *) string_list;
 
 struct bytes {
   const uint8_t *data;
   size_t size;
 };
-typedef VECTOR(struct bytes) bytes_list;
-
-#endif
+typedef ARRAY(struct bytes) bytes_list;

@@ -1,6 +1,5 @@
 /* One run of the program: its memory, its messages and its clock. */
-#ifndef RDCLINK_BASE_CONTEXT_H
-#define RDCLINK_BASE_CONTEXT_H
+#pragma once
 
 #include "base/text.h"
 
@@ -38,5 +37,3 @@ void diag_discard(struct context *context);
 double clock_seconds(void);
 /* Ends a named pass. Returns whether the run can go on: no errors, and no interrupt. */
 bool pass_end(struct context *context, const char *name);
-
-#endif

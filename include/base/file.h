@@ -1,6 +1,5 @@
 /* Reading files, and writing them whole or not at all. */
-#ifndef RDCLINK_BASE_FILE_H
-#define RDCLINK_BASE_FILE_H
+#pragma once
 
 #include "base/context.h"
 
@@ -29,5 +28,3 @@ bytes_list one_piece(struct arena *arena, struct bytes bytes);
 const char *scratch_path(struct context *context, const char *name);
 /* Writes a file there, and returns its path; NULL after an error. */
 const char *scratch_write(struct context *context, const char *name, bytes_list pieces);
-
-#endif

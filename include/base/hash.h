@@ -1,6 +1,5 @@
 /* Content hashes: 128-bit XXH3. Tables hold them, so the function never changes. */
-#ifndef RDCLINK_BASE_HASH_H
-#define RDCLINK_BASE_HASH_H
+#pragma once
 
 #include "abi/common.h"
 #include "base/arena.h"
@@ -10,5 +9,3 @@ struct rdclink_hash hash_bytes(struct bytes bytes);
 struct rdclink_hash hash_chain(struct rdclink_hash first, struct rdclink_hash next);
 bool hash_equal(struct rdclink_hash a, struct rdclink_hash b);
 const char *hash_text(struct arena *arena, struct rdclink_hash hash);
-
-#endif

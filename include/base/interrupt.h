@@ -1,6 +1,5 @@
 /* Signals are only noted, so that the program can stop its children and remove its files. */
-#ifndef RDCLINK_BASE_INTERRUPT_H
-#define RDCLINK_BASE_INTERRUPT_H
+#pragma once
 
 void interrupt_install(void);
 /* The signal that asked the program to end, or 0. */
@@ -11,5 +10,3 @@ int interrupt_descriptor(void);
 void interrupt_stop_children(void);
 /* If a signal came, dies of it. */
 void interrupt_finish(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Child processes, without threads and without a shell. */
-#ifndef RDCLINK_BASE_JOB_H
-#define RDCLINK_BASE_JOB_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -17,7 +16,7 @@ struct job {
   pid_t process; /* 0 unless running */
   int pipe;
 };
-typedef VECTOR(struct job *) job_list;
+typedef ARRAY(struct job *) job_list;
 
 /* Prints a command on stderr, quoted as a shell would need it. */
 void command_print(struct context *context, string_list command);
@@ -32,5 +31,3 @@ void jobs_wait(struct context *context, job_list jobs, int milliseconds);
 bool job_run(struct context *context, struct job *job);
 /* "exited with status 1", or "was killed by signal 11 (Segmentation fault)". */
 const char *job_ending(struct arena *arena, const struct job *job);
-
-#endif

@@ -1,6 +1,5 @@
 /* Input beyond these is refused. docs/limits.md lists them. */
-#ifndef RDCLINK_BASE_LIMITS_H
-#define RDCLINK_BASE_LIMITS_H
+#pragma once
 
 enum {
   LIMIT_PLAIN_SIZE = 1 << 30,    /* one compressed piece of device code, decompressed */
@@ -10,5 +9,3 @@ enum {
   LIMIT_WORDS = 4000000,         /* of a command with its response files */
   LIMIT_IMAGE_SIZE = 2000 << 20, /* host code must reach across it with 32-bit offsets */
 };
-
-#endif

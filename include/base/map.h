@@ -1,6 +1,5 @@
 /* A table from strings to pointers. */
-#ifndef RDCLINK_BASE_MAP_H
-#define RDCLINK_BASE_MAP_H
+#pragma once
 
 #include "base/arena.h"
 
@@ -12,5 +11,3 @@ struct map {
 void *map_get(const struct map *map, const char *key);
 /* Keeps the first value of a key. Returns whether the key is new. The key is not copied. */
 bool map_add(struct arena *arena, struct map *map, const char *key, const void *value);
-
-#endif

@@ -1,6 +1,5 @@
 /* File names, and questions to the file system. */
-#ifndef RDCLINK_BASE_PATH_H
-#define RDCLINK_BASE_PATH_H
+#pragma once
 
 #include "base/text.h"
 
@@ -24,5 +23,3 @@ const char *path_search(struct arena *arena, string_list folders, const char *na
 const char *path_find_program(struct arena *arena, const char *name);
 /* Makes a folder and its parents. */
 bool path_make_folder(struct arena *arena, const char *folder);
-
-#endif

@@ -1,6 +1,5 @@
 /* How many jobs may run at once: the cores, the jobserver of make or Ninja, and memory. */
-#ifndef RDCLINK_BASE_SLOTS_H
-#define RDCLINK_BASE_SLOTS_H
+#pragma once
 
 #include "base/text.h"
 
@@ -16,5 +15,3 @@ struct slots *slots_open(struct arena *arena, size_t threads);
 /* The first job always gets a slot: it runs in place of this process. */
 bool slots_take(struct slots *slots, int64_t memory);
 void slots_give_back(struct slots *slots, int64_t memory);
-
-#endif

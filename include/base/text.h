@@ -1,6 +1,5 @@
 /* Strings and byte buffers in an arena. */
-#ifndef RDCLINK_BASE_TEXT_H
-#define RDCLINK_BASE_TEXT_H
+#pragma once
 
 #include <stdarg.h>
 
@@ -21,6 +20,10 @@ bool text_ends(const char *text, const char *suffix);
 const char *text_after(const char *text, const char *prefix);
 /* Whether `word` is one of the space-separated `words`. */
 bool text_among(const char *word, const char *words);
+/* The same for "name" or "name=value". `value` gets NULL for the first. */
+bool option_among(const char *word, const char *names, const char **value);
+/* A variable of the environment; NULL if it is unset or empty. */
+const char *setting(const char *variable);
 /* Keeps empty pieces. */
 string_list text_split(struct arena *arena, const char *text, char separator);
 char *text_join(struct arena *arena, string_list list, const char *separator);
@@ -30,11 +33,12 @@ size_t text_distance(struct arena *arena, const char *a, const char *b, size_t l
 const char *text_printable(struct arena *arena, const char *text);
 
 void list_append(struct arena *arena, string_list *list, string_list more);
+string_list list_copy(struct arena *arena, string_list list);
 bool list_has(string_list list, const char *text);
 void list_add_once(struct arena *arena, string_list *list, const char *text);
-#define LIST_ADD(arena, list, ...)                                                                 \
-  list_append(arena, &(list),                                                                      \
-              (string_list){(const char *[]){__VA_ARGS__},                                         \
+#define LIST_ADD(arena, list, ...)                         \
+  list_append(arena, &(list),                              \
+              (string_list){(const char *[]){__VA_ARGS__}, \
                             sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *), 0})
 
 struct bytes bytes_of_text(const char *text);
@@ -60,5 +64,3 @@ void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2
 void buffer_align(struct buffer *buffer, size_t alignment);
 const char *buffer_text(const struct buffer *buffer);
 struct bytes buffer_bytes(const struct buffer *buffer);
-
-#endif

@@ -1,6 +1,5 @@
 /* The commands. Each takes the words after its name, and returns the exit status. */
-#ifndef RDCLINK_CLI_COMMANDS_H
-#define RDCLINK_CLI_COMMANDS_H
+#pragma once
 
 #include "base/context.h"
 
@@ -13,14 +12,16 @@ int command_check(struct context *context, string_list arguments);
 int command_inspect(struct context *context, string_list arguments);
 int command_why(struct context *context, string_list arguments);
 int command_cache(struct context *context, string_list arguments);
+int command_ask(struct context *context, string_list arguments);
 int command_help(struct context *context, string_list arguments);
 int command_version(struct context *context, string_list arguments);
 int command_cmake_include(struct context *context, string_list arguments);
+
+/* As command_wrap, for a step of a build whose host link rdclink may wrap too. */
+int command_wrap_step(struct context *context, string_list arguments, bool host_link_follows);
 
 /* A file of the CMake package that came with this program; NULL after an error. */
 const char *cmake_package_file(struct context *context, const char *name);
 
 /* Runs the command that `words` names. */
 int command_dispatch(struct context *context, string_list words);
-
-#endif

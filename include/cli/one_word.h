@@ -1,6 +1,5 @@
 /* rdclink under the name of a compiler: rdclink-cc, rdclink-c++, rdclink-nvcc, or a shim. */
-#ifndef RDCLINK_CLI_ONE_WORD_H
-#define RDCLINK_CLI_ONE_WORD_H
+#pragma once
 
 #include "base/context.h"
 
@@ -10,5 +9,3 @@ bool one_word_is(struct arena *arena, const char *path);
 int one_word_run(struct context *context, const char *path, string_list arguments);
 /* The same for a whole command of nvcc's. */
 int one_word_nvcc(struct context *context, string_list command);
-
-#endif

@@ -1,13 +1,11 @@
 /* The options that link, pack, wrap and group share. */
-#ifndef RDCLINK_CLI_OPTIONS_H
-#define RDCLINK_CLI_OPTIONS_H
+#pragma once
 
 #include "base/context.h"
 #include "inputs/request.h"
 
 struct options {
   struct request request;
-  struct role_options role;
   bool names_library; /* --library is the library being made, as for pack, and not nvcc's -l */
 };
 
@@ -28,5 +26,3 @@ int options_read_all(struct context *context, string_list arguments, struct opti
 int options_finish(struct context *context, struct options *options);
 /* Compiles the inputs that need it, keeping only their device code. */
 bool options_compile_sources(struct context *context, struct request *request);
-
-#endif

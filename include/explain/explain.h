@@ -1,13 +1,9 @@
 /* Says what is wrong with a link in the user's terms. */
-#ifndef RDCLINK_EXPLAIN_EXPLAIN_H
-#define RDCLINK_EXPLAIN_EXPLAIN_H
+#pragma once
 
 #include "inputs/definitions.h"
 #include "inputs/device_runtime.h"
 #include "nvlink/link_job.h"
-
-/* How that error starts. */
-#define UNDEFINED_SYMBOL "undefined device symbol"
 
 /* What the link was made of. */
 struct evidence {
@@ -28,8 +24,8 @@ void explain_undefined(const struct evidence *evidence, import_list imports,
                        const struct arch *arch);
 /* Reports what the modules import and none defines. Says nothing where LTO IR hides symbols. */
 void explain_all_undefined(const struct evidence *evidence);
-/* Whether they import a name that only nvlink can judge: see symbol_name_is_reserved. */
-bool has_doubtful_imports(const struct evidence *evidence);
+/* Whether they import a name that none defines. With `reserved`, one that only nvlink can judge. */
+bool has_undefined(const struct evidence *evidence, bool reserved);
 /* Reports the symbols that are lost with the modules that lack this architecture. */
 void explain_missing_arch(const struct evidence *evidence, struct arch arch);
 /* Reports each symbol that two modules define. Returns whether there was one. */
@@ -56,6 +52,7 @@ void explain_hidden_symbols(const struct evidence *evidence);
 void explain_jobs(const struct evidence *evidence, nvlink_job_list jobs);
 
 /* constant_bank.c */
+struct bank;
+/* As bank_add_module, for a module that no table lists yet. */
+void count_constants(struct bank *bank, const struct module *module);
 void explain_constant_bank(const struct evidence *evidence);
-
-#endif

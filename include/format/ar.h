@@ -1,6 +1,5 @@
 /* Static archives: GNU's, BSD's and thin ones. */
-#ifndef RDCLINK_FORMAT_AR_H
-#define RDCLINK_FORMAT_AR_H
+#pragma once
 
 #include "base/text.h"
 
@@ -13,24 +12,21 @@ struct ar_member {
 struct ar_file {
   bool thin;
   struct bytes index; /* of symbols; empty if it has none */
-  VECTOR(struct ar_member) members;
+  ARRAY(struct ar_member) members;
 };
 
 bool ar_is(struct bytes bytes);
 /* Stops after the index if `wanted` is given and no symbol there contains any of its
  * space-separated parts. After a problem, `file` has the members before it. */
 problem ar_read(struct arena *arena, struct bytes bytes, const char *wanted, struct ar_file *file);
-/* The contents of one member; empty if it is not there. */
-struct bytes ar_first_member(struct arena *arena, struct bytes bytes);
-struct bytes ar_member_at(struct arena *arena, struct bytes bytes, uint64_t offset);
+/* The contents of the member at this offset, or for 0 of the first; empty if it is not there. */
+struct bytes ar_member_at(struct arena *arena, struct bytes bytes, uint64_t origin);
 
 struct ar_source {
   const char *name; /* at most 15 bytes, without a slash */
   bytes_list pieces;
 };
-typedef VECTOR(struct ar_source) ar_source_list;
+typedef ARRAY(struct ar_source) ar_source_list;
 
 /* Deterministic, without an index. The result refers to the sources' pieces. */
 problem ar_write(struct arena *arena, ar_source_list sources, bytes_list *result);
-
-#endif

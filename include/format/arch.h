@@ -1,6 +1,5 @@
 /* GPU architectures, and which code runs on which. */
-#ifndef RDCLINK_FORMAT_ARCH_H
-#define RDCLINK_FORMAT_ARCH_H
+#pragma once
 
 #include "base/text.h"
 
@@ -10,7 +9,7 @@ struct arch {
   uint32_t number; /* 90 for sm_90 */
   char suffix;     /* 'a' for that GPU alone, 'f' for its family, or 0 */
 };
-typedef VECTOR(struct arch) arch_list;
+typedef ARRAY(struct arch) arch_list;
 
 /* Reads "sm_90a", "compute_80" or "lto_90". */
 bool arch_parse(const char *text, enum code_kind *kind, struct arch *arch);
@@ -20,5 +19,3 @@ bool arch_equal(struct arch a, struct arch b);
 void arch_list_add(struct arena *arena, arch_list *list, struct arch arch);
 /* Whether nvlink can use code of this kind and architecture in a link for `target`. */
 bool arch_serves(enum code_kind kind, struct arch code, struct arch target);
-
-#endif

@@ -1,7 +1,6 @@
 /* One result of nvlink and fatbinary, as the cache stores it: a header with a checksum, the key in
  * full, the tools' messages, and the code. */
-#ifndef RDCLINK_FORMAT_CACHE_ENTRY_H
-#define RDCLINK_FORMAT_CACHE_ENTRY_H
+#pragma once
 
 #include "base/text.h"
 
@@ -13,5 +12,3 @@ struct cache_entry {
 bytes_list cache_entry_write(struct arena *arena, const struct cache_entry *entry);
 /* False for a damaged entry. The parts point into `bytes`. */
 bool cache_entry_read(struct bytes bytes, struct cache_entry *entry);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the cubins and the PTX of one fatbin define, need and do. LTO IR tells nothing. */
-#ifndef RDCLINK_FORMAT_CODE_H
-#define RDCLINK_FORMAT_CODE_H
+#pragma once
 
 #include "base/map.h"
 #include "format/fatbin.h"
@@ -31,10 +30,8 @@ enum { NO_SYMBOL = -1 };
 
 /* Returns its index. A definition replaces a declaration. The name is copied. */
 uint32_t code_declare(struct code_builder *builder, struct device_symbol symbol);
-/* Its index, or NO_SYMBOL. */
-int64_t code_find(const struct code_builder *builder, const char *name);
+/* `brief` holds what is not needed afterwards. */
+void code_add_ptx(struct arena *brief, struct bytes ptx, struct code_builder *builder);
 /* With 80 for code that was compiled from compute_80. */
 void code_note_virtual_arch(struct code_builder *builder, uint32_t number);
 void code_note_use(struct code_builder *builder, uint32_t user, uint32_t used);
-
-#endif

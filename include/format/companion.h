@@ -1,6 +1,5 @@
 /* A companion is an archive of device-only objects, one for each module, and then a manifest. */
-#ifndef RDCLINK_FORMAT_COMPANION_H
-#define RDCLINK_FORMAT_COMPANION_H
+#pragma once
 
 #include "format/module.h"
 
@@ -13,5 +12,3 @@ problem companion_write(struct arena *arena, module_list modules, uint16_t machi
 /* `name` is what the modules are to be known by. */
 problem companion_read(struct arena *arena, struct bytes bytes, const char *name,
                        module_list *modules);
-
-#endif

@@ -1,6 +1,5 @@
 /* A cubin is an ELF file of machine code for one GPU architecture. */
-#ifndef RDCLINK_FORMAT_CUBIN_H
-#define RDCLINK_FORMAT_CUBIN_H
+#pragma once
 
 #include "format/code.h"
 
@@ -11,5 +10,3 @@
 problem cubin_read(struct arena *brief, struct bytes cubin, struct code_builder *builder);
 /* 80 if the entry was compiled from compute_80; 0 if that cannot be told. */
 uint32_t entry_virtual_arch(const struct fatbin_entry *entry);
-
-#endif

@@ -1,6 +1,5 @@
 /* Dependency files, as make, Ninja and CMake read them. */
-#ifndef RDCLINK_FORMAT_DEPFILE_H
-#define RDCLINK_FORMAT_DEPFILE_H
+#pragma once
 
 #include "base/text.h"
 
@@ -11,5 +10,3 @@ struct bytes depfile_write(struct arena *arena, const char *target, string_list 
 /* A linker's dependency file without the files under `folder`, and with `inputs` added. */
 struct bytes depfile_amend(struct arena *arena, struct bytes old, const char *folder,
                            string_list inputs, string_list *left_out);
-
-#endif

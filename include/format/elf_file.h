@@ -1,6 +1,5 @@
 /* Reads 64-bit little-endian ELF files with libelf: objects, libraries, programs and cubins. */
-#ifndef RDCLINK_FORMAT_ELF_FILE_H
-#define RDCLINK_FORMAT_ELF_FILE_H
+#pragma once
 
 #include <gelf.h>
 
@@ -18,15 +17,15 @@ struct elf_symbol {
   uint32_t section; /* SHN_UNDEF if undefined */
   uint8_t bind, type, other;
 };
-typedef VECTOR(struct elf_symbol) elf_symbol_list;
-typedef VECTOR(Elf64_Rela) elf_relocation_list;
+typedef ARRAY(struct elf_symbol) elf_symbol_list;
+typedef ARRAY(Elf64_Rela) elf_relocation_list;
 
 struct elf_file {
   struct bytes bytes;
   Elf *elf;
   Elf64_Ehdr header;
-  VECTOR(struct elf_section) sections;
-  VECTOR(Elf64_Phdr) segments;
+  ARRAY(struct elf_section) sections;
+  ARRAY(Elf64_Phdr) segments;
 };
 
 /* What the loader is told. Empty for a file without a dynamic section. */
@@ -44,6 +43,10 @@ const struct elf_section *elf_file_section(const struct elf_file *file, const ch
 /* The symbols of the first section of `type`, SHT_SYMTAB or SHT_DYNSYM, by index. */
 problem elf_file_symbols(struct arena *arena, const struct elf_file *file, uint32_t type,
                          elf_symbol_list *symbols);
+/* Its own symbols, or its dynamic ones if it is linked. None if they are damaged. */
+elf_symbol_list elf_file_host_symbols(struct arena *arena, const struct elf_file *file);
+/* Whether other files can refer to it. `symbol` may be NULL. */
+bool elf_symbol_is_offered(const struct elf_symbol *symbol);
 elf_relocation_list elf_file_relocations(struct arena *arena, const struct elf_file *file,
                                          const struct elf_section *section);
 problem elf_file_dynamic(struct arena *arena, const struct elf_file *file,
@@ -54,5 +57,3 @@ struct bytes elf_file_at(const struct elf_file *file, uint64_t address);
 /* "x86_64" or "aarch64"; NULL for a machine that CUDA does not run on. */
 const char *machine_name(uint16_t machine);
 uint16_t machine_native(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the functions of one object file lead to, as far as its relocations show. */
-#ifndef RDCLINK_FORMAT_ELF_REACH_H
-#define RDCLINK_FORMAT_ELF_REACH_H
+#pragma once
 
 #include "base/map.h"
 #include "format/elf_file.h"
@@ -9,5 +8,3 @@
  * A function that calls `excluded` is left out. Every doubt counts as use. */
 bool elf_reaches(struct arena *arena, const struct elf_file *file, const struct map *entries,
                  const char *excluded, const char *name);
-
-#endif

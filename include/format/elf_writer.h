@@ -1,6 +1,5 @@
 /* Builds a relocatable object as a list of pieces, so that large contents are never copied. */
-#ifndef RDCLINK_FORMAT_ELF_WRITER_H
-#define RDCLINK_FORMAT_ELF_WRITER_H
+#pragma once
 
 #include "format/elf_file.h"
 
@@ -15,14 +14,14 @@ struct object_section {
   uint32_t type;
   uint64_t flags, alignment, entry_size, size;
   bytes_list pieces;
-  VECTOR(struct object_relocation) relocations;
+  ARRAY(struct object_relocation) relocations;
 };
 
 /* Sections and symbols are known by their index here. Index 0 of each is ELF's null entry. */
 struct object {
   struct arena *arena;
   uint16_t machine;
-  VECTOR(struct object_section) sections;
+  ARRAY(struct object_section) sections;
   elf_symbol_list symbols;
 };
 
@@ -43,5 +42,3 @@ uint32_t object_find_symbol(const struct object *object, const char *name);
 void object_refer(struct object *object, uint32_t section, uint64_t offset,
                   enum reference_kind kind, uint32_t symbol, uint64_t addend);
 bytes_list object_finish(const struct object *object);
-
-#endif

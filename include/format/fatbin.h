@@ -1,8 +1,7 @@
 /* A fatbin holds one piece of device code in several forms: machine code (SASS, in a cubin), PTX
  * and LTO IR, each for an architecture. It is a 16-byte header and then entries, each a header and
  * a payload that may be compressed. */
-#ifndef RDCLINK_FORMAT_FATBIN_H
-#define RDCLINK_FORMAT_FATBIN_H
+#pragma once
 
 #include "abi/common.h"
 #include "format/arch.h"
@@ -20,15 +19,18 @@ struct fatbin_entry {
 
 struct fatbin {
   struct bytes bytes;
-  VECTOR(struct fatbin_entry) entries;
+  ARRAY(struct fatbin_entry) entries;
 };
-typedef VECTOR(struct fatbin) fatbin_list;
+typedef ARRAY(struct fatbin) fatbin_list;
 
 bool fatbin_is(struct bytes bytes);
 /* Reads the fatbin at the start of `bytes`. */
 problem fatbin_read(struct arena *arena, struct bytes bytes, struct fatbin *fatbin);
-/* Reads a section in which a linker has put fatbins one after another. */
+/* Appends those of a section in which a linker has put fatbins one after another. */
 problem fatbin_read_all(struct arena *arena, struct bytes bytes, fatbin_list *fatbins);
+/* Appends what is linked already in an object or a linked file: images, and code without RDC. */
+struct elf_file;
+problem fatbin_read_linked(struct arena *arena, const struct elf_file *file, fatbin_list *fatbins);
 /* Of the whole entry. It is worked out once. */
 struct rdclink_hash fatbin_entry_hash(const struct fatbin_entry *entry);
 struct rdclink_hash fatbin_hash(const struct fatbin *fatbin);
@@ -52,5 +54,3 @@ struct bytes fatbin_entry_of_cubin(struct arena *arena, struct arch arch, struct
 bytes_list fatbin_build(struct arena *arena, bytes_list entries);
 /* The same, copied into one piece and read. */
 problem fatbin_join(struct arena *arena, bytes_list entries, struct fatbin *fatbin);
-
-#endif

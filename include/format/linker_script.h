@@ -1,6 +1,5 @@
 /* Linker scripts that pose as libraries, such as GROUP(libfoo.so.1 AS_NEEDED(-lbar)). */
-#ifndef RDCLINK_FORMAT_LINKER_SCRIPT_H
-#define RDCLINK_FORMAT_LINKER_SCRIPT_H
+#pragma once
 
 #include "base/text.h"
 
@@ -11,5 +10,3 @@ struct linker_script {
 
 /* Appends to `script`. False if the text is no such script. */
 bool linker_script_read(struct arena *arena, struct bytes text, struct linker_script *script);
-
-#endif

@@ -1,8 +1,7 @@
 /* A module is one translation unit's relocatable device code. A host object holds its fatbin in
  * __nv_relfatbin, its id in __nv_module_id, and in .nvHR* the kernels and variables that its host
  * code refers to. Linkers concatenate each of these sections. */
-#ifndef RDCLINK_FORMAT_MODULE_H
-#define RDCLINK_FORMAT_MODULE_H
+#pragma once
 
 #include "abi/table_v1.h"
 #include "format/code.h"
@@ -31,7 +30,7 @@ struct module {
   const struct library *library; /* the shared library that holds it, or NULL */
   struct module_memo *memo;      /* what its code says, once something has asked */
 };
-typedef VECTOR(const struct module *) module_list;
+typedef ARRAY(const struct module *) module_list;
 
 /* The ids in a file: of its modules, and of those that a device link in it covers. */
 void module_ids(struct arena *arena, const struct elf_file *file, string_list *own,
@@ -59,6 +58,8 @@ problem module_damage(const struct module *module);
 /* Read once. Empty if it is damaged. */
 const struct code *module_code(const struct module *module);
 symbol_list module_symbols(const struct module *module);
+/* Of the constants that no other module can define too. */
+uint64_t module_own_constant_size(const struct module *module);
 /* Equal for lists whose modules were compiled from and for the same architectures. */
 uint64_t modules_architectures(struct arena *arena, module_list modules);
 /* "provider.cu", from the id; NULL if the id does not tell. */
@@ -67,5 +68,3 @@ const char *module_source(struct arena *arena, const char *id);
 const char *module_container(const struct module *module);
 /* "provider.cu in libprovider.so". */
 const char *module_describe(struct arena *arena, const struct module *module);
-
-#endif

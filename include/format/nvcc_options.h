@@ -1,6 +1,5 @@
 /* nvcc's options, and what each means for a link. */
-#ifndef RDCLINK_FORMAT_NVCC_OPTIONS_H
-#define RDCLINK_FORMAT_NVCC_OPTIONS_H
+#pragma once
 
 #include "base/text.h"
 
@@ -61,5 +60,3 @@ struct nvcc_option {
 /* The option that `word` gives, or NULL. `value` gets the value if the word holds it too, and
  * otherwise NULL. */
 const struct nvcc_option *nvcc_option_find(const char *word, const char **value);
-
-#endif

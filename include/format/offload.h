@@ -1,6 +1,5 @@
 /* clang's new offload format, which CUDA shares with OpenMP, HIP and SYCL. */
-#ifndef RDCLINK_FORMAT_OFFLOAD_H
-#define RDCLINK_FORMAT_OFFLOAD_H
+#pragma once
 
 #include "format/elf_file.h"
 
@@ -13,5 +12,3 @@ bool offload_object_has_cuda(const struct elf_file *file);
 bool offload_bitcode_has_cuda(struct bytes bitcode);
 /* The device names of the CUDA kernels and variables that such objects gave a linked file. */
 string_list offload_cuda_names(struct arena *arena, const struct elf_file *file);
-
-#endif

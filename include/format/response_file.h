@@ -1,6 +1,5 @@
 /* Files of command-line words, as GCC, the linkers and nvcc read them. */
-#ifndef RDCLINK_FORMAT_RESPONSE_FILE_H
-#define RDCLINK_FORMAT_RESPONSE_FILE_H
+#pragma once
 
 #include "base/text.h"
 
@@ -11,5 +10,3 @@ problem response_split(struct arena *arena, struct bytes text, string_list *word
 problem response_expand(struct arena *arena, string_list words, bool nvcc_syntax,
                         string_list *expanded, string_list *files);
 struct bytes response_join(struct arena *arena, string_list words);
-
-#endif

@@ -1,13 +1,12 @@
 /* The symbols of device code, and their names. */
-#ifndef RDCLINK_FORMAT_SYMBOLS_H
-#define RDCLINK_FORMAT_SYMBOLS_H
+#pragma once
 
 #include "base/text.h"
 
 enum symbol_kind { SYMBOL_FUNCTION, SYMBOL_KERNEL, SYMBOL_VARIABLE, SYMBOL_CONSTANT };
 enum symbol_linkage { LINKAGE_UNDEFINED, LINKAGE_LOCAL, LINKAGE_WEAK, LINKAGE_GLOBAL };
 
-typedef VECTOR(uint32_t) index_list;
+typedef ARRAY(uint32_t) index_list;
 
 struct device_symbol {
   const char *name;
@@ -22,9 +21,11 @@ struct device_symbol {
   uint32_t fingerprint; /* of its code or its first value */
   index_list uses;      /* the symbols, of the same list, that its code or its first value names */
 };
-typedef VECTOR(struct device_symbol) symbol_list;
+typedef ARRAY(struct device_symbol) symbol_list;
 
 const char *symbol_kind_name(enum symbol_kind kind);
+/* NULL if there is none of that name. */
+const struct device_symbol *symbols_find(symbol_list symbols, const char *name);
 bool symbol_is_visible(const struct device_symbol *symbol);
 bool symbol_is_data(const struct device_symbol *symbol);
 /* An undefined symbol, other than a system call of PTX. */
@@ -41,5 +42,3 @@ bool symbol_is_vtable(const char *name);
 const char *symbol_demangle(struct arena *arena, const char *name);
 /* The demangled name without its return type and parameters. */
 const char *symbol_short_name(struct arena *arena, const char *name);
-
-#endif

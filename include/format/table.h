@@ -1,6 +1,5 @@
 /* Reads the tables that rdclink has put into a linked file. Trusts nothing in them. */
-#ifndef RDCLINK_FORMAT_TABLE_H
-#define RDCLINK_FORMAT_TABLE_H
+#pragma once
 
 #include "abi/table_v2.h"
 #include "format/elf_file.h"
@@ -27,19 +26,16 @@ struct table {
   const struct rdclink_table_v2 *v2; /* the same; NULL for version 1 */
   struct rdclink_identity identity;
   const char *name, *group; /* NULL for none */
-  VECTOR(struct table_module) modules;
+  ARRAY(struct table_module) modules;
   bool has_image;
-  uint32_t image_flags;
   struct fatbin image;
-  VECTOR(struct table_library) libraries;
-  VECTOR(const struct rdclink_symbol) symbols; /* none in version 1 */
+  ARRAY(struct table_library) libraries;
+  ARRAY(const struct rdclink_symbol) symbols; /* none in version 1 */
   string_list dropped;
   string_list wanted; /* libraries that it opens if the host linker dropped them */
 };
-typedef VECTOR(struct table) table_list;
+typedef ARRAY(struct table) table_list;
 
 problem tables_read(struct arena *arena, const struct elf_file *file, table_list *tables);
 /* A library's name in tables: its file name up to ".so". */
 const char *table_name_of(struct arena *arena, const char *path);
-
-#endif

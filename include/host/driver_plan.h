@@ -1,7 +1,6 @@
 /* What a compiler driver would give the linker. Its specs, its configuration files, -B and the
  * environment all add to the line, so only the driver can tell. */
-#ifndef RDCLINK_HOST_DRIVER_PLAN_H
-#define RDCLINK_HOST_DRIVER_PLAN_H
+#pragma once
 
 #include "base/context.h"
 #include "host/link_line.h"
@@ -19,5 +18,3 @@ const struct driver_plan *driver_plan_of_command(struct context *context, string
 /* The folders that the plan's linker searches last, by itself. "=" stands for the sysroot. Only
  * GNU ld tells. */
 string_list driver_plan_linker_folders(struct context *context, const struct driver_plan *plan);
-
-#endif

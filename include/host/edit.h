@@ -1,6 +1,5 @@
 /* Changes a host link command, in the way that its driver understands. */
-#ifndef RDCLINK_HOST_EDIT_H
-#define RDCLINK_HOST_EDIT_H
+#pragma once
 
 #include "base/context.h"
 #include "host/link_line.h"
@@ -12,17 +11,15 @@ struct input_edit {
 };
 
 struct host_edits {
-  const char *object;                 /* goes first; NULL for none */
-  VECTOR(struct input_edit) kept;     /* shared libraries that --as-needed must not drop */
-  VECTOR(struct input_edit) replaced; /* by its files, which may be none */
-  string_list linker_words;           /* go last */
-  string_list libraries;              /* paths or -l names, behind all other inputs */
-  const char *cudart;                 /* a shared one to add; NULL for none */
-  const char *run_path;               /* a folder to add; NULL for none */
+  const char *object;                /* goes first; NULL for none */
+  ARRAY(struct input_edit) kept;     /* shared libraries that --as-needed must not drop */
+  ARRAY(struct input_edit) replaced; /* by its files, which may be none */
+  string_list linker_words;          /* go last */
+  string_list libraries;             /* paths or -l names, behind all other inputs */
+  const char *cudart;                /* a shared one to add; NULL for none */
+  const char *run_path;              /* a folder to add; NULL for none */
 };
 
 /* Empty after an error. */
 string_list host_link_edit(struct context *context, const struct link_line *line,
                            const struct host_edits *edits);
-
-#endif

@@ -1,6 +1,5 @@
 /* The options of compiler drivers and of linkers, and what each means for a link. */
-#ifndef RDCLINK_HOST_HOST_OPTIONS_H
-#define RDCLINK_HOST_HOST_OPTIONS_H
+#pragma once
 
 #include "base/text.h"
 
@@ -49,5 +48,3 @@ struct host_option {
  * otherwise NULL. */
 const struct host_option *driver_option_find(const char *word, const char **value);
 const struct host_option *linker_option_find(const char *word, const char **value);
-
-#endif

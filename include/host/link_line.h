@@ -1,7 +1,6 @@
 /* What a link command says about its inputs. A compiler driver passes most of it on to the linker,
  * so driver words and linker words feed one description. */
-#ifndef RDCLINK_HOST_LINK_LINE_H
-#define RDCLINK_HOST_LINK_LINE_H
+#pragma once
 
 #include "host/host_options.h"
 
@@ -32,7 +31,7 @@ struct link_line {
   bool not_a_link; /* compiles only, links partly, or prints something */
   const char *output, *soname, *sysroot, *depfile; /* NULL for none */
   bool shared, no_undefined;
-  VECTOR(struct line_input) inputs;
+  ARRAY(struct line_input) inputs;
   string_list library_folders, rpaths, rpath_links;
   size_t first_rpath; /* the word that starts it */
   string_list response_files;
@@ -45,7 +44,7 @@ struct link_line {
   size_t pending_word;
   bool raw_data; /* under --format=binary */
   struct input_mode mode;
-  VECTOR(struct input_mode) saved_modes;
+  ARRAY(struct input_mode) saved_modes;
 };
 
 void link_line_add_input(struct arena *arena, struct link_line *line, const char *name,
@@ -63,5 +62,3 @@ bool link_line_names_binary(const char *word);
 size_t link_line_driver_end(struct arena *arena, string_list command);
 /* Reads the command of GCC, Clang, gfortran, or a wrapper around one. */
 problem link_line_read(struct arena *arena, string_list command, struct link_line *line);
-
-#endif

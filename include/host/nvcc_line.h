@@ -1,6 +1,5 @@
 /* nvcc's command line, as far as a link is concerned. */
-#ifndef RDCLINK_HOST_NVCC_LINE_H
-#define RDCLINK_HOST_NVCC_LINE_H
+#pragma once
 
 #include "format/arch.h"
 #include "host/link_line.h"
@@ -44,5 +43,3 @@ problem nvcc_real_archs(struct arena *arena, const struct device_options *option
                         arch_list *archs);
 /* The options that give the architectures, for another run of nvcc. */
 string_list nvcc_arch_words(struct arena *arena, const struct device_options *options);
-
-#endif

@@ -1,6 +1,5 @@
 /* The variables through which `rdclink run` reaches a build. */
-#ifndef RDCLINK_HOST_RUN_ENVIRONMENT_H
-#define RDCLINK_HOST_RUN_ENVIRONMENT_H
+#pragma once
 
 #include "base/context.h"
 
@@ -12,5 +11,3 @@ bool run_environment_enter(struct context *context, const char *toolchain);
 /* Undoes that, so that a launcher which searches PATH finds the real compiler.
  * RdcLinkToolchain.cmake does the same. */
 void run_environment_leave(struct arena *arena);
-
-#endif

@@ -1,7 +1,6 @@
 /* Links to rdclink that stand for the user's compilers. Build folders record their paths, so they
  * last, and each choice of compilers has a folder of its own. */
-#ifndef RDCLINK_HOST_SHIMS_H
-#define RDCLINK_HOST_SHIMS_H
+#pragma once
 
 #include "base/context.h"
 
@@ -9,7 +8,7 @@ struct shim {
   const char *name;
   string_list command; /* the launchers, the compiler and its flags */
 };
-typedef VECTOR(struct shim) shim_list;
+typedef ARRAY(struct shim) shim_list;
 
 /* One for each name of a compiler on PATH, for the builds that spell it out. */
 shim_list shims_of_path(struct arena *arena);
@@ -17,5 +16,3 @@ shim_list shims_of_path(struct arena *arena);
 const char *shims_write(struct context *context, shim_list shims);
 /* The command that the program at `path` stands for; empty if that is no shim. */
 string_list shim_command(struct arena *arena, const char *path);
-
-#endif

@@ -1,7 +1,6 @@
 /* Which module defines each device symbol. Reading this decompresses all the code, so the passes
  * ask for it only when they must. */
-#ifndef RDCLINK_INPUTS_DEFINITIONS_H
-#define RDCLINK_INPUTS_DEFINITIONS_H
+#pragma once
 
 #include "base/map.h"
 #include "format/module.h"
@@ -19,12 +18,10 @@ struct import {
   const char *name;
   module_list users;
 };
-typedef VECTOR(struct import *) import_list;
+typedef ARRAY(struct import *) import_list;
 
 /* What `users` import and `defined` lacks, in order of first use. */
 import_list imports_missing(struct arena *arena, module_list users, const struct map *defined);
 /* Adds a user to the import called `name`. */
 void import_add(struct arena *arena, import_list *imports, struct map *by_name, const char *name,
                 const struct module *user);
-
-#endif

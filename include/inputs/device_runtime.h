@@ -1,6 +1,5 @@
 /* libcudadevrt.a: the one module behind launches from the device and grid synchronization. */
-#ifndef RDCLINK_INPUTS_DEVICE_RUNTIME_H
-#define RDCLINK_INPUTS_DEVICE_RUNTIME_H
+#pragma once
 
 #include "inputs/gather.h"
 #include "toolkit/toolkit.h"
@@ -21,5 +20,3 @@ const struct module *device_runtime_module(struct device_runtime *runtime);
 /* Its `struct device_symbol` of that name: a definition, or what it needs of the driver. Or NULL.
  */
 const struct device_symbol *device_runtime_symbol(struct device_runtime *runtime, const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* The first pass: finds and reads what the link line names, and the libraries behind those. */
-#ifndef RDCLINK_INPUTS_GATHER_H
-#define RDCLINK_INPUTS_GATHER_H
+#pragma once
 
 #include "inputs/library.h"
 #include "inputs/request.h"
@@ -38,14 +37,14 @@ struct member {
 struct inputs {
   uint16_t machine;
   module_list modules; /* of objects and archives, in the order of the line */
-  VECTOR(struct member) members;
+  ARRAY(struct member) members;
   struct map covers; /* see inputs_cover */
   bool has_own_link; /* rdclink made such a link */
   bool has_apart;    /* `code` leaves out libraries that the driver will link */
   library_list named;
   struct library_set libraries;
-  VECTOR(struct library_code) code; /* of those that an image may hold, sorted by name */
-  VECTOR(struct gathered) gathered;
+  ARRAY(struct library_code) code; /* of those that an image may hold, sorted by name */
+  ARRAY(struct gathered) gathered;
   unit_list objects;     /* all but the device runtime's */
   const char *devrt;     /* libcudadevrt.a, if the line names it */
   bool devrt_is_whole;   /* under --whole-archive */
@@ -61,5 +60,6 @@ struct inputs *inputs_gather(struct context *context, const struct request *requ
 enum cover inputs_cover(const struct inputs *inputs, const char *id);
 /* Whether the host link needs anything from rdclink. */
 bool inputs_need_linking(const struct inputs *inputs, const struct request *request);
-
-#endif
+/* "shared" or "static" if the files bring RDC to a link, and otherwise NULL. It reads no device
+ * code, so a build system can ask about every library that it imports. */
+const char *inputs_kind_of_code(struct context *context, string_list paths);

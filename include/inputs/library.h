@@ -1,6 +1,5 @@
 /* Linked files, which are shared libraries and programs, and what they depend on. */
-#ifndef RDCLINK_INPUTS_LIBRARY_H
-#define RDCLINK_INPUTS_LIBRARY_H
+#pragma once
 
 #include "base/context.h"
 #include "base/map.h"
@@ -16,7 +15,7 @@ enum library_kind {
 };
 enum cudart_kind { CUDART_NONE, CUDART_STATIC, CUDART_SHARED };
 
-typedef VECTOR(const struct library *) library_list;
+typedef ARRAY(const struct library *) library_list;
 
 struct library {
   const char *path; /* as found */
@@ -38,7 +37,7 @@ struct library {
 
 /* The libraries of one link or process, each once. Starts zeroed. */
 struct library_set {
-  VECTOR(struct library *) all; /* only libraries_follow changes them */
+  ARRAY(struct library *) all; /* only libraries_follow changes them */
   struct map by_identity, by_file;
   struct map without_soname; /* by file name, for a dependency that no folder has */
   string_list ignored;       /* see is_ignored: these count as plain */
@@ -63,6 +62,8 @@ library_list libraries_reach(struct arena *arena, library_list roots, bool for_i
 bool library_involves_rdc(const struct library *library);
 /* Whether its table has its device symbols, so that its code need not be unpacked for them. */
 bool library_lists_symbols(const struct library *library);
+/* Whether release 1.0.0 linked it. Its registration code can share a link with no other. */
+bool library_is_outdated(const struct library *library);
 bool library_is_separate(const struct library *library);
 bool library_is_cudart(const char *file);
 enum cudart_kind library_cudart(struct arena *arena, const struct library *library);
@@ -78,5 +79,3 @@ bool library_hides_module(struct arena *arena, const struct library *library,
                           const struct module *module);
 /* Whether it takes the symbol's address from the loader, so that another binary can supply it. */
 bool library_asks_loader(struct arena *arena, const struct library *library, const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* The device code of a linked file: from its companion if that matches, or else from itself. */
-#ifndef RDCLINK_INPUTS_LIBRARY_CODE_H
-#define RDCLINK_INPUTS_LIBRARY_CODE_H
+#pragma once
 
 #include "inputs/library.h"
 
@@ -18,5 +17,3 @@ module_list library_use_archive(struct context *context, const struct library *l
 symbol_list linked_code_symbols(struct arena *arena, const struct elf_file *file);
 /* Whether the binary of a table holds this module itself. */
 bool table_module_is_own(uint32_t flags);
-
-#endif

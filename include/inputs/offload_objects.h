@@ -1,6 +1,5 @@
 /* Objects with CUDA code in clang's new offload format, which only clang can link. */
-#ifndef RDCLINK_INPUTS_OFFLOAD_OBJECTS_H
-#define RDCLINK_INPUTS_OFFLOAD_OBJECTS_H
+#pragma once
 
 #include "inputs/gather.h"
 #include "inputs/search.h"
@@ -14,5 +13,3 @@ struct offload_objects {
  * say of the others if there is an image, which lacks them. */
 string_list offload_objects_refuse(struct search *search, const struct inputs *inputs,
                                    struct offload_objects objects);
-
-#endif

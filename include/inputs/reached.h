@@ -1,7 +1,6 @@
 /* The second half of gathering, which only a link with work to do needs: the device code of the
  * libraries that the line reaches. */
-#ifndef RDCLINK_INPUTS_REACHED_H
-#define RDCLINK_INPUTS_REACHED_H
+#pragma once
 
 #include "inputs/gather.h"
 
@@ -10,5 +9,3 @@ void inputs_read_libraries(struct context *context, const struct request *reques
                            struct inputs *inputs);
 /* None for a library that is not in `code`. */
 module_list inputs_modules_of(const struct inputs *inputs, const struct library *library);
-
-#endif

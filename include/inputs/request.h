@@ -1,6 +1,5 @@
 /* What the user asked for: rdclink's options, nvcc's, and the link line. */
-#ifndef RDCLINK_INPUTS_REQUEST_H
-#define RDCLINK_INPUTS_REQUEST_H
+#pragma once
 
 #include "host/nvcc_line.h"
 #include "inputs/role.h"
@@ -13,18 +12,18 @@ enum delivery {
 };
 
 struct request {
-  const struct role *role;
+  struct role role;
   enum delivery delivery;
   const char *binary;  /* that the object will be linked into; NULL if not known */
   string_list command; /* the wrapped one, as given */
   struct link_line line;
   struct device_options device;
   bool no_rpath, no_cache, explain_cache, empty_rules;
-  bool jit; /* export the entry point for code that is compiled at run time */
+  bool jit;               /* export the entry point for code that is compiled at run time */
+  bool host_link_follows; /* this is a device link, and rdclink will also wrap the host link */
+  string_list spares;     /* inputs for a device link that lacks a symbol without them */
   const char *nvcc, *depfile, *group, *keep_object; /* NULL for none */
   string_list companions;                           /* "library=archive" */
   string_list ignored;                              /* see is_ignored */
   string_list host_compiler;                        /* with its flags; empty if not known */
 };
-
-#endif

@@ -1,27 +1,24 @@
 /* What the output of a link is. The command decides it once, and the passes ask its traits. */
-#ifndef RDCLINK_INPUTS_ROLE_H
-#define RDCLINK_INPUTS_ROLE_H
+#pragma once
 
 #include <stdbool.h>
 
 struct role {
   bool is_library;
-  bool needs_image;   /* otherwise it is packed, and joins the image of another binary */
-  bool has_companion; /* something will link against it */
-  bool is_plugin;     /* its kernels and variables are its own business */
-
+  bool is_resolved; /* --resolve */
+  bool is_plugin;   /* its kernels and variables are its own business */
   bool is_separate; /* it stays out of the images of its users */
   bool is_member;   /* of a group */
   bool is_group;    /* it holds nothing but the image of its members */
 };
 
-/* --resolve, --plugin, --separate and --group. */
-struct role_options {
-  bool resolve, plugin, separate, member;
-};
+/* Otherwise it is packed, and joins the image of another binary. */
+static inline bool role_needs_image(struct role role) {
+  const bool is_asked_for = role.is_resolved || role.is_plugin || role.is_separate;
+  return !role.is_member && (is_asked_for || role.is_group || !role.is_library);
+}
 
-const struct role *role_of_program(struct role_options options);
-const struct role *role_of_library(struct role_options options);
-const struct role *role_of_group(void);
-
-#endif
+/* Something will link against it. */
+static inline bool role_has_companion(struct role role) {
+  return role.is_library && !role.is_group && (role.is_member || !role.is_plugin);
+}

@@ -1,6 +1,5 @@
 /* Where the host linker would look for libraries. */
-#ifndef RDCLINK_INPUTS_SEARCH_H
-#define RDCLINK_INPUTS_SEARCH_H
+#pragma once
 
 #include "host/driver_plan.h"
 #include "inputs/library.h"
@@ -30,5 +29,3 @@ string_list search_folders(const struct search *search, uint16_t machine);
 /* The folders for what the named libraries need. */
 struct library_search search_for_dependencies(struct search *search, uint16_t machine,
                                               library_list named);
-
-#endif

@@ -1,6 +1,5 @@
 /* Inputs that nvcc must compile before they can be linked. */
-#ifndef RDCLINK_INPUTS_SOURCES_H
-#define RDCLINK_INPUTS_SOURCES_H
+#pragma once
 
 #include "base/context.h"
 #include "inputs/request.h"
@@ -11,5 +10,3 @@
 bool sources_compile(struct context *context, struct link_line *line, string_list compile,
                      bool for_host_link);
 bool line_has_sources(const struct link_line *line);
-
-#endif

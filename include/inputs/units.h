@@ -1,6 +1,5 @@
 /* The ELF files that a path holds: itself, or the members of an archive. */
-#ifndef RDCLINK_INPUTS_UNITS_H
-#define RDCLINK_INPUTS_UNITS_H
+#pragma once
 
 #include "format/module.h"
 
@@ -8,7 +7,7 @@ struct unit {
   const char *name; /* "a.o", or "libfoo.a(a.o)" */
   struct elf_file elf;
 };
-typedef VECTOR(struct unit) unit_list;
+typedef ARRAY(struct unit) unit_list;
 
 /* Appends the 64-bit ELF members; other members are passed over. With `wanted`, so is an archive
  * whose index has no such symbol. The members of a thin archive are added to `files`. A problem
@@ -16,5 +15,3 @@ typedef VECTOR(struct unit) unit_list;
 problem units_read(struct arena *arena, const char *path, struct bytes contents, const char *wanted,
                    unit_list *units, string_list *files);
 problem units_of_file(struct arena *arena, const char *path, unit_list *units);
-
-#endif

@@ -1,8 +1,7 @@
 /* A link takes every member of an archive that has RDC, as nvlink does. When that fails, it is
  * worth finding out which of them nothing uses: the host linker would never have looked at those.
  */
-#ifndef RDCLINK_INPUTS_UNUSED_MEMBERS_H
-#define RDCLINK_INPUTS_UNUSED_MEMBERS_H
+#pragma once
 
 #include "inputs/gather.h"
 
@@ -19,5 +18,3 @@ const struct tracing *host_use_trace(struct arena *arena, const struct request *
 /* Whether that comes to name this device variable, other than to register it. */
 bool host_may_set(const struct tracing *tracing, const struct inputs *inputs,
                   const struct module *module, const char *variable);
-
-#endif

@@ -1,6 +1,5 @@
 /* The last pass: hands over what the link has made. Each function returns the exit status. */
-#ifndef RDCLINK_LINK_DELIVER_H
-#define RDCLINK_LINK_DELIVER_H
+#pragma once
 
 #include "link/link.h"
 
@@ -11,6 +10,8 @@ struct products {
 
 /* deliver_files.c */
 int deliver_files(const struct link *link, const struct products *products);
+/* In the place of a device link that is left to the host link. */
+int deliver_empty_object(const struct link *link);
 /* Writes the depfile of the request, if it has one. */
 bool depfile_emit(const struct link *link, const char *target);
 
@@ -24,5 +25,3 @@ int deliver_group(const struct link *link, const struct products *products);
 /* Writes a depfile, and warns of the names that it lacks. */
 bool depfile_save(struct context *context, const char *path, struct bytes text,
                   string_list left_out);
-
-#endif

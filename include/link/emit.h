@@ -1,10 +1,7 @@
 /* Writes the object: the registration code, the table, and the image if there is one. */
-#ifndef RDCLINK_LINK_EMIT_H
-#define RDCLINK_LINK_EMIT_H
+#pragma once
 
 #include "link/image.h"
 
 /* Empty after an error. */
 bytes_list object_emit(const struct link *link);
-
-#endif

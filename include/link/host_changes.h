@@ -1,6 +1,5 @@
 /* What the host link needs besides rdclink's object, above all one shared cudart. */
-#ifndef RDCLINK_LINK_HOST_CHANGES_H
-#define RDCLINK_LINK_HOST_CHANGES_H
+#pragma once
 
 #include "host/edit.h"
 #include "link/link.h"
@@ -10,5 +9,3 @@
 bool host_changes_decide(const struct link *link, const char *object, struct host_edits *edits);
 /* The libcudart.so that goes with the inputs, or NULL after an error. */
 const char *shared_cudart_find(const struct link *link);
-
-#endif

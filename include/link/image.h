@@ -1,6 +1,5 @@
 /* Links the selected modules for each architecture, and joins the results into one fatbin. */
-#ifndef RDCLINK_LINK_IMAGE_H
-#define RDCLINK_LINK_IMAGE_H
+#pragma once
 
 #include "link/link.h"
 
@@ -10,9 +9,7 @@ struct image {
   string_list dropped; /* the kernels that this cost */
 };
 
-/* NULL after an error. */
-const struct image *image_link(const struct link *link, arch_list archs);
-/* Whether an image would link, found out without a word to the user. */
-bool image_is_possible(const struct link *link, arch_list archs);
-
-#endif
+/* NULL after an error, or with `failure` filled in, of which nothing is said. */
+const struct image *image_link(const struct link *link, arch_list archs, struct failure *failure);
+/* Reports the link's `failure`, if it has one. */
+void image_explain_failure(const struct link *link);

@@ -1,11 +1,8 @@
 /* The whole of a link, for link, pack, group and wrap alike. */
-#ifndef RDCLINK_LINK_PIPELINE_H
-#define RDCLINK_LINK_PIPELINE_H
+#pragma once
 
 #include "base/context.h"
 #include "inputs/request.h"
 
 /* Returns the exit status. */
 int link_run(struct context *context, const struct request *request);
-
-#endif

@@ -1,13 +1,10 @@
 /* The registration code, as the object that a table is added to. rdclink carries it compiled for
  * its own machine, and as source for the other. */
-#ifndef RDCLINK_LINK_RUNTIME_OBJECT_H
-#define RDCLINK_LINK_RUNTIME_OBJECT_H
+#pragma once
 
 #include "base/context.h"
 #include "format/elf_writer.h"
 
-/* `compiler` is the host compiler with its flags, or empty. */
+/* `compiler` is the host compiler with its flags, or empty. src/runtime/alone.c says who is. */
 bool runtime_object_load(struct context *context, uint16_t machine, string_list compiler,
-                         struct object *object);
-
-#endif
+                         bool is_alone, struct object *object);

@@ -1,6 +1,5 @@
 /* Chooses the modules of the image, and those of this binary's table. */
-#ifndef RDCLINK_LINK_SELECT_H
-#define RDCLINK_LINK_SELECT_H
+#pragma once
 
 #include "inputs/device_runtime.h"
 
@@ -9,7 +8,7 @@ struct choice {
   const struct module *module;
   uint32_t flags;
 };
-typedef VECTOR(struct choice) choice_list;
+typedef ARRAY(struct choice) choice_list;
 
 /* A copy of a module whose variables stay in the library that nvcc linked. */
 static inline bool choice_is_borrowed(struct choice choice) {
@@ -35,5 +34,3 @@ const struct selection *modules_select(struct context *context, const struct req
                                        const struct inputs *inputs, const struct toolkit *toolkit);
 /* The modules of the table that the binary holds itself, which its companion repeats. */
 module_list selection_own_modules(struct arena *arena, const struct selection *selection);
-
-#endif

@@ -1,6 +1,5 @@
 /* The part of a table from which the planner works: what each module defines, needs and uses. */
-#ifndef RDCLINK_LINK_TABLE_SYMBOLS_H
-#define RDCLINK_LINK_TABLE_SYMBOLS_H
+#pragma once
 
 #include "link/link.h"
 #include "link/table_writer.h"
@@ -8,5 +7,3 @@
 /* Also sets the header's identity and architectures. */
 void table_symbols_add(const struct link *link, struct table_writer *table,
                        struct rdclink_table_v2 *header);
-
-#endif

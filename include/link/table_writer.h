@@ -1,7 +1,6 @@
 /* Lays out a table in an object. The table is read-only and needs no relocation at load time: what
  * lies outside it is reached by distances, which the host linker fills in. */
-#ifndef RDCLINK_LINK_TABLE_WRITER_H
-#define RDCLINK_LINK_TABLE_WRITER_H
+#pragma once
 
 #include "abi/table_v2.h"
 #include "base/map.h"
@@ -25,5 +24,3 @@ void table_fill(struct table_writer *writer, size_t position, const void *value,
 /* These make the distance at `position`. */
 void table_refer(struct table_writer *writer, size_t position, uint32_t symbol, uint64_t offset);
 void table_refer_to_copy(struct table_writer *writer, size_t position, bytes_list fatbin);
-
-#endif

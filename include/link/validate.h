@@ -1,10 +1,9 @@
 /* Refuses inputs that cannot make a sound binary, before any work is done. */
-#ifndef RDCLINK_LINK_VALIDATE_H
-#define RDCLINK_LINK_VALIDATE_H
+#pragma once
 
 #include "inputs/gather.h"
 
 void inputs_validate(struct context *context, const struct request *request,
                      const struct inputs *inputs);
-
-#endif
+/* The objects with RDC that were compiled without -fPIC. */
+string_list inputs_only_for_programs(struct arena *arena, const struct inputs *inputs);

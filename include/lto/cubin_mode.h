@@ -1,7 +1,6 @@
 /* How ptxas compiles a piece: as relocatable code, or as a whole program that can still be linked.
  */
-#ifndef RDCLINK_LTO_CUBIN_MODE_H
-#define RDCLINK_LTO_CUBIN_MODE_H
+#pragma once
 
 #include "lto/tool_flags.h"
 
@@ -11,5 +10,3 @@ bool cubin_mode_can_be_whole(const struct lto_flags *flags, struct arch arch);
 problem cubin_mode_check(struct bytes cubin);
 /* nvlink's messages, without its warning about what that check has ruled out. */
 const char *cubin_mode_filter(struct arena *arena, const char *messages);
-
-#endif

@@ -1,7 +1,6 @@
 /* Divides a program into parts. Each is optimized by itself, from just the modules that it reaches.
  */
-#ifndef RDCLINK_LTO_PARTITION_H
-#define RDCLINK_LTO_PARTITION_H
+#pragma once
 
 #include "lto/program.h"
 
@@ -13,11 +12,9 @@ struct lto_part {
   bool serves_machine_code; /* so the optimizer must keep what is visible */
   const char *label;        /* "a.cu in liba.so, and 2 more" */
 };
-typedef VECTOR(struct lto_part) lto_part_list;
+typedef ARRAY(struct lto_part) lto_part_list;
 
 /* `limit` is the most parts, or 0 for one for each module. */
 lto_part_list lto_partition(struct arena *arena, const struct lto_program *program, size_t limit);
 /* nvlink's options that name what the part keeps, as the text of a file. */
 struct bytes lto_part_selection(struct arena *arena, const struct lto_part *part);
-
-#endif

@@ -1,6 +1,5 @@
 /* Cuts the optimized PTX of a part into pieces for ptxas, which link with those of other parts. */
-#ifndef RDCLINK_LTO_PIECES_H
-#define RDCLINK_LTO_PIECES_H
+#pragma once
 
 #include "lto/partition.h"
 
@@ -18,7 +17,7 @@ struct lto_piece {
   const char *label;
   enum closure closure;
 };
-typedef VECTOR(struct lto_piece) lto_piece_list;
+typedef ARRAY(struct lto_piece) lto_piece_list;
 
 struct lto_cutting {
   const struct lto_program *program;
@@ -31,5 +30,3 @@ struct lto_cutting {
 /* Fails if the PTX is not as the plan expects. */
 problem lto_pieces_cut(struct arena *arena, const struct lto_cutting *cutting, struct bytes ptx,
                        lto_piece_list *pieces);
-
-#endif

@@ -1,7 +1,6 @@
 /* Gives a piece the offsets that its constants have in the image, so that it needs no relocations
  * for them. */
-#ifndef RDCLINK_LTO_PLACEMENT_H
-#define RDCLINK_LTO_PLACEMENT_H
+#pragma once
 
 #include "base/map.h"
 #include "base/text.h"
@@ -17,5 +16,3 @@ struct placement placement_read(struct arena *arena, struct bytes linked);
 struct bytes placement_apply(struct arena *arena, struct placement *placement, struct bytes ptx);
 /* Whether this link has each constant that was placed at the same offset. */
 bool placement_holds(struct arena *arena, const struct placement *placement, struct bytes linked);
-
-#endif

@@ -1,9 +1,8 @@
 /* The symbols of all the modules of one link, resolved as nvlink would, and how parts may share
  * each. */
-#ifndef RDCLINK_LTO_PROGRAM_H
-#define RDCLINK_LTO_PROGRAM_H
+#pragma once
 
-#include "format/ptx_outline.h"
+#include "format/ptx/outline.h"
 #include "nvlink/link_job.h"
 
 enum sharing {
@@ -16,7 +15,7 @@ enum sharing {
 struct lto_symbol {
   const struct ptx_item *item; /* the definition that counts */
   size_t module;               /* that has it */
-  VECTOR(struct lto_symbol *) uses;
+  ARRAY(struct lto_symbol *) uses;
   enum sharing sharing;
   unsigned accesses;  /* by any module */
   bool address_taken; /* by any module */
@@ -25,7 +24,7 @@ struct lto_symbol {
   bool is_root;       /* the part of its module must define it */
   size_t index;
 };
-typedef VECTOR(struct lto_symbol *) lto_symbol_list;
+typedef ARRAY(struct lto_symbol *) lto_symbol_list;
 
 struct lto_module {
   const struct module *module;
@@ -34,8 +33,8 @@ struct lto_module {
 };
 
 struct lto_program {
-  VECTOR(struct lto_module) modules; /* those with LTO IR, in the order of the link */
-  module_list compiled;              /* the others */
+  ARRAY(struct lto_module) modules; /* those with LTO IR, in the order of the link */
+  module_list compiled;             /* the others */
   lto_symbol_list symbols;
   struct map by_name; /* visible ones before local ones */
 };
@@ -55,5 +54,3 @@ void lto_symbols_follow(struct arena *arena, lto_symbol_list *reached, bool *see
 bool lto_item_is_hidden_state(const struct ptx_item *item, unsigned accesses);
 /* Whether that depends on its accesses. */
 bool lto_item_may_be_hidden_state(const struct ptx_item *item);
-
-#endif

@@ -1,6 +1,5 @@
 /* The options that nvlink's own LTO would give its two halves. */
-#ifndef RDCLINK_LTO_TOOL_FLAGS_H
-#define RDCLINK_LTO_TOOL_FLAGS_H
+#pragma once
 
 #include "lto/program.h"
 
@@ -12,5 +11,3 @@ struct lto_flags {
 /* Tells why the options need nvlink's own link, if so. */
 problem lto_flags_find(struct arena *arena, const struct nvlink_job *link,
                        const struct lto_program *program, struct lto_flags *flags);
-
-#endif

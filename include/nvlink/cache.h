@@ -1,6 +1,5 @@
 /* Results of nvlink, by content. Whatever goes wrong here only costs time. */
-#ifndef RDCLINK_NVLINK_CACHE_H
-#define RDCLINK_NVLINK_CACHE_H
+#pragma once
 
 #include "base/context.h"
 #include "format/cache_entry.h"
@@ -17,7 +16,7 @@ struct cache_file {
   uint64_t size;
   double used; /* when, in seconds */
 };
-typedef VECTOR(struct cache_file) cache_file_list;
+typedef ARRAY(struct cache_file) cache_file_list;
 
 struct cache_totals {
   uint64_t entries, size, hits, misses;
@@ -42,5 +41,3 @@ cache_file_list cache_list(struct cache *cache);
 struct cache_totals cache_totals(struct cache *cache);
 /* Removes only what the cache itself wrote. */
 problem cache_clear(struct cache *cache);
-
-#endif

@@ -1,6 +1,5 @@
 /* The key of a job: everything that its result depends on, as tagged lines of text. */
-#ifndef RDCLINK_NVLINK_CACHE_KEY_H
-#define RDCLINK_NVLINK_CACHE_KEY_H
+#pragma once
 
 #include "nvlink/link_job.h"
 
@@ -13,5 +12,3 @@ const char *cache_key_of_parts(struct arena *arena, const struct nvlink_settings
 const char *cache_key(struct arena *arena, const struct nvlink_job *job);
 /* Prints the key, and after a miss how it differs from the nearest one in the cache. */
 void cache_key_explain(struct context *context, const struct nvlink_job *job, bool hit);
-
-#endif

@@ -2,8 +2,7 @@
  * Device LTO in parts has two more kinds, for the halves of nvlink's own LTO.
  * Each has a scratch folder of its own. The names in it are fixed, since nvlink records its command
  * in its output. */
-#ifndef RDCLINK_NVLINK_LINK_JOB_H
-#define RDCLINK_NVLINK_LINK_JOB_H
+#pragma once
 
 #include "format/module.h"
 #include "host/nvcc_line.h"
@@ -16,6 +15,7 @@ struct nvlink_settings {
   const struct device_options *options;
   uint16_t machine;
   bool lto, debug;
+  bool lto_is_whole;          /* not in parts */
   bool prune;                 /* drop what host code does not refer to */
   const struct module *devrt; /* NULL for none */
   const char *devrt_path;
@@ -46,10 +46,11 @@ struct nvlink_job {
   const char *key;    /* for the cache */
   const char *messages;
   const char *failure; /* "nvlink exited with status 1"; NULL if it worked */
+  bool gave_up_parts;  /* so it may still work whole */
   struct bytes entry;  /* of the image's fatbin; or the PTX or the cubin of a part */
   double seconds;      /* that its tools ran */
 };
-typedef VECTOR(struct nvlink_job) nvlink_job_list;
+typedef ARRAY(struct nvlink_job) nvlink_job_list;
 
 struct nvlink_job nvlink_job_create(struct arena *arena, const struct nvlink_settings *settings,
                                     module_list modules, struct arch arch);
@@ -63,9 +64,9 @@ string_list nvlink_job_fatbinary_command(struct arena *arena, const struct nvlin
 bool nvlink_job_prepare(struct context *context, const struct nvlink_job *job);
 /* The module that a file name in one of nvlink's messages stands for, or NULL. */
 const struct module *nvlink_job_module_named(const struct nvlink_job *job, const char *name);
+/* The symbols that nvlink missed. */
+string_list nvlink_job_undefined(struct arena *arena, const struct nvlink_job *job);
 /* A generous guess at what nvlink needs, in bytes. */
 int64_t nvlink_job_memory(const struct nvlink_job *job);
 /* Takes the code from the last tool's output, and removes the job's files. */
 problem nvlink_job_collect(struct context *context, struct nvlink_job *job);
-
-#endif

@@ -1,7 +1,6 @@
 /* Gets the result of every job: from the cache, from another process that is making it, or by
  * running the tools, as many at once as there are slots and the longest first. */
-#ifndef RDCLINK_NVLINK_SCHEDULE_H
-#define RDCLINK_NVLINK_SCHEDULE_H
+#pragma once
 
 #include "nvlink/link_job.h"
 
@@ -23,5 +22,3 @@ bool nvlink_job_load(struct context *context, struct nvlink_job *job);
 void schedule_store(struct schedule *schedule, const struct nvlink_job *job);
 /* Whether nvlink's message is about the inputs, so that the same inputs always get it. */
 bool nvlink_job_failure_is_lasting(const struct nvlink_job *job);
-
-#endif

@@ -1,6 +1,5 @@
 /* The options that the user gives nvlink, fatbinary and ptxas, and the files behind them. */
-#ifndef RDCLINK_NVLINK_USER_OPTIONS_H
-#define RDCLINK_NVLINK_USER_OPTIONS_H
+#pragma once
 
 #include "host/nvcc_line.h"
 
@@ -9,5 +8,3 @@ string_list user_options_anchor(struct arena *arena, string_list words);
 /* A word that may make a tool read or write a file outside the job's folder, or NULL. */
 const char *user_options_outside_file(struct arena *arena, const struct device_options *options,
                                       bool lto);
-
-#endif

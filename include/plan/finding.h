@@ -1,6 +1,4 @@
-/* What the planner has to tell the user. */
-#ifndef RDCLINK_PLAN_FINDING_H
-#define RDCLINK_PLAN_FINDING_H
+#pragma once
 
 #include "plan/graph.h"
 
@@ -12,7 +10,7 @@ enum finding_kind {
   FINDING_UNSET,     /* `node` reads `first`, a copy of `second` that nothing sets */
   FINDING_POINTER_CROSSES, /* `node` may call a function of `name` that needs `second` */
   /* With the rest, `node` is refused. */
-  FINDING_UNDEFINED,  /* `first` */
+  FINDING_UNDEFINED,  /* `first`; `name` is an outdated dependency, or NULL */
   FINDING_DUPLICATE,  /* `first` and `second` */
   FINDING_TWO_COPIES, /* of a variable: `first` and `second` */
   FINDING_FULL_BANK,
@@ -35,9 +33,9 @@ struct finding {
 };
 typedef ARRAY(struct finding) finding_array;
 
+#define finding_is_refusal(finding) ((finding)->kind >= FINDING_UNDEFINED)
+
 /* As __cxa_demangle. */
 typedef char *demangler(const char *name, char *buffer, size_t *length, int *status);
 /* One line, with the cure, for the caller to free. `demangle` may be NULL. */
 char *finding_text(const struct finding *finding, demangler *demangle);
-
-#endif

@@ -1,15 +1,13 @@
-/* The planner's picture of a process: what is loaded, who needs whom, and the links that exist. The
- * registration code draws it from memory, and `check` from files. */
-#ifndef RDCLINK_PLAN_GRAPH_H
-#define RDCLINK_PLAN_GRAPH_H
+#pragma once
 
-#include "abi/state_v2.h"
+#include "abi/table_v2.h"
 #include "plan/index.h"
 
 typedef ARRAY(struct node *) node_array;
+typedef ARRAY(struct planned_link *) link_array;
 
 enum standing {
-  STANDING_NONE, /* nothing to plan: it has no table, or is left to its own code */
+  STANDING_NONE, /* nothing to plan: it has no table */
   STANDING_FREE,
   STANDING_WAITING, /* for a symbol that nothing defines yet */
   STANDING_REFUSED,
@@ -24,21 +22,27 @@ struct node {
   const struct rdclink_table *table; /* NULL if it has none */
   const struct rdclink_table_v2 *v2; /* NULL for version 1 */
   const void *cudart;                /* equal for equal cudarts */
-  const void *const *hosts;          /* NULL if not known */
+  const void *const *hosts;          /* the host addresses of its variables; NULL if not known */
   const char *changed_library;       /* a library without a table that no longer matches */
+  const char *unreadable;            /* why its table is of no use: "is damaged" */
   bool is_program, is_global, can_bind;
-  const char *unreadable; /* why its table is of no use: "is damaged" */
+  bool is_outdated; /* the code of release 1.0.0 registers it, so it counts as having no table */
   node_array needs;
   enum standing standing;
   struct planned_link *link;
 
-  /* The planner's own. */
+  /* graph_complete fills in the rest. */
   size_t ordinal;
   struct node *root; /* whose opening loaded it */
-  uint64_t *reach;   /* bits, by ordinal: itself and its dependencies */
-  size_t reach_words, reach_count;
-  uint32_t *marks; /* for each module, and then each symbol */
-  uint32_t unit_mark, local_mark;
+  uint64_t *closure; /* bits, by ordinal: itself and its dependencies */
+  size_t closure_words, closure_size;
+};
+
+/* The __constant__ variables of a link, as bank.c counts them. Starts zeroed. */
+struct bank {
+  const struct bank *below; /* that it adds to, or NULL */
+  uint64_t size;
+  struct index counted;
 };
 
 /* One registration with cudart. Members register their kernels and variables with it, and each
@@ -58,24 +62,26 @@ struct planned_link {
   size_t old_members, old_modules;
   ARRAY(void *) replaced; /* the `real` of links whose members it took */
 
-  struct index symbols; /* of its first `indexed` modules */
+  /* What its first `indexed` modules define. */
   size_t indexed;
-  uint64_t constant_size;
+  struct index symbols;
+  struct bank bank;
 };
 
-/* Starts zeroed but for the questions. Their answers are part of the description, but costly. */
+/* Starts zeroed but for its first three fields. */
 struct load_graph {
+  /* These are part of the picture too, but cost too much to find out for every link and node. */
   bool (*is_in_use)(const struct planned_link *link);
-  bool (*has_become_global)(const struct node *node);
-  bool launches_possible; /* so it is risky to unregister a link */
+  bool (*has_become_global)(const struct node *node); /* NULL if none does */
+  bool launches_possible;                             /* so it is risky to unregister a link */
 
   node_array nodes;
-  ARRAY(struct planned_link *) changed; /* by the last plan */
-  node_array unplaced;                  /* free or waiting */
-  node_array opaque, open_holders;
+  link_array changed;         /* by the last plan */
+  node_array unplaced;        /* free or waiting */
+  node_array opaque;          /* see node_is_opaque; also the unreadable ones */
+  node_array lasting_holders; /* programs and groups, whose images wait for newcomers */
   size_t completed, indexed, placed;
   struct index names, identities, symbols;
-  uint32_t stamp, round;
   bool has_unset; /* a symbol with RDCLINK_SYMBOL_UNSET */
 };
 
@@ -87,17 +93,23 @@ struct node *graph_find(const struct load_graph *graph, const char *name);
 void graph_complete(struct load_graph *graph);
 /* Makes it a member, and takes it from no link. */
 void graph_place(struct load_graph *graph, struct node *node, struct planned_link *link);
-/* For marks. It and the next two numbers are above all that were used before. */
-static inline uint32_t graph_new_stamp(struct load_graph *graph) { return graph->stamp += 3; }
 void graph_free(struct load_graph *graph);
 void planned_link_free(struct planned_link *link);
+bool nodes_include(node_array nodes, const struct node *node);
+void links_add_once(link_array *links, struct planned_link *link);
+const char *name_of_file(const char *path);
 
 bool node_reaches(const struct node *user, const struct node *dependency);
 bool node_is_unplaced(const struct node *node);
 /* Its symbols are unknown, so it is taken to use all of its dependencies. */
 bool node_is_opaque(const struct node *node);
 bool node_has_flag(const struct node *node, uint32_t flags);
+bool node_has_v2_flag(const struct node *node, uint32_t flags);
+/* The rdclink_code_flag bits that any of its modules has. */
+uint32_t node_code_flags(struct node *node);
 const struct rdclink_image *node_image(const struct node *node);
+/* Whether it has an image, of nothing but its own modules. */
+bool node_image_stands_alone(const struct node *node);
 
 const struct rdclink_module *place_module(struct place place);
 /* Empty for an opaque node. */
@@ -105,15 +117,19 @@ const struct rdclink_code *place_code(struct place place);
 const struct rdclink_symbol *place_symbol(struct place place);
 /* Of its symbol, or else the id of its module. */
 const char *place_name(struct place place);
-bool place_has_fatbin(struct place place);
+#define place_of_node(of) ((struct place){of, WHOLE, WHOLE})
+#define place_of_module(of) ((struct place){(of).node, (of).module, WHOLE})
+#define place_has_fatbin(place) (place_module(place)->wrapper || place_module(place)->copy)
 /* Equal for modules that a link needs only one of. */
-uint64_t place_module_key(struct place place);
+#define place_module_key(place) (place_module(place)->hash.low)
+/* As in MODULE_IS(place, STATEFUL). */
+#define MODULE_IS(place, flag) ((place_module(place)->flags & RDCLINK_MODULE_##flag) != 0)
+#define CODE_IS(place, flag) ((place_code(place)->flags & RDCLINK_CODE_##flag) != 0)
+#define SYMBOL_IS(place, flag) ((place_symbol(place)->flags & (RDCLINK_SYMBOL_##flag)) != 0)
 
-#define EACH_MODULE(each, of)                                                                      \
-  for (struct place each = {of, 0, WHOLE}; each.module < each.node->table->modules.count;          \
+#define EACH_MODULE(each, of)                                                             \
+  for (struct place each = {of, 0, WHOLE}; each.module < each.node->table->modules.count; \
        each.module++)
-#define EACH_SYMBOL(each, of)                                                                      \
-  for (struct place each = {(of).node, (of).module, place_code(of)->first_symbol};                 \
+#define EACH_SYMBOL(each, of)                                                      \
+  for (struct place each = {(of).node, (of).module, place_code(of)->first_symbol}; \
        each.symbol < place_code(of)->first_symbol + place_code(of)->symbol_count; each.symbol++)
-
-#endif

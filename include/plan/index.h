@@ -1,6 +1,4 @@
-/* From a 64-bit key to places in the loaded code, in the order in which they were added. */
-#ifndef RDCLINK_PLAN_INDEX_H
-#define RDCLINK_PLAN_INDEX_H
+#pragma once
 
 #include "plan/array.h"
 
@@ -31,8 +29,6 @@ const struct index_entry *index_first(const struct index *index, uint64_t key);
 void index_free(struct index *index);
 
 /* The index must not grow meanwhile. */
-#define EACH_ENTRY(entry, index, key)                                                              \
-  for (const struct index_entry *entry = index_first(index, key); entry;                           \
+#define EACH_ENTRY(entry, index, key)                                    \
+  for (const struct index_entry *entry = index_first(index, key); entry; \
        entry = entry->next ? &(index)->entries.items[entry->next - 1] : NULL)
-
-#endif

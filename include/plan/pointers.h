@@ -1,15 +1,14 @@
-/* Whether the address of a function is good in another link. */
-#ifndef RDCLINK_PLAN_POINTERS_H
-#define RDCLINK_PLAN_POINTERS_H
+#pragma once
 
-#include "plan/walk.h"
+#include "plan/reach.h"
 
-/* What a function behind a pointer would get wrong, if the walk became a late link. Sets `constant`
- * to one that variants would put right, if it has none. This spoils the walk's marks. */
-struct finding pointers_obstacle(const struct walk *walk, struct place *constant);
-/* Warns where a newcomer and a relative in another link are surely meant to exchange such pointers.
- */
-void pointers_find_crossing(struct load_graph *graph, struct node *newcomer,
-                            finding_array *findings);
+/* What ties functions to their link. Each is a place without a node if there is none. */
+struct ties {
+  struct place lasting;  /* nothing can be done about it */
+  struct place constant; /* a variant would move it to global memory */
+};
 
-#endif
+/* Of the functions that pointers may lead to across the border, if `reach` became a late link. */
+struct ties pointers_across_binding(const struct reach *reach);
+/* What ties the functions whose address a placed binary takes. */
+struct place pointers_tie_of(struct load_graph *graph, struct node *node);

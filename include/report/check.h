@@ -1,6 +1,5 @@
 /* Works out from finished files what the loader and the registration code would do with them. */
-#ifndef RDCLINK_REPORT_CHECK_H
-#define RDCLINK_REPORT_CHECK_H
+#pragma once
 
 #include "report/survey.h"
 
@@ -26,8 +25,8 @@ struct driver_link {
 struct audit {
   struct context *context;
   const struct survey *survey;
-  VECTOR(struct binary) binaries;
-  VECTOR(struct driver_link) driver_links;
+  ARRAY(struct binary) binaries;
+  ARRAY(struct driver_link) driver_links;
 };
 
 /* Reports each finding as an error. `gpus` may be empty. */
@@ -52,5 +51,3 @@ bool nvcc_link_is_used(const struct audit *audit, const struct binary *link);
 void check_registration(const struct audit *audit);
 /* check_sharing.c: what must exist once in a process */
 void check_sharing(const struct audit *audit);
-
-#endif

@@ -1,6 +1,5 @@
 /* What files hold, on stdout: for people, as JSON, or as a graph for Graphviz. */
-#ifndef RDCLINK_REPORT_INSPECT_H
-#define RDCLINK_REPORT_INSPECT_H
+#pragma once
 
 #include "report/survey.h"
 
@@ -9,5 +8,3 @@ void inspect_json(struct arena *arena, const struct survey *survey);
 void inspect_dot(struct arena *arena, const struct survey *survey);
 /* Returns whether any symbol has this name, mangled or not. */
 bool why_print(struct context *context, const struct survey *survey, const char *name);
-
-#endif

@@ -1,7 +1,6 @@
 /* Reads files for a report, and finds their libraries as the loader would. Nothing is loaded or
  * run. */
-#ifndef RDCLINK_REPORT_SURVEY_H
-#define RDCLINK_REPORT_SURVEY_H
+#pragma once
 
 #include "inputs/library.h"
 
@@ -15,7 +14,7 @@ struct subject {
   const struct library *library; /* NULL unless it is a linked file */
   bool named;                    /* by the user; otherwise found as a dependency */
 };
-typedef VECTOR(struct subject) subject_list;
+typedef ARRAY(struct subject) subject_list;
 
 struct survey {
   string_list global;    /* the named files that are opened with RTLD_GLOBAL */
@@ -29,5 +28,3 @@ struct survey {
 struct survey *survey_read(struct context *context, string_list paths);
 /* The subject's image if rdclink made it, or NULL. */
 const struct table *subject_image(const struct subject *subject);
-
-#endif

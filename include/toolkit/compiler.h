@@ -1,6 +1,5 @@
 /* Runs compilers and host links, and finds what they would find. */
-#ifndef RDCLINK_TOOLKIT_COMPILER_H
-#define RDCLINK_TOOLKIT_COMPILER_H
+#pragma once
 
 #include "base/context.h"
 
@@ -19,5 +18,6 @@ string_list system_library_folders(struct arena *arena, uint16_t machine, const 
 string_list environment_folders(struct arena *arena, const char *variable);
 /* Those of ld.so.conf. */
 string_list loader_folders(struct arena *arena, const char *sysroot);
-
-#endif
+/* The folder that a run path must gain for the loader to find this library; NULL for none. */
+const char *run_path_for(struct arena *arena, const char *library, uint16_t machine,
+                         const char *sysroot, string_list run_path);

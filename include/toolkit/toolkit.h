@@ -1,6 +1,5 @@
 /* The CUDA toolkit: where its programs and libraries are. */
-#ifndef RDCLINK_TOOLKIT_TOOLKIT_H
-#define RDCLINK_TOOLKIT_TOOLKIT_H
+#pragma once
 
 #include "base/context.h"
 #include "format/arch.h"
@@ -25,5 +24,5 @@ const char *toolkit_release(struct context *context, const struct toolkit *toolk
 /* Adds the architectures that `all`, `all-major` or `native` stands for. Runs nvcc. */
 bool toolkit_expand_archs(struct context *context, const struct toolkit *toolkit,
                           const char *keyword, arch_list *archs);
-
-#endif
+/* What a compile with RDC should be given, as far as this nvcc takes it. `seed` may be NULL. */
+string_list toolkit_rdc_flags(struct context *context, const char *nvcc, const char *seed);

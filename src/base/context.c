@@ -37,12 +37,12 @@ static void print(const struct context *context, struct style style, const char 
     fputs(line, stderr);
 }
 
-#define PRINT(...)                                                                                 \
-  do {                                                                                             \
-    va_list arguments;                                                                             \
-    va_start(arguments, format);                                                                   \
-    print(context, (struct style){__VA_ARGS__}, format, arguments);                                \
-    va_end(arguments);                                                                             \
+#define PRINT(...)                                                  \
+  do {                                                              \
+    va_list arguments;                                              \
+    va_start(arguments, format);                                    \
+    print(context, (struct style){__VA_ARGS__}, format, arguments); \
+    va_end(arguments);                                              \
   } while (0)
 
 bool diag_error(struct context *context, const char *format, ...) {

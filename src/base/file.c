@@ -57,7 +57,7 @@ static problem write_and_close(int descriptor, bytes_list pieces) {
   FILE *file = fdopen(descriptor, "w");
   if (!file) return strerror(errno);
   int failure = 0;
-  FOR_EACH (piece, pieces)
+  EACH (piece, pieces)
     if (!failure && piece->size && fwrite(piece->data, piece->size, 1, file) != 1) failure = errno;
   if (fclose(file) != 0 && !failure) failure = errno;
   return failure ? strerror(failure) : NULL;
@@ -131,8 +131,7 @@ static void remove_folder(void *folder) { nftw(folder, remove_entry, 8, FTW_DEPT
 
 const char *scratch_path(struct context *context, const char *name) {
   if (!context->scratch) {
-    const char *parent = getenv("TMPDIR");
-    if (!parent || !*parent) parent = P_tmpdir;
+    const char *parent = setting("TMPDIR") ? setting("TMPDIR") : P_tmpdir;
     char *folder = text_format(context->arena, "%s/rdclink-XXXXXX", parent);
     if (!mkdtemp(folder)) {
       diag_error(context, "cannot make a temporary folder in %s: %s", parent, strerror(errno));

@@ -20,7 +20,7 @@ void command_print(struct context *context, string_list command) {
   static const char plain[] =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@";
   struct buffer line = {.arena = context->arena};
-  FOR_EACH (word, command) {
+  EACH (word, command) {
     const char *space = word == command.items ? "" : " ";
     if (**word && !(*word)[strspn(*word, plain)])
       buffer_format(&line, "%s%s", space, *word);
@@ -118,16 +118,16 @@ void jobs_wait(struct context *context, job_list jobs, int milliseconds) {
   struct pollfd *polled = arena_alloc(context->arena, (jobs.count + 1) * sizeof *polled);
   nfds_t count = 0;
   polled[count++] = (struct pollfd){interrupt_descriptor(), POLLIN, 0};
-  FOR_EACH (job, jobs)
+  EACH (job, jobs)
     if ((*job)->process) polled[count++] = (struct pollfd){(*job)->pipe, POLLIN, 0};
   if (!interrupt_signal()) poll(polled, count, milliseconds);
   char wakeups[64];
   while (read(interrupt_descriptor(), wakeups, sizeof wakeups) > 0) continue;
-  FOR_EACH (job, jobs)
+  EACH (job, jobs)
     if ((*job)->process) reap(*job);
   if (!interrupt_signal()) return;
   interrupt_stop_children();
-  FOR_EACH (job, jobs) (*job)->process = 0;
+  EACH (job, jobs) (*job)->process = 0;
 }
 
 bool job_run(struct context *context, struct job *job) {

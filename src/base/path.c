@@ -66,7 +66,7 @@ bool path_is_same(const char *one, const char *other) {
 }
 
 const char *path_search(struct arena *arena, string_list folders, const char *name) {
-  FOR_EACH (folder, folders) {
+  EACH (folder, folders) {
     const char *path = path_join(arena, *folder, name);
     if (path_is_file(path)) return path;
   }
@@ -76,8 +76,7 @@ const char *path_search(struct arena *arena, string_list folders, const char *na
 const char *path_find_program(struct arena *arena, const char *name) {
   if (strchr(name, '/')) return path_is_program(name) ? name : NULL;
   const char *variable = getenv("PATH");
-  const string_list folders = text_split(arena, variable ? variable : "/usr/bin:/bin", ':');
-  FOR_EACH (folder, folders) {
+  EACH (folder, text_split(arena, variable ? variable : "/usr/bin:/bin", ':')) {
     const char *path = text_format(arena, "%s/%s", **folder ? *folder : ".", name);
     if (path_is_program(path)) return path;
   }

@@ -18,8 +18,7 @@ static int64_t available_memory(struct arena *arena) {
 
 static const char *jobserver_address(struct arena *arena) {
   const char *flags = getenv("MAKEFLAGS"), *address = NULL;
-  const string_list words = text_split(arena, flags ? flags : "", ' ');
-  FOR_EACH (word, words)
+  EACH (word, text_split(arena, flags ? flags : "", ' '))
     if (text_starts(*word, "--jobserver-auth=") || text_starts(*word, "--jobserver-fds="))
       address = strchr(*word, '=') + 1;
   return address;

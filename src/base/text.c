@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 char *text_vformat(struct arena *arena, const char *format, va_list arguments) {
@@ -41,14 +42,28 @@ bool text_ends(const char *text, const char *suffix) {
   return length >= tail && text_equal(text + length - tail, suffix);
 }
 
-bool text_among(const char *word, const char *words) {
-  const size_t length = strlen(word);
+static bool lists_word(const char *words, const char *word, size_t length) {
   while (*words) {
     const size_t each = strcspn(words, " ");
     if (each == length && memcmp(words, word, length) == 0) return true;
     words += each + (words[each] == ' ');
   }
   return false;
+}
+
+bool text_among(const char *word, const char *words) {
+  return lists_word(words, word, strlen(word));
+}
+
+bool option_among(const char *word, const char *names, const char **value) {
+  const size_t length = strcspn(word, "=");
+  *value = word[length] ? word + length + 1 : NULL;
+  return lists_word(names, word, length);
+}
+
+const char *setting(const char *variable) {
+  const char *value = getenv(variable);
+  return value && *value ? value : NULL;
 }
 
 string_list text_split(struct arena *arena, const char *text, char separator) {
@@ -64,7 +79,7 @@ string_list text_split(struct arena *arena, const char *text, char separator) {
 char *text_join(struct arena *arena, string_list list, const char *separator) {
   struct buffer joined = {.arena = arena};
   buffer_add(&joined, NULL, 0);
-  FOR_EACH (item, list) buffer_format(&joined, "%s%s", item == list.items ? "" : separator, *item);
+  EACH (item, list) buffer_format(&joined, "%s%s", item == list.items ? "" : separator, *item);
   return joined.data;
 }
 
@@ -116,11 +131,16 @@ const char *text_printable(struct arena *arena, const char *text) {
 }
 
 void list_append(struct arena *arena, string_list *list, string_list more) {
-  FOR_EACH (item, more) PUSH(arena, *list, *item);
+  EACH (item, more) PUSH(arena, *list, *item);
+}
+
+string_list list_copy(struct arena *arena, string_list list) {
+  return (string_list){arena_copy(arena, list.items, list.count * sizeof *list.items), list.count,
+                       list.count};
 }
 
 bool list_has(string_list list, const char *text) {
-  FOR_EACH (item, list)
+  EACH (item, list)
     if (text_equal(*item, text)) return true;
   return false;
 }

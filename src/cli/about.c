@@ -34,6 +34,7 @@ static const char help[] =
     "  --group LIBRARY              make the output a member of this group\n"
     "  --companion LIBRARY=ARCHIVE  take a library's device code from this archive\n"
     "  --ignore LIBRARY             leave this library's device code alone\n"
+    "  --spare FILE                 link this too, if a device symbol is missing without it\n"
     "  --depfile FILE               list the files read, for make or Ninja\n"
     "  --keep-object FILE           wrap: write the injected object here\n"
     "  --no-rpath                   wrap: add no run path for libcudart.so\n"

@@ -21,7 +21,7 @@ static void check_files(struct context *context, string_list paths, string_list 
 static void check_package(struct context *context, const char *path, arch_list gpus) {
   const char *folder = package_open(context, path);
   const process_list processes = folder ? package_processes(context, folder) : (process_list){0};
-  FOR_EACH (paths, processes) check_files(context, *paths, (string_list){0}, gpus, true);
+  EACH (paths, processes) check_files(context, *paths, (string_list){0}, gpus, true);
 }
 
 int command_check(struct context *context, string_list arguments) {
@@ -43,8 +43,7 @@ int command_check(struct context *context, string_list arguments) {
       PUSH(arena, paths, arguments.items[i++]);
       continue;
     }
-    const string_list names = text_split(arena, value, ',');
-    FOR_EACH (name, names) {
+    EACH (name, text_split(arena, value, ',')) {
       enum code_kind kind;
       struct arch gpu;
       if (!arch_parse(*name, &kind, &gpu) &&
@@ -57,7 +56,7 @@ int command_check(struct context *context, string_list arguments) {
     return usage_error(context, "check needs a program, a library, a folder or a wheel");
   diag_hold(context);
   string_list files = {0};
-  FOR_EACH (path, paths) {
+  EACH (path, paths) {
     if (package_is(*path))
       check_package(context, *path, gpus);
     else

@@ -19,6 +19,7 @@ static const struct {
     {"inspect", command_inspect, false},
     {"why", command_why, false},
     {"cache", command_cache, false},
+    {"ask", command_ask, false},
     {"--help -h help", command_help, false},
     {"--version -V", command_version, false},
     {"--cmake-include", command_cmake_include, false},

@@ -16,6 +16,6 @@ int command_link(struct context *context, string_list arguments) {
   if (!request->line.output)
     request->line.output =
         path_join(context->arena, folder ? folder : ".", nvcc_names[request->device.output_kind]);
-  request->role = role_of_program(options.role);
+  request->role.is_plugin = false;
   return options_compile_sources(context, request) ? link_run(context, request) : EXIT_FAILED;
 }

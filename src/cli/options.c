@@ -34,9 +34,9 @@ static bool read_flag(struct context *context, const char *word, struct options 
     const char *name;
     bool *flag;
   } flags[] = {
-      {"--resolve", &options->role.resolve},
-      {"--plugin", &options->role.plugin},
-      {"--separate", &options->role.separate},
+      {"--resolve", &request->role.is_resolved},
+      {"--plugin", &request->role.is_plugin},
+      {"--separate", &request->role.is_separate},
       {"--jit", &request->jit},
       {"--no-rpath", &request->no_rpath},
       {"--no-cache", &request->no_cache},
@@ -69,14 +69,14 @@ problem option_read(struct context *context, string_list words, size_t *index,
       ++*index;
     return NULL;
   }
-  const char *companion = NULL, *ignored = NULL, *parts = NULL;
+  const char *companion = NULL, *ignored = NULL, *parts = NULL, *spare = NULL;
   const struct {
     const char *name, **value;
   } valued[] = {
       {"--nvcc", &request->nvcc},   {"--depfile", &request->depfile},
       {"--group", &request->group}, {"--keep-object", &request->keep_object},
       {"--companion", &companion},  {"--ignore", &ignored},
-      {"--lto-parts", &parts},
+      {"--lto-parts", &parts},      {"--spare", &spare},
   };
   for (size_t i = 0; i < COUNT_OF(valued); i++) {
     if (!option_value(words, index, valued[i].name, valued[i].value)) continue;
@@ -84,6 +84,7 @@ problem option_read(struct context *context, string_list words, size_t *index,
     if (companion && !strchr(companion, '=')) return "--companion needs LIBRARY=ARCHIVE";
     if (companion) PUSH(arena, request->companions, companion);
     if (ignored) PUSH(arena, request->ignored, ignored);
+    if (spare) PUSH(arena, request->spares, spare);
     return parts ? read_lto_parts(parts, &request->device) : NULL;
   }
   return nvcc_option_read(arena, words, index, &request->device, &request->line);
@@ -115,7 +116,7 @@ static problem take_environment(struct context *context, const char *variable,
 
 problem options_take_files(struct context *context, string_list *command, struct options *options) {
   string_list kept = {0};
-  FOR_EACH (word, *command) {
+  EACH (word, *command) {
     const char *path = text_after(*word, "--rdclink-options=");
     if (!path) {
       PUSH(context->arena, kept, *word);
@@ -164,8 +165,8 @@ int options_finish(struct context *context, struct options *options) {
   arch_list archs = {0};
   problem failure = nvcc_real_archs(arena, device, &archs);
   if (failure) return usage_error(context, "%s", failure);
-  options->role.member = request->group != NULL;
-  if (options->role.member && options->role.separate)
+  request->role.is_member = request->group != NULL;
+  if (request->role.is_member && request->role.is_separate)
     return usage_error(context, "--group and --separate exclude each other");
   if (device->output_folder && request->line.output)
     request->line.output = path_join(arena, device->output_folder, request->line.output);

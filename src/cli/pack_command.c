@@ -11,6 +11,6 @@ int command_pack(struct context *context, string_list arguments) {
     return usage_error(context, "pack needs --library LIBRARY and -o FILE");
   if (request->device.output_kind != OUTPUT_OBJECT)
     return usage_error(context, "pack writes only objects");
-  request->role = role_of_library(options.role);
+  request->role.is_library = true;
   return options_compile_sources(context, request) ? link_run(context, request) : EXIT_FAILED;
 }

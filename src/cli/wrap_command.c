@@ -57,17 +57,22 @@ static int run_link(struct context *context, struct options *options) {
     return EXIT_FAILED;
   if (line->is_nvcc && request->device.device_link) {
     if (!line->output) line->output = "a_dlink.o";
-    request->role = role_of_program((struct role_options){.separate = options->role.separate});
+    request->role = (struct role){.is_separate = request->role.is_separate};
   } else {
     request->delivery = DELIVER_WRAPPED;
     request->binary = line->output ? line->output : "a.out";
-    request->role = line->shared ? role_of_library(options->role) : role_of_program(options->role);
+    request->role.is_library = line->shared;
+    request->role.is_plugin &= line->shared;
   }
   return link_run(context, request);
 }
 
 int command_wrap(struct context *context, string_list arguments) {
-  struct options options = {0};
+  return command_wrap_step(context, arguments, false);
+}
+
+int command_wrap_step(struct context *context, string_list arguments, bool host_link_follows) {
+  struct options options = {.request.host_link_follows = host_link_follows};
   struct request *request = &options.request;
   size_t first = 0;
   problem failure = read_options(context, arguments, &first, &options);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "explain/explain.h"
+#include "plan/bank.h"
 
 struct tenant {
   const char *file;
@@ -19,30 +20,35 @@ static int compare_variables(const void *left, const void *right) {
   return a->size == b->size ? strcmp(a->name, b->name) : (a->size < b->size) - (a->size > b->size);
 }
 
+void count_constants(struct bank *bank, const struct module *module) {
+  bank_add(bank, fatbin_hash(&module->fatbin).low, module_own_constant_size(module));
+  EACH (symbol, module_code(module)->symbols)
+    if (symbol->kind == SYMBOL_CONSTANT && symbol->linkage == LINKAGE_WEAK)
+      bank_add(bank, rdclink_key(symbol->name), symbol->size);
+}
+
 void explain_constant_bank(const struct evidence *evidence) {
   enum { MOST_VARIABLES = 3 };
   struct arena *arena = evidence->context->arena;
-  VECTOR(struct tenant *) tenants = {0};
-  struct map by_file = {0}, counted = {0};
-  FOR_EACH (module, evidence->linked) {
-    const char *file = module_container(*module);
-    const symbol_list symbols = module_symbols(*module);
-    FOR_EACH (symbol, symbols) {
-      if (symbol->kind != SYMBOL_CONSTANT || symbol->linkage == LINKAGE_UNDEFINED ||
-          (symbol->linkage == LINKAGE_WEAK && !map_add(arena, &counted, symbol->name, NULL)))
-        continue;
-      if (!map_get(&by_file, file)) {
-        PUSH(arena, tenants,
-             arena_copy(arena, &(struct tenant){.file = file}, sizeof(struct tenant)));
-        map_add(arena, &by_file, file, tenants.items[tenants.count - 1]);
-      }
-      struct tenant *tenant = map_get(&by_file, file);
-      tenant->size += symbol->size;
-      PUSH(arena, tenant->variables, *symbol);
-    }
+  ARRAY(struct tenant *) tenants = {0};
+  struct map by_file = {0};
+  struct bank bank = {0};
+  EACH (module, evidence->linked) {
+    const uint64_t before = bank.size;
+    count_constants(&bank, *module);
+    if (bank.size == before) continue;
+    const struct tenant newcomer = {.file = module_container(*module)};
+    if (map_add(arena, &by_file, newcomer.file, arena_copy(arena, &newcomer, sizeof newcomer)))
+      PUSH(arena, tenants, map_get(&by_file, newcomer.file));
+    struct tenant *tenant = map_get(&by_file, newcomer.file);
+    tenant->size += bank.size - before;
+    EACH (symbol, module_code(*module)->symbols)
+      if (symbol->kind == SYMBOL_CONSTANT && symbol->linkage != LINKAGE_UNDEFINED)
+        PUSH(arena, tenant->variables, *symbol);
   }
+  index_free(&bank.counted);
   SORT(tenants, compare_tenants);
-  FOR_EACH (each, tenants) {
+  EACH (each, tenants) {
     struct tenant *tenant = *each;
     SORT(tenant->variables, compare_variables);
     string_list largest = {0};

@@ -1,7 +1,6 @@
 /* Undefined and duplicate device symbols. */
 #include <string.h>
 
-#include "base/path.h"
 #include "explain/explain.h"
 #include "inputs/library_code.h"
 #include "inputs/reached.h"
@@ -22,7 +21,7 @@ static void note_file_without_rdc(struct inquiry *inquiry, const char *name,
   if (elf_file_section(file, "__nv_relfatbin") || !elf_file_section(file, ".nvFatBinSegment"))
     return;
   const symbol_list device = linked_code_symbols(arena, file);
-  FOR_EACH (symbol, device)
+  EACH (symbol, device)
     if (symbol->linkage != LINKAGE_UNDEFINED)
       map_add(arena, &inquiry->without_rdc, symbol->name, name);
   /* A device function that nothing calls is dropped, but its host stub stays. */
@@ -30,7 +29,7 @@ static void note_file_without_rdc(struct inquiry *inquiry, const char *name,
   if (elf_file_symbols(arena, file, elf_file_section(file, ".symtab") ? SHT_SYMTAB : SHT_DYNSYM,
                        &host))
     return;
-  FOR_EACH (symbol, host)
+  EACH (symbol, host)
     if (symbol->section != SHN_UNDEF) map_add(arena, &inquiry->without_rdc, symbol->name, name);
 }
 
@@ -41,26 +40,26 @@ static struct inquiry inquiry_open(const struct evidence *evidence) {
                             .context = evidence->context,
                             .linked = definitions_index(arena, evidence->linked)};
   module_list left_out = {0};
-  FOR_EACH (library, evidence->left_out) {
+  EACH (library, evidence->left_out) {
     module_list modules = inputs_modules_of(evidence->inputs, *library);
     if (!modules.count) modules = library_read_code(evidence->context, *library, NULL);
-    FOR_EACH (module, modules) PUSH(arena, left_out, *module);
+    EACH (module, modules) PUSH(arena, left_out, *module);
     problem damage = library_code_damage(arena, *library);
     if (damage) PUSH(arena, inquiry.unread, text_format(arena, "%s: %s", (*library)->path, damage));
   }
-  FOR_EACH (library, evidence->inputs->libraries.all)
+  EACH (library, evidence->inputs->libraries.all)
     if ((*library)->ignored)
       PUSH(arena, inquiry.unread,
            text_format(arena, "%s is left alone, by --ignore", (*library)->path));
   struct map linked_ids = {0};
-  FOR_EACH (module, evidence->linked) map_add(arena, &linked_ids, (*module)->id, *module);
-  FOR_EACH (module, evidence->inputs->modules)
+  EACH (module, evidence->linked) map_add(arena, &linked_ids, (*module)->id, *module);
+  EACH (module, evidence->inputs->modules)
     if (!map_get(&linked_ids, (*module)->id)) PUSH(arena, left_out, *module);
   inquiry.left_out = definitions_index(arena, left_out);
-  FOR_EACH (file, evidence->inputs->files) {
+  EACH (file, evidence->inputs->files) {
     unit_list units = {0};
     if (!units_of_file(arena, *file, &units))
-      FOR_EACH (unit, units)
+      EACH (unit, units)
         if (unit->elf.bytes.size < LARGEST_SEARCHED)
           note_file_without_rdc(&inquiry, unit->name, &unit->elf);
   }
@@ -112,9 +111,8 @@ static bool blame_spelling(const struct inquiry *inquiry, const char *name) {
   const size_t limit = strlen(wanted) < 6 ? 1 : 2;
   struct definition nearest = {0};
   size_t least = limit + 1;
-  FOR_EACH (module, inquiry->evidence->linked) {
-    const symbol_list symbols = module_symbols(*module);
-    FOR_EACH (symbol, symbols) {
+  EACH (module, inquiry->evidence->linked) {
+    EACH (symbol, module_symbols(*module)) {
       if (symbol->linkage == LINKAGE_UNDEFINED) continue;
       const char *other = symbol_short_name(&brief, symbol->name);
       const bool other_scope = text_ends(other, text_format(&brief, "::%s", wanted)) ||
@@ -140,15 +138,15 @@ static bool blame_spelling(const struct inquiry *inquiry, const char *name) {
 
 static void blame_link_line(const struct inquiry *inquiry) {
   struct context *context = inquiry->context;
-  FOR_EACH (library, inquiry->evidence->inputs->libraries.all)
-    FOR_EACH (name, (*library)->not_found)
+  EACH (library, inquiry->evidence->inputs->libraries.all)
+    EACH (name, (*library)->not_found)
       if (!library_is_cudart(*name))
         diag_detail(context, "%s, which %s needs, was not found", *name, (*library)->path);
   if (!device_runtime_module(inquiry->evidence->runtime))
     diag_detail(context, "cannot find libcudadevrt.a, which defines the device runtime");
-  FOR_EACH (note, inquiry->unread) diag_detail(context, "%s", *note);
+  EACH (note, inquiry->unread) diag_detail(context, "%s", *note);
   if (inquiry->evidence->request->delivery != DELIVER_WRAPPED)
-    FOR_EACH (name, inquiry->evidence->inputs->not_found)
+    EACH (name, inquiry->evidence->inputs->not_found)
       diag_detail(context, "-l%s was not found", *name);
   diag_hint(context, "no input defines it: add the library that does to the link");
 }
@@ -158,15 +156,16 @@ void explain_undefined(const struct evidence *evidence, import_list imports,
   if (!imports.count) return;
   struct context *context = evidence->context;
   const struct inquiry inquiry = inquiry_open(evidence);
-  FOR_EACH (each, imports) {
+  EACH (each, imports) {
     const struct import *import = *each;
     const char *name = symbol_demangle(context->arena, import->name);
     if (evidence->is_advice)
-      diag_warning(context,
-                   UNDEFINED_SYMBOL ": %s; it must come from a binary that is loaded with this one",
-                   name);
+      diag_warning(
+          context,
+          "undefined device symbol: %s; it must come from a binary that is loaded with this one",
+          name);
     else
-      diag_error(context, UNDEFINED_SYMBOL ": %s", name);
+      diag_error(context, "undefined device symbol: %s", name);
     for (size_t i = 0; i < import->users.count && i < MOST_USERS; i++)
       diag_detail(context, "used by %s", module_describe(context->arena, import->users.items[i]));
     if (import->users.count > MOST_USERS)
@@ -182,9 +181,8 @@ static import_list undefined_among(const struct evidence *evidence, module_list 
                                    bool reserved) {
   struct arena *arena = evidence->context->arena;
   const struct map defined = definitions_index(arena, modules);
-  const import_list missing = imports_missing(arena, modules, &defined);
   import_list undefined = {0};
-  FOR_EACH (import, missing)
+  EACH (import, imports_missing(arena, modules, &defined))
     if (symbol_name_is_reserved((*import)->name) == reserved &&
         !device_runtime_symbol(evidence->runtime, (*import)->name))
       PUSH(arena, undefined, *import);
@@ -196,15 +194,16 @@ void explain_all_undefined(const struct evidence *evidence) {
     explain_undefined(evidence, undefined_among(evidence, evidence->linked, false), NULL);
 }
 
-bool has_doubtful_imports(const struct evidence *evidence) {
-  return undefined_among(evidence, evidence->linked, true).count;
+bool has_undefined(const struct evidence *evidence, bool reserved) {
+  return (reserved || !evidence->has_lto_only) &&
+         undefined_among(evidence, evidence->linked, reserved).count;
 }
 
 void explain_missing_arch(const struct evidence *evidence, struct arch arch) {
   struct arena *arena = evidence->context->arena;
   if (evidence->has_lto_only) return;
   module_list served = {0};
-  FOR_EACH (module, evidence->linked)
+  EACH (module, evidence->linked)
     if (fatbin_choose(&(*module)->fatbin, arch, evidence->lto)) PUSH(arena, served, *module);
   explain_undefined(evidence, undefined_among(evidence, served, false), &arch);
   explain_duplicates(evidence);
@@ -215,9 +214,8 @@ bool explain_duplicates(const struct evidence *evidence) {
   struct arena *arena = context->arena;
   struct map first = {0};
   bool found = false, across = false, archived = false;
-  FOR_EACH (module, evidence->linked) {
-    const symbol_list symbols = module_symbols(*module);
-    FOR_EACH (symbol, symbols) {
+  EACH (module, evidence->linked)
+    EACH (symbol, module_symbols(*module)) {
       if (symbol->linkage != LINKAGE_GLOBAL || map_add(arena, &first, symbol->name, *module))
         continue;
       const struct module *other = map_get(&first, symbol->name);
@@ -229,7 +227,6 @@ bool explain_duplicates(const struct evidence *evidence) {
                   !text_equal(module_container(other), module_container(*module));
       across |= other->library != (*module)->library;
     }
-  }
   if (archived) diag_hint(context, "if these are two builds of one static library, drop one");
   if (found)
     diag_hint(context, "keep one definition, or make each static or inline%s",

@@ -7,10 +7,8 @@ void explain_hidden_symbols(const struct evidence *evidence) {
   struct arena *arena = context->arena;
   const struct map defined = definitions_index(arena, evidence->linked);
   struct map reported = {0};
-  FOR_EACH (unit, evidence->inputs->objects) {
-    elf_symbol_list symbols;
-    if (elf_file_symbols(arena, &unit->elf, SHT_SYMTAB, &symbols)) continue;
-    FOR_EACH (symbol, symbols) {
+  EACH (unit, evidence->inputs->objects) {
+    EACH (symbol, elf_file_host_symbols(arena, &unit->elf)) {
       const struct definition *found =
           symbol->section == SHN_UNDEF ? map_get(&defined, symbol->name) : NULL;
       const struct library *library =

@@ -1,8 +1,7 @@
 /* A library without an image meets no linker until it is loaded, and the driver explains nothing.
  */
-#include "abi/state_v1.h"
 #include "explain/explain.h"
-#include "plan/index.h"
+#include "plan/bank.h"
 
 /* Adds the libraries that define some of the imports to `needed`, and returns the other imports. */
 static import_list ask_tables(const struct evidence *evidence, import_list imports,
@@ -12,9 +11,9 @@ static import_list ask_tables(const struct evidence *evidence, import_list impor
   bool *found = arena_alloc(arena, imports.count);
   for (uint32_t i = 0; i < imports.count; i++)
     index_add(&wanted, rdclink_key(imports.items[i]->name), (struct place){.symbol = i});
-  FOR_EACH (code, evidence->inputs->code)
-    FOR_EACH (table, code->library->tables)
-      FOR_EACH (symbol, table->symbols) {
+  EACH (code, evidence->inputs->code)
+    EACH (table, code->library->tables)
+      EACH (symbol, table->symbols) {
         const struct index_entry *entry =
             symbol->flags & RDCLINK_SYMBOL_VISIBLE ? index_first(&wanted, symbol->key) : NULL;
         if (entry) found[entry->place.symbol] = true;
@@ -29,32 +28,22 @@ static import_list ask_tables(const struct evidence *evidence, import_list impor
   return rest;
 }
 
-static uint64_t constants_in_table(const struct table *table) {
-  const struct rdclink_code *code = table_part(table->whole, table->v2->code);
-  uint64_t size = 0;
-  for (size_t i = 0; i < table->modules.count; i++) size += code[i].constant_size;
-  return size;
-}
-
 static void warn_of_full_bank(const struct evidence *evidence, module_list own,
                               const struct map *needed) {
-  struct map counted = {0};
-  uint64_t size = 0;
-  FOR_EACH (module, own) {
-    const symbol_list symbols = module_symbols(*module);
-    FOR_EACH (symbol, symbols)
-      if (symbol->kind == SYMBOL_CONSTANT && symbol->linkage != LINKAGE_UNDEFINED &&
-          map_add(evidence->context->arena, &counted, symbol->name, NULL))
-        size += symbol->size;
-  }
-  FOR_EACH (code, evidence->inputs->code)
-    if (map_get(needed, code->library->path))
-      size += constants_in_table(code->library->tables.items);
-  if (size <= CONSTANT_BANK_SIZE) return;
+  struct bank bank = {0};
+  EACH (module, own) count_constants(&bank, *module);
+  EACH (code, evidence->inputs->code)
+    EACH (table, code->library->tables) {
+      struct node node = {.table = table->whole, .v2 = table->v2};
+      if (map_get(needed, code->library->path))
+        EACH_MODULE (module, &node) bank_add_module(&bank, module);
+    }
+  index_free(&bank.counted);
+  if (!bank_is_full(&bank)) return;
   diag_warning(evidence->context,
                "the constant bank is full: %s and the libraries that it calls have %ju bytes of "
                "__constant__ variables, and a link holds %d",
-               evidence->request->binary, (uintmax_t)size, CONSTANT_BANK_SIZE);
+               evidence->request->binary, (uintmax_t)bank.size, CONSTANT_BANK_SIZE);
   explain_constant_bank(evidence);
 }
 
@@ -62,7 +51,7 @@ void explain_library_faults(const struct evidence *evidence) {
   struct arena *arena = evidence->context->arena;
   if (evidence->has_lto_only) return;
   module_list own = {0}, unlisted = {0};
-  FOR_EACH (module, evidence->linked) {
+  EACH (module, evidence->linked) {
     if (!(*module)->library)
       PUSH(arena, own, *module);
     else if (!library_lists_symbols((*module)->library) || (*module)->device_only)
@@ -74,7 +63,7 @@ void explain_library_faults(const struct evidence *evidence) {
       ask_tables(evidence, imports_missing(arena, own, &own_definitions), &needed);
   const struct map others = definitions_index(arena, rest.count ? unlisted : (module_list){0});
   import_list undefined = {0};
-  FOR_EACH (import, rest)
+  EACH (import, rest)
     if (!map_get(&others, (*import)->name)) PUSH(arena, undefined, *import);
   struct evidence advice = *evidence;
   advice.is_advice = true;

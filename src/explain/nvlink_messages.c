@@ -44,16 +44,13 @@ static void report_origins(const struct translation *translation, const char *te
   struct arena *arena = translation->context->arena;
   const string_list pieces = split_quotes(arena, text);
   for (size_t i = 1; i < pieces.count; i += 2) {
-    const struct module *origin = NULL;
-    FOR_EACH (module, translation->evidence->linked) {
-      const symbol_list symbols = origin ? (symbol_list){0} : module_symbols(*module);
-      FOR_EACH (symbol, symbols)
-        if (symbol->linkage != LINKAGE_UNDEFINED && text_equal(symbol->name, pieces.items[i]))
-          origin = *module;
+    EACH (module, translation->evidence->linked) {
+      const struct device_symbol *symbol = symbols_find(module_symbols(*module), pieces.items[i]);
+      if (!symbol || symbol->linkage == LINKAGE_UNDEFINED) continue;
+      diag_detail(translation->context, "%s is defined by %s", symbol_demangle(arena, symbol->name),
+                  module_describe(arena, *module));
+      break;
     }
-    if (origin)
-      diag_detail(translation->context, "%s is defined by %s",
-                  symbol_demangle(arena, pieces.items[i]), module_describe(arena, origin));
   }
 }
 
@@ -64,12 +61,9 @@ static void note_undefined(struct translation *translation, const char *text) {
       pieces.count > 3 ? nvlink_job_module_named(translation->job, pieces.items[3]) : NULL;
   const char *name = pieces.items[1];
   /* nvlink names only the first user. */
-  FOR_EACH (module, translation->evidence->linked) {
-    const symbol_list symbols = module_symbols(*module);
-    bool uses = *module == user;
-    FOR_EACH (symbol, symbols)
-      uses |= symbol->linkage == LINKAGE_UNDEFINED && text_equal(symbol->name, name);
-    if (uses)
+  EACH (module, translation->evidence->linked) {
+    const struct device_symbol *symbol = symbols_find(module_symbols(*module), name);
+    if (*module == user || (symbol && symbol->linkage == LINKAGE_UNDEFINED))
       import_add(arena, &translation->imports, &translation->imports_by_name, name, *module);
   }
   import_add(arena, &translation->imports, &translation->imports_by_name, name, NULL);
@@ -80,15 +74,13 @@ static void report_sizes(const struct translation *translation, const char *name
   struct map sizes = {0};
   diag_error(context, "the device variable %s has two sizes",
              symbol_demangle(context->arena, name));
-  FOR_EACH (module, translation->evidence->linked) {
-    const symbol_list symbols = module_symbols(*module);
-    FOR_EACH (symbol, symbols) {
+  EACH (module, translation->evidence->linked)
+    EACH (symbol, module_symbols(*module)) {
       if (!symbol->size || !text_equal(symbol->name, name)) continue;
       const char *size = text_format(context->arena, "%ju bytes", (uintmax_t)symbol->size);
       if (map_add(context->arena, &sizes, size, NULL))
         diag_detail(context, "%s in %s", size, module_describe(context->arena, *module));
     }
-  }
   diag_hint(context, "declare it in one header, and compile its users with the same macros");
 }
 
@@ -153,7 +145,7 @@ static void report_line(struct translation *translation, const char *line) {
 void explain_jobs(const struct evidence *evidence, nvlink_job_list jobs) {
   struct context *context = evidence->context;
   struct translation translation = {.evidence = evidence, .context = context};
-  FOR_EACH (job, jobs) {
+  EACH (job, jobs) {
     translation.job = job;
     const string_list lines = text_split(context->arena, job->messages, '\n');
     const char *text = job->messages;
@@ -162,7 +154,7 @@ void explain_jobs(const struct evidence *evidence, nvlink_job_list jobs) {
          !(strstr(text, "error") || strstr(text, "fatal"))) &&
         !strstr(text, "Undefined reference") && !strstr(text, "constant data"))
       diag_error(context, "%s, linking for %s", job->failure, job->name);
-    FOR_EACH (line, lines)
+    EACH (line, lines)
       if (**line) report_line(&translation, *line);
     explain_undefined(evidence, translation.imports, &job->arch);
     translation.imports = (import_list){0};

@@ -3,13 +3,11 @@
  */
 #include <string.h>
 
-#include "abi/state_v1.h"
 #include "explain/explain.h"
 
 void report_private_copies(struct context *context, const char *file, const struct fatbin *fatbin,
                            const struct map *variables, bool is_advice) {
-  const symbol_list symbols = fatbin_symbols(context->arena, fatbin);
-  FOR_EACH (symbol, symbols) {
+  EACH (symbol, fatbin_symbols(context->arena, fatbin)) {
     const char *home = symbol->linkage == LINKAGE_LOCAL && symbol_is_data(symbol)
                            ? map_get(variables, symbol->name)
                            : NULL;
@@ -30,16 +28,16 @@ void report_private_copies(struct context *context, const char *file, const stru
 static struct map shared_variables(const struct evidence *evidence) {
   struct arena *arena = evidence->context->arena;
   struct map variables = {0};
-  FOR_EACH (module, evidence->linked) {
+  EACH (module, evidence->linked) {
     const symbol_list symbols =
         library_lists_symbols((*module)->library) ? (symbol_list){0} : module_symbols(*module);
-    FOR_EACH (symbol, symbols)
+    EACH (symbol, symbols)
       if (symbol->linkage == LINKAGE_GLOBAL && symbol->is_state)
         map_add(arena, &variables, symbol->name, module_describe(arena, *module));
   }
-  FOR_EACH (code, evidence->inputs->code)
-    FOR_EACH (table, code->library->tables)
-      FOR_EACH (symbol, table->symbols)
+  EACH (code, evidence->inputs->code)
+    EACH (table, code->library->tables)
+      EACH (symbol, table->symbols)
         if ((symbol->flags & RDCLINK_SYMBOL_STRONG) && (symbol->flags & RDCLINK_SYMBOL_STATE) &&
             symbol->name)
           map_add(arena, &variables, table_part(table->whole, symbol->name), code->library->path);
@@ -49,7 +47,7 @@ static struct map shared_variables(const struct evidence *evidence) {
 /* Its host code registers each variable by name, which is cheaper to find than to unpack the code.
  */
 static bool names_one_of(const struct elf_file *file, const struct map *variables) {
-  FOR_EACH (section, file->sections) {
+  EACH (section, file->sections) {
     const char *text;
     for (size_t at = 0;
          text_starts(section->name, ".rodata") && (text = bytes_string(section->contents, at));
@@ -61,15 +59,14 @@ static bool names_one_of(const struct elf_file *file, const struct map *variable
 
 void explain_private_copies(const struct evidence *evidence) {
   unit_list plain = {0};
-  FOR_EACH (unit, evidence->inputs->objects)
+  EACH (unit, evidence->inputs->objects)
     if (elf_file_section(&unit->elf, ".nv_fatbin")) PUSH(evidence->context->arena, plain, *unit);
   const struct map variables = plain.count ? shared_variables(evidence) : (struct map){0};
-  FOR_EACH (unit, plain) {
+  EACH (unit, plain) {
     fatbin_list fatbins = {0};
     if (names_one_of(&unit->elf, &variables) &&
-        !fatbin_read_all(evidence->context->arena,
-                         elf_file_section(&unit->elf, ".nv_fatbin")->contents, &fatbins))
-      FOR_EACH (fatbin, fatbins)
+        !fatbin_read_linked(evidence->context->arena, &unit->elf, &fatbins))
+      EACH (fatbin, fatbins)
         report_private_copies(evidence->context, unit->name, fatbin, &variables, true);
   }
 }

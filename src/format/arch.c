@@ -38,7 +38,7 @@ static int compare_archs(const void *left, const void *right) {
 }
 
 void arch_list_add(struct arena *arena, arch_list *list, struct arch arch) {
-  FOR_EACH (known, *list)
+  EACH (known, *list)
     if (arch_equal(*known, arch)) return;
   PUSH(arena, *list, arch);
   SORT(*list, compare_archs);

@@ -4,17 +4,12 @@
 
 #include "base/hash.h"
 #include "format/cubin.h"
-#include "format/ptx.h"
-
-int64_t code_find(const struct code_builder *builder, const char *name) {
-  const uint32_t *index = map_get(&builder->indices, name);
-  return index ? (int64_t)*index : NO_SYMBOL;
-}
+#include "format/ptx/outline.h"
 
 uint32_t code_declare(struct code_builder *builder, struct device_symbol symbol) {
   symbol_list *symbols = &builder->code->symbols;
-  const int64_t found = code_find(builder, symbol.name);
-  if (found == NO_SYMBOL) {
+  const uint32_t *found = map_get(&builder->indices, symbol.name);
+  if (!found) {
     const uint32_t index = (uint32_t)symbols->count;
     symbol.name = text_copy(builder->arena, symbol.name, strlen(symbol.name));
     map_add(builder->arena, &builder->indices, symbol.name,
@@ -22,12 +17,12 @@ uint32_t code_declare(struct code_builder *builder, struct device_symbol symbol)
     PUSH(builder->arena, *symbols, symbol);
     return index;
   }
-  struct device_symbol *known = &symbols->items[found];
+  struct device_symbol *known = &symbols->items[*found];
   if (known->linkage == LINKAGE_UNDEFINED) {
     symbol.name = known->name;
     *known = symbol;
   }
-  return (uint32_t)found;
+  return *found;
 }
 
 void code_note_virtual_arch(struct code_builder *builder, uint32_t number) {
@@ -50,9 +45,35 @@ static int compare_indices(const void *left, const void *right) {
 static void drop_repeats(index_list *list) {
   SORT(*list, compare_indices);
   size_t kept = 0;
-  FOR_EACH (index, *list)
+  EACH (index, *list)
     if (!kept || list->items[kept - 1] != *index) list->items[kept++] = *index;
   list->count = kept;
+}
+
+/* Shared memory belongs to a kernel, and is no symbol of the link. */
+void code_add_ptx(struct arena *brief, struct bytes ptx, struct code_builder *builder) {
+  struct code *code = builder->code;
+  struct ptx_outline outline;
+  ptx_outline_read(brief, ptx, &outline);
+  uint32_t *indices = arena_alloc(brief, outline.items.count * sizeof *indices);
+  EACH (item, outline.items) {
+    if (item->is_shared) continue;
+    struct device_symbol bare = item->symbol;
+    bare.uses = (index_list){0};
+    bare.fingerprint = bare.address_taken = 0;
+    indices[item - outline.items.items] = code_declare(builder, bare);
+  }
+  EACH (item, outline.items) {
+    if (item->is_shared) continue;
+    const uint32_t index = indices[item - outline.items.items];
+    struct device_symbol *symbol = &code->symbols.items[index];
+    symbol->fingerprint = 31 * symbol->fingerprint + item->symbol.fingerprint;
+    if (item->symbol.address_taken && symbol->kind == SYMBOL_FUNCTION)
+      code->takes_addresses = symbol->address_taken = true;
+    code->calls_indirectly |= item->calls_indirectly;
+    EACH (used, item->symbol.uses)
+      if (!outline.items.items[*used].is_shared) code_note_use(builder, index, indices[*used]);
+  }
 }
 
 static problem add_entry(struct code_builder *builder, const struct fatbin_entry *entry) {
@@ -62,33 +83,31 @@ static problem add_entry(struct code_builder *builder, const struct fatbin_entry
   struct arena brief = {0};
   struct bytes plain;
   problem failure = fatbin_entry_plain(&brief, entry, &plain);
-  if (!failure && entry->kind == CODE_PTX) ptx_read(&brief, plain, builder);
+  if (!failure && entry->kind == CODE_PTX) code_add_ptx(&brief, plain, builder);
   if (!failure && entry->kind == CODE_SASS) failure = cubin_read(&brief, plain, builder);
   if (failure) failure = text_copy(builder->arena, failure, strlen(failure));
   arena_free(&brief);
-  FOR_EACH (symbol, builder->code->symbols) drop_repeats(&symbol->uses);
+  EACH (symbol, builder->code->symbols) drop_repeats(&symbol->uses);
   return failure;
 }
 
 /* Code can differ between architectures. PTX adds nothing to the SASS that was made from it. */
 static bool entry_is_worth_reading(const struct fatbin *fatbin, const struct fatbin_entry *entry) {
   if (entry->kind != CODE_PTX) return entry->kind == CODE_SASS;
-  FOR_EACH (other, fatbin->entries)
+  EACH (other, fatbin->entries)
     if (other->kind == CODE_SASS && arch_equal(other->arch, entry->arch)) return false;
   return true;
 }
 
 bool code_is_device_runtime(const struct code *code) {
-  FOR_EACH (symbol, code->symbols)
-    if (symbol->linkage == LINKAGE_GLOBAL && text_equal(symbol->name, "cudaLaunchDevice"))
-      return true;
-  return false;
+  const struct device_symbol *launch = symbols_find(code->symbols, "cudaLaunchDevice");
+  return launch && launch->linkage == LINKAGE_GLOBAL;
 }
 
 problem code_read(struct arena *arena, const struct fatbin *fatbin, struct code *code) {
   *code = (struct code){0};
   struct code_builder builder = {.arena = arena, .code = code};
-  FOR_EACH (entry, fatbin->entries) {
+  EACH (entry, fatbin->entries) {
     problem failure = entry_is_worth_reading(fatbin, entry) ? add_entry(&builder, entry) : NULL;
     if (failure) {
       *code = (struct code){0};

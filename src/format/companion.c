@@ -20,7 +20,7 @@ const char *companion_path(struct arena *arena, const char *library) {
 problem companion_write(struct arena *arena, module_list modules, uint16_t machine,
                         bytes_list *result) {
   ar_source_list members = {0};
-  FOR_EACH (module, modules) {
+  EACH (module, modules) {
     const bytes_list fatbin = one_piece(arena, (*module)->fatbin.bytes);
     const struct ar_source member = {text_format(arena, "%zu.o", members.count),
                                      module_object(arena, *module, fatbin, machine, true)};
@@ -48,7 +48,6 @@ static problem check_manifest(struct arena *arena, const struct ar_file *archive
 
 problem companion_read(struct arena *arena, struct bytes bytes, const char *name,
                        module_list *modules) {
-  if (!ar_is(bytes)) return "not an archive";
   struct ar_file archive;
   problem failure = ar_read(arena, bytes, NULL, &archive);
   if (!failure) failure = check_manifest(arena, &archive);

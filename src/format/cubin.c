@@ -72,10 +72,10 @@ static void tie_to_link(const struct reading *reading, uint32_t owner) {
  * tables of the functions that the linker saw it might call. */
 static void find_own_tables(const struct reading *reading) {
   enum { SHT_CUDA_CONSTANT_2 = SHT_LOPROC + 0x66 };
-  FOR_EACH (section, reading->file.sections)
+  EACH (section, reading->file.sections)
     if (section->header.sh_type == SHT_CUDA_CONSTANT_2 &&
         section->header.sh_info < reading->file.sections.count)
-      FOR_EACH (owner, reading->contents[section->header.sh_info]) tie_to_link(reading, *owner);
+      EACH (owner, reading->contents[section->header.sh_info]) tie_to_link(reading, *owner);
 }
 
 /* A relocation that names a section may mean anything in it. */
@@ -87,7 +87,7 @@ static void note_use(struct reading *reading, uint32_t user, uint64_t target) {
   if (reading->indices[target] != NO_SYMBOL)
     code_note_use(reading->builder, from, (uint32_t)reading->indices[target]);
   else if (symbol->type == STT_SECTION && is_placed(reading, symbol))
-    FOR_EACH (inside, reading->contents[symbol->section])
+    EACH (inside, reading->contents[symbol->section])
       code_note_use(reading->builder, from, (uint32_t)reading->indices[*inside]);
 }
 
@@ -99,7 +99,7 @@ static uint32_t owning_section(const struct reading *reading, uint32_t section) 
 
 static void note_relocation(struct reading *reading, uint32_t section, Elf64_Rel relocation) {
   const index_list owners = reading->contents[owning_section(reading, section)];
-  FOR_EACH (owner, owners) {
+  EACH (owner, owners) {
     const struct elf_symbol *symbol = &reading->symbols.items[*owner];
     if (symbol->type == STT_FUNC || relocation.r_offset - symbol->value < symbol->size)
       note_use(reading, *owner, ELF64_R_SYM(relocation.r_info));
@@ -166,7 +166,7 @@ problem cubin_read(struct arena *brief, struct bytes cubin, struct code_builder 
   }
   /* In a linked cubin most relocations are gone, and the rest would mislead. */
   if (reading.file.header.e_type == ET_REL)
-    FOR_EACH (section, reading.file.sections) read_relocations(&reading, section);
+    EACH (section, reading.file.sections) read_relocations(&reading, section);
   find_own_tables(&reading);
   read_call_graph(&reading);
   code_note_virtual_arch(builder, virtual_arch_of(&reading.file));

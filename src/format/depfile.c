@@ -31,7 +31,7 @@ static void add_name(struct buffer *text, const char *name) {
 static void add_inputs(struct buffer *rule, struct buffer *empty_rules, string_list inputs,
                        string_list *left_out) {
   struct map seen = {0};
-  FOR_EACH (input, inputs) {
+  EACH (input, inputs) {
     if (!map_add(rule->arena, &seen, *input, NULL)) continue;
     const char *name = usable_name(rule->arena, *input);
     if (!name) {
@@ -67,9 +67,8 @@ static const char *without_folder(struct arena *arena, const char *line, const c
   const char *first = line + strspn(line, " ");
   if (!strstr(line, folder)) return line;
   if (text_starts(first, folder)) return NULL;
-  const string_list words = text_split(arena, line, ' ');
   string_list kept = {0};
-  FOR_EACH (word, words)
+  EACH (word, text_split(arena, line, ' '))
     if (!strstr(*word, folder)) PUSH(arena, kept, *word);
   return text_join(arena, kept, " ");
 }
@@ -77,9 +76,8 @@ static const char *without_folder(struct arena *arena, const char *line, const c
 struct bytes depfile_amend(struct arena *arena, struct bytes old, const char *folder,
                            string_list inputs, string_list *left_out) {
   struct buffer rule = {.arena = arena}, empty_rules = {.arena = arena};
-  const string_list lines = text_split(arena, text_copy(arena, old.data, old.size), '\n');
   bool in_rule = true;
-  FOR_EACH (line, lines) {
+  EACH (line, text_split(arena, text_copy(arena, old.data, old.size), '\n')) {
     const bool continues = text_ends(*line, " \\");
     const char *kept = without_folder(arena, *line, folder);
     if (kept && in_rule)
@@ -90,7 +88,7 @@ struct bytes depfile_amend(struct arena *arena, struct bytes old, const char *fo
     in_rule = in_rule && continues;
   }
   string_list added = {0};
-  FOR_EACH (input, inputs)
+  EACH (input, inputs)
     if (can_hold(*input) || !bytes_contain(old, *input)) PUSH(arena, added, *input);
   add_inputs(&rule, &empty_rules, added, left_out);
   buffer_format(&rule, "%s", buffer_text(&empty_rules));

@@ -34,7 +34,7 @@ static problem read_sections(struct arena *arena, struct elf_file *file) {
       return truncated;
     PUSH(arena, file->sections, section);
   }
-  FOR_EACH (section, file->sections) {
+  EACH (section, file->sections) {
     if (names < count)
       section->name = bytes_string(file->sections.items[names].contents, section->header.sh_name);
     if (!section->name) return "damaged ELF file (a section has no name)";
@@ -70,13 +70,13 @@ problem elf_file_open(struct arena *arena, struct bytes bytes, struct elf_file *
 }
 
 const struct elf_section *elf_file_section(const struct elf_file *file, const char *name) {
-  FOR_EACH (section, file->sections)
+  EACH (section, file->sections)
     if (text_equal(section->name, name)) return section;
   return NULL;
 }
 
 static const struct elf_section *section_of_type(const struct elf_file *file, uint32_t type) {
-  FOR_EACH (section, file->sections)
+  EACH (section, file->sections)
     if (section->header.sh_type == type) return section;
   return NULL;
 }
@@ -117,6 +117,16 @@ problem elf_file_symbols(struct arena *arena, const struct elf_file *file, uint3
   return NULL;
 }
 
+elf_symbol_list elf_file_host_symbols(struct arena *arena, const struct elf_file *file) {
+  const uint32_t type = file->header.e_type == ET_REL ? SHT_SYMTAB : SHT_DYNSYM;
+  elf_symbol_list symbols;
+  return elf_file_symbols(arena, file, type, &symbols) ? (elf_symbol_list){0} : symbols;
+}
+
+bool elf_symbol_is_offered(const struct elf_symbol *symbol) {
+  return symbol && symbol->section != SHN_UNDEF && symbol->bind != STB_LOCAL;
+}
+
 elf_relocation_list elf_file_relocations(struct arena *arena, const struct elf_file *file,
                                          const struct elf_section *section) {
   elf_relocation_list relocations = {0};
@@ -148,7 +158,7 @@ problem elf_file_dynamic(struct arena *arena, const struct elf_file *file,
 
 struct bytes elf_file_at(const struct elf_file *file, uint64_t address) {
   struct bytes rest = {0};
-  FOR_EACH (segment, file->segments) {
+  EACH (segment, file->segments) {
     const uint64_t inside = address - segment->p_vaddr;
     if (segment->p_type == PT_LOAD && inside < segment->p_filesz)
       bytes_slice(file->bytes, segment->p_offset + inside, segment->p_filesz - inside, &rest);

@@ -41,7 +41,7 @@ uint32_t object_section_symbol(struct object *object, uint32_t section) {
 }
 
 uint32_t object_find_symbol(const struct object *object, const char *name) {
-  FOR_EACH (symbol, object->symbols)
+  EACH (symbol, object->symbols)
     if (text_equal(symbol->name, name)) return (uint32_t)(symbol - object->symbols.items);
   return 0;
 }
@@ -84,12 +84,11 @@ problem object_import(struct arena *arena, const struct elf_file *file, struct o
     }
     renumbered[i] = object_add_symbol(object, symbol);
   }
-  FOR_EACH (section, file->sections) {
+  EACH (section, file->sections) {
     const uint32_t target = section->header.sh_info;
     if (section->header.sh_type != SHT_RELA || target >= file->sections.count || !sections[target])
       continue;
-    const elf_relocation_list relocations = elf_file_relocations(arena, file, section);
-    FOR_EACH (each, relocations) {
+    EACH (each, elf_file_relocations(arena, file, section)) {
       if (ELF64_R_SYM(each->r_info) >= symbols.count) return "damaged relocation";
       PUSH(arena, object->sections.items[sections[target]].relocations,
            (struct object_relocation){each->r_offset, renumbered[ELF64_R_SYM(each->r_info)],
@@ -132,7 +131,7 @@ static void place_section(struct layout *layout, const struct object_section *se
       .sh_entsize = section->entry_size,
   };
   buffer_add(&layout->headers, &header, sizeof header);
-  FOR_EACH (piece, section->pieces) place(layout, 1, *piece);
+  EACH (piece, section->pieces) place(layout, 1, *piece);
 }
 
 /* ELF wants local symbols first. Returns each symbol's new index. */
@@ -142,7 +141,7 @@ static const uint32_t *place_symbols(struct layout *layout, const struct object 
   uint32_t count = 0, first_global = 0;
   for (int global = 0; global < 2; global++) {
     first_global = count;
-    FOR_EACH (symbol, object->symbols) {
+    EACH (symbol, object->symbols) {
       if ((symbol->bind != STB_LOCAL) != global) continue;
       const Elf64_Sym entry = {add_string(layout, symbol->name),
                                (uint8_t)ELF64_ST_INFO(symbol->bind, symbol->type),
@@ -155,7 +154,7 @@ static const uint32_t *place_symbols(struct layout *layout, const struct object 
     }
   }
   uint32_t strings_index = (uint32_t)object->sections.count + 1;
-  FOR_EACH (section, object->sections) strings_index += section->relocations.count != 0;
+  EACH (section, object->sections) strings_index += section->relocations.count != 0;
   place_table(layout,
               (Elf64_Shdr){.sh_name = add_string(layout, ".symtab"),
                            .sh_type = SHT_SYMTAB,
@@ -169,7 +168,7 @@ static const uint32_t *place_symbols(struct layout *layout, const struct object 
 static void place_relocations(struct layout *layout, const struct object *object,
                               const struct object_section *section, const uint32_t *renumbered) {
   struct buffer table = {.arena = layout->arena};
-  FOR_EACH (each, section->relocations) {
+  EACH (each, section->relocations) {
     const Elf64_Rela entry = {each->offset, ELF64_R_INFO(renumbered[each->symbol], each->type),
                               each->addend};
     buffer_add(&table, &entry, sizeof entry);
@@ -191,9 +190,9 @@ bytes_list object_finish(const struct object *object) {
   Elf64_Ehdr *header = NEW(arena, Elf64_Ehdr);
   place(&layout, 1, (struct bytes){(const uint8_t *)header, sizeof *header});
   buffer_add(&layout.strings, NULL, 1);
-  FOR_EACH (section, object->sections) place_section(&layout, section);
+  EACH (section, object->sections) place_section(&layout, section);
   const uint32_t *renumbered = place_symbols(&layout, object);
-  FOR_EACH (section, object->sections)
+  EACH (section, object->sections)
     if (section->relocations.count) place_relocations(&layout, object, section, renumbered);
   place_table(&layout,
               (Elf64_Shdr){.sh_name = add_string(&layout, ".strtab"), .sh_type = SHT_STRTAB},

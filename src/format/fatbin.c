@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "base/limits.h"
+#include "format/elf_file.h"
 
 struct fatbin_header {
   uint32_t magic;
@@ -84,7 +85,6 @@ problem fatbin_read(struct arena *arena, struct bytes bytes, struct fatbin *fatb
 }
 
 problem fatbin_read_all(struct arena *arena, struct bytes bytes, fatbin_list *fatbins) {
-  *fatbins = (fatbin_list){0};
   for (size_t at = 0;;) {
     while (at < bytes.size && !bytes.data[at]) at++;
     if (at == bytes.size) return NULL;
@@ -98,6 +98,11 @@ problem fatbin_read_all(struct arena *arena, struct bytes bytes, fatbin_list *fa
   }
 }
 
+problem fatbin_read_linked(struct arena *arena, const struct elf_file *file, fatbin_list *fatbins) {
+  const struct elf_section *section = elf_file_section(file, ".nv_fatbin");
+  return section ? fatbin_read_all(arena, section->contents, fatbins) : NULL;
+}
+
 struct rdclink_hash fatbin_entry_hash(const struct fatbin_entry *entry) {
   if (!entry->memo->low) *entry->memo = hash_bytes(entry->whole);
   return *entry->memo;
@@ -105,12 +110,12 @@ struct rdclink_hash fatbin_entry_hash(const struct fatbin_entry *entry) {
 
 struct rdclink_hash fatbin_hash(const struct fatbin *fatbin) {
   struct rdclink_hash hash = {0};
-  FOR_EACH (entry, fatbin->entries) hash = hash_chain(hash, fatbin_entry_hash(entry));
+  EACH (entry, fatbin->entries) hash = hash_chain(hash, fatbin_entry_hash(entry));
   return hash;
 }
 
 bool fatbin_has(const struct fatbin *fatbin, enum code_kind kind) {
-  FOR_EACH (entry, fatbin->entries)
+  EACH (entry, fatbin->entries)
     if (entry->kind == kind) return true;
   return false;
 }
@@ -125,7 +130,7 @@ static uint64_t preference(const struct fatbin_entry *entry, struct arch target,
 const struct fatbin_entry *fatbin_choose(const struct fatbin *fatbin, struct arch target,
                                          bool lto) {
   const struct fatbin_entry *best = NULL;
-  FOR_EACH (entry, fatbin->entries)
+  EACH (entry, fatbin->entries)
     if (preference(entry, target, lto) > (best ? preference(best, target, lto) : 0)) best = entry;
   return best;
 }
@@ -135,9 +140,9 @@ const char *fatbin_describe(struct arena *arena, const struct fatbin *fatbin) {
   string_list names = {0};
   for (size_t i = 0; i < COUNT_OF(kinds); i++) {
     arch_list archs = {0};
-    FOR_EACH (entry, fatbin->entries)
+    EACH (entry, fatbin->entries)
       if (entry->kind == kinds[i]) arch_list_add(arena, &archs, entry->arch);
-    FOR_EACH (arch, archs) PUSH(arena, names, arch_text(arena, kinds[i], *arch));
+    EACH (arch, archs) PUSH(arena, names, arch_text(arena, kinds[i], *arch));
   }
   return names.count ? text_join(arena, names, ", ") : "no code";
 }
@@ -223,7 +228,7 @@ bytes_list fatbin_build(struct arena *arena, bytes_list entries) {
   *header = (struct fatbin_header){FATBIN_MAGIC, 1, sizeof *header, 0};
   bytes_list pieces = {0};
   PUSH(arena, pieces, (struct bytes){(const uint8_t *)header, sizeof *header});
-  FOR_EACH (entry, entries) {
+  EACH (entry, entries) {
     header->size += entry->size;
     PUSH(arena, pieces, *entry);
   }
@@ -231,8 +236,7 @@ bytes_list fatbin_build(struct arena *arena, bytes_list entries) {
 }
 
 problem fatbin_join(struct arena *arena, bytes_list entries, struct fatbin *fatbin) {
-  const bytes_list pieces = fatbin_build(arena, entries);
   struct buffer whole = {.arena = arena};
-  FOR_EACH (piece, pieces) buffer_add(&whole, piece->data, piece->size);
+  EACH (piece, fatbin_build(arena, entries)) buffer_add(&whole, piece->data, piece->size);
   return fatbin_read(arena, buffer_bytes(&whole), fatbin);
 }

@@ -34,7 +34,7 @@ struct module *module_copy(struct arena *arena, const struct module *module) {
 
 void module_ids(struct arena *arena, const struct elf_file *file, string_list *own,
                 string_list *covered) {
-  FOR_EACH (section, file->sections) {
+  EACH (section, file->sections) {
     if (!text_equal(section->name, "__nv_module_id")) continue;
     const char *id;
     for (size_t at = 0; (id = bytes_string(section->contents, at)); at += strlen(id) + 1) {
@@ -66,7 +66,7 @@ problem modules_read(struct arena *arena, const struct elf_file *file, const cha
                      module_list *modules) {
   const struct elf_section *section = elf_file_section(file, "__nv_relfatbin");
   if (!section) return NULL;
-  fatbin_list fatbins;
+  fatbin_list fatbins = {0};
   problem failure = fatbin_read_all(arena, section->contents, &fatbins);
   if (failure) return failure;
   string_list ids = {0}, covered = {0};
@@ -104,7 +104,7 @@ bytes_list module_object(struct arena *arena, const struct module *module, bytes
   add_section(&object, "__nv_module_id",
               (struct bytes){(const uint8_t *)module->id, strlen(module->id) + 1});
   const uint32_t code = object_add_section(&object, "__nv_relfatbin", SHT_PROGBITS, SHF_ALLOC, 8);
-  FOR_EACH (piece, fatbin) object_append(&object, code, *piece);
+  EACH (piece, fatbin) object_append(&object, code, *piece);
   /* nvlink passes over an object without a wrapper, in silence. */
   static const uint32_t wrapper[6] = {FATBIN_WRAPPER_MAGIC, 1};
   add_section(&object, ".nvFatBinSegment",
@@ -167,7 +167,7 @@ static const struct module_memo *learn(const struct module *module) {
   if (!fatbin_has(&module->fatbin, CODE_SASS) && !fatbin_has(&module->fatbin, CODE_PTX))
     memo->flags = RDCLINK_MODULE_LTO_ONLY | RDCLINK_MODULE_STATEFUL | RDCLINK_MODULE_NEEDS_DEVRT;
   state_find(module, memo->code.symbols);
-  FOR_EACH (symbol, memo->code.symbols)
+  EACH (symbol, memo->code.symbols)
     if (symbol->is_state) memo->flags |= RDCLINK_MODULE_STATEFUL;
   return memo;
 }
@@ -184,10 +184,19 @@ const struct code *module_code(const struct module *module) { return &learn(modu
 
 symbol_list module_symbols(const struct module *module) { return module_code(module)->symbols; }
 
+uint64_t module_own_constant_size(const struct module *module) {
+  uint64_t size = 0;
+  EACH (symbol, module_code(module)->symbols)
+    if (symbol->kind == SYMBOL_CONSTANT &&
+        (symbol->linkage == LINKAGE_LOCAL || symbol->linkage == LINKAGE_GLOBAL))
+      size += symbol->size;
+  return size;
+}
+
 uint64_t modules_architectures(struct arena *arena, module_list modules) {
   struct map seen = {0};
   uint64_t sum = 0;
-  FOR_EACH (module, modules) {
+  EACH (module, modules) {
     if (module_flags(*module) & RDCLINK_MODULE_DEVRT) continue;
     const uint64_t own = module_code(*module)->architectures;
     if (map_add(arena, &seen, text_format(arena, "%jx", (uintmax_t)own), NULL)) sum += own;

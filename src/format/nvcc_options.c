@@ -1,7 +1,6 @@
 #include "format/nvcc_options.h"
 
 #include <ctype.h>
-#include <string.h>
 
 static const struct nvcc_option options[] = {
     {"--gpu-architecture", "-arch", NVCC_VALUE, NVCC_ARCH},
@@ -73,113 +72,49 @@ static const struct nvcc_option options[] = {
     {"--host-linker-script", "-hls", NVCC_VALUE, NVCC_NOT_A_LINK},
 
     {"--optimize", "-O", NVCC_OPTIONAL_VALUE, NVCC_NOTHING},
-    {"--pre-include", "-include", NVCC_VALUE, NVCC_NOTHING},
-    {"--define-macro", "-D", NVCC_VALUE, NVCC_NOTHING},
-    {"--undefine-macro", "-U", NVCC_VALUE, NVCC_NOTHING},
-    {"--include-path", "-I", NVCC_VALUE, NVCC_NOTHING},
-    {"--system-include", "-isystem", NVCC_VALUE, NVCC_NOTHING},
-    {"--archiver-binary", "-arbin", NVCC_VALUE, NVCC_NOTHING},
-    {"--libdevice-directory", "-ldir", NVCC_VALUE, NVCC_NOTHING},
-    {"--optimization-info", "-opt-info", NVCC_VALUE, NVCC_NOTHING},
-    {"--Ofast-compile", "-Ofc", NVCC_VALUE, NVCC_NOTHING},
-    {"--dopt", "-dopt", NVCC_VALUE, NVCC_NOTHING},
-    {"--std", "-std", NVCC_VALUE, NVCC_NOTHING},
-    {"--ftemplate-backtrace-limit", "-ftemplate-backtrace-limit", NVCC_VALUE, NVCC_NOTHING},
-    {"--ftemplate-depth", "-ftemplate-depth", NVCC_VALUE, NVCC_NOTHING},
-    {"--machine", "-m", NVCC_VALUE, NVCC_NOTHING},
-    {"--archive-options", "-Xarchive", NVCC_VALUE, NVCC_NOTHING},
-    {"", "-Xcudafe", NVCC_VALUE, NVCC_NOTHING},
-    {"", "-Xcicc", NVCC_VALUE, NVCC_NOTHING},
-    {"--static-global-template-stub", "-static-global-template-stub", NVCC_VALUE, NVCC_NOTHING},
-    {"--device-entity-has-hidden-visibility", "-device-entity-has-hidden-visibility", NVCC_VALUE,
-     NVCC_NOTHING},
-    {"--fdevice-time-trace", "-fdevice-time-trace", NVCC_VALUE, NVCC_NOTHING},
-    {"--keep-dir", "-keep-dir", NVCC_VALUE, NVCC_NOTHING},
-    {"--time", "-time", NVCC_VALUE, NVCC_NOTHING},
-    {"--run-args", "-run-args", NVCC_VALUE, NVCC_NOTHING},
-    {"--dependency-target-name", "-MT", NVCC_VALUE, NVCC_NOTHING},
-    {"--dependency-output", "-MF", NVCC_VALUE, NVCC_NOTHING},
-    {"--entries", "-e", NVCC_VALUE, NVCC_NOTHING},
-    {"--ftz", "-ftz", NVCC_VALUE, NVCC_NOTHING},
-    {"--prec-div", "-prec-div", NVCC_VALUE, NVCC_NOTHING},
-    {"--prec-sqrt", "-prec-sqrt", NVCC_VALUE, NVCC_NOTHING},
-    {"--fmad", "-fmad", NVCC_VALUE, NVCC_NOTHING},
-    {"--default-stream", "-default-stream", NVCC_VALUE, NVCC_NOTHING},
-    {"--diag-error", "-diag-error", NVCC_VALUE, NVCC_NOTHING},
-    {"--diag-suppress", "-diag-suppress", NVCC_VALUE, NVCC_NOTHING},
-    {"--diag-warn", "-diag-warn", NVCC_VALUE, NVCC_NOTHING},
-    {"--brief-diagnostics", "-brief-diag", NVCC_VALUE, NVCC_NOTHING},
-    {"--jump-table-density", "-jtd", NVCC_VALUE, NVCC_NOTHING},
-    {"--device-stack-protector", "-device-stack-protector", NVCC_VALUE, NVCC_NOTHING},
-    {"--frandom-seed", "-frandom-seed", NVCC_VALUE, NVCC_NOTHING},
-    {"--sanitize", "-sanitize", NVCC_VALUE, NVCC_NOTHING},
-    {"--fdevice-sanitize", "-fdevice-sanitize", NVCC_VALUE, NVCC_NOTHING},
-    {"--apply-controls", "-apply-controls", NVCC_VALUE, NVCC_NOTHING},
-    {"--tileiras-options", "-Xtileiras", NVCC_VALUE, NVCC_NOTHING},
-    {"--nvprune-options", "-Xnvprune", NVCC_VALUE, NVCC_NOTHING},
-    {"--qpp-config", "-qpp-config", NVCC_VALUE, NVCC_NOTHING},
-    {"--input-drive-prefix", "-idp", NVCC_VALUE, NVCC_NOTHING},
-    {"--dependency-drive-prefix", "-ddp", NVCC_VALUE, NVCC_NOTHING},
-    {"--drive-prefix", "-dp", NVCC_VALUE, NVCC_NOTHING},
-    {"--objdir-as-tempdir", "-objtemp", NVCC_FLAG, NVCC_NOTHING},
-    {"--allow-unsupported-compiler", "-allow-unsupported-compiler", NVCC_FLAG, NVCC_NOTHING},
-    {"--use-local-env", "-use-local-env", NVCC_FLAG, NVCC_NOTHING},
-    {"--profile", "-pg", NVCC_FLAG, NVCC_NOTHING},
-    {"--debug", "", NVCC_FLAG, NVCC_NOTHING},
-    {"--gen-opt-lto", "-gen-opt-lto", NVCC_FLAG, NVCC_NOTHING},
-    {"--no-exceptions", "-noeh", NVCC_FLAG, NVCC_NOTHING},
-    {"--no-host-device-initializer-list", "-nohdinitlist", NVCC_FLAG, NVCC_NOTHING},
-    {"--no-host-device-move-forward", "-nohdmoveforward", NVCC_FLAG, NVCC_NOTHING},
-    {"--expt-relaxed-constexpr", "-expt-relaxed-constexpr", NVCC_FLAG, NVCC_NOTHING},
-    {"--extended-lambda", "-extended-lambda", NVCC_FLAG, NVCC_NOTHING},
-    {"--expt-extended-lambda", "-expt-extended-lambda", NVCC_FLAG, NVCC_NOTHING},
-    {"--m64", "", NVCC_FLAG, NVCC_NOTHING},
-    {"--dont-use-profile", "-noprof", NVCC_FLAG, NVCC_NOTHING},
-    {"--keep", "-keep", NVCC_FLAG, NVCC_NOTHING},
-    {"--save-temps", "-save-temps", NVCC_FLAG, NVCC_NOTHING},
-    {"--no-align-double", "", NVCC_FLAG, NVCC_NOTHING},
-    {"--use_fast_math", "-use_fast_math", NVCC_FLAG, NVCC_NOTHING},
-    {"--extra-device-vectorization", "-extra-device-vectorization", NVCC_FLAG, NVCC_NOTHING},
-    {"--keep-device-functions", "-keep-device-functions", NVCC_FLAG, NVCC_NOTHING},
-    {"--source-in-ptx", "-src-in-ptx", NVCC_FLAG, NVCC_NOTHING},
-    {"--restrict", "-restrict", NVCC_FLAG, NVCC_NOTHING},
-    {"--extensible-whole-program", "-ewp", NVCC_FLAG, NVCC_NOTHING},
-    {"--display-error-number", "-err-no", NVCC_FLAG, NVCC_NOTHING},
-    {"--no-display-error-number", "-no-err-no", NVCC_FLAG, NVCC_NOTHING},
-    {"--relocatable-ptx", "-reloc-ptx", NVCC_FLAG, NVCC_NOTHING},
-    {"--jobserver", "-jobserver", NVCC_FLAG, NVCC_NOTHING},
-    {"--generate-dependencies-with-compile", "-MD", NVCC_FLAG, NVCC_NOTHING},
-    {"--generate-nonsystem-dependencies-with-compile", "-MMD", NVCC_FLAG, NVCC_NOTHING},
-    {"--generate-dependency-targets", "-MP", NVCC_FLAG, NVCC_NOTHING},
-    {"--run", "-run", NVCC_FLAG, NVCC_NOTHING},
-    {"--compile-as-tools-patch", "-astoolspatch", NVCC_FLAG, NVCC_NOTHING},
-    {"--fdevice-syntax-only", "-fdevice-syntax-only", NVCC_FLAG, NVCC_NOTHING},
-    {"--force-cl-env-setup", "-force-cl-env-setup", NVCC_FLAG, NVCC_NOTHING},
-    {"--skip-ptx-semantics-check", "-skip-ptx-semantics-check", NVCC_FLAG, NVCC_NOTHING},
-    {"--verbose2", "-v2", NVCC_FLAG, NVCC_NOTHING},
-    {"--enable-tile", "-enable-tile", NVCC_FLAG, NVCC_NOTHING},
-    {"--simt-only", "-simt-only", NVCC_FLAG, NVCC_NOTHING},
-    {"--tile-only", "-tile-only", NVCC_FLAG, NVCC_NOTHING},
-    {"--prune", "-prune", NVCC_FLAG, NVCC_NOTHING},
-    {"--safety-compatibility", "-safety-compat", NVCC_FLAG, NVCC_NOTHING},
-    {"--no-device-link", "-nodlink", NVCC_FLAG, NVCC_NOTHING},
-    {"--generate-line-info", "-lineinfo", NVCC_FLAG, NVCC_NOTHING},
 
-    /* The host compiler's, which build systems give nvcc too. */
-    {"", "-z", NVCC_VALUE, NVCC_NOTHING},
-    {"", "-pthread", NVCC_FLAG, NVCC_NOTHING},
-    {"", "-pthreads", NVCC_FLAG, NVCC_NOTHING},
-    {"", "-rdynamic", NVCC_FLAG, NVCC_NOTHING},
-    {"", "-pie", NVCC_FLAG, NVCC_NOTHING},
-    {"", "-no-pie", NVCC_FLAG, NVCC_NOTHING},
-    {"", "-pipe", NVCC_FLAG, NVCC_NOTHING},
-    {"", "-s", NVCC_FLAG, NVCC_NOTHING},
-    {"", "-pedantic", NVCC_FLAG, NVCC_NOTHING},
-    {"", "-pedantic-errors", NVCC_FLAG, NVCC_NOTHING},
-    {"--coverage", "-coverage", NVCC_FLAG, NVCC_NOTHING},
-    {"", "-nostdlib", NVCC_FLAG, NVCC_NOTHING},
-    {"", "-nodefaultlibs", NVCC_FLAG, NVCC_NOTHING},
 };
+
+/* These matter only to compiling or to the host link. The last of each list are the host
+ * compiler's, which build systems give nvcc too. */
+static const char other_with_value[] =
+    "--pre-include -include --define-macro -D --undefine-macro -U --include-path -I "
+    "--system-include -isystem --archiver-binary -arbin --libdevice-directory -ldir "
+    "--optimization-info -opt-info --Ofast-compile -Ofc --dopt -dopt --std -std "
+    "--ftemplate-backtrace-limit -ftemplate-backtrace-limit --ftemplate-depth -ftemplate-depth "
+    "--machine -m --archive-options -Xarchive -Xcudafe -Xcicc --static-global-template-stub "
+    "-static-global-template-stub --device-entity-has-hidden-visibility "
+    "-device-entity-has-hidden-visibility --fdevice-time-trace -fdevice-time-trace --keep-dir "
+    "-keep-dir --time -time --run-args -run-args --dependency-target-name -MT --dependency-output "
+    "-MF --entries -e --ftz -ftz --prec-div -prec-div --prec-sqrt -prec-sqrt --fmad -fmad "
+    "--default-stream -default-stream --diag-error -diag-error --diag-suppress -diag-suppress "
+    "--diag-warn -diag-warn --brief-diagnostics -brief-diag --jump-table-density -jtd "
+    "--device-stack-protector -device-stack-protector --frandom-seed -frandom-seed --sanitize "
+    "-sanitize --fdevice-sanitize -fdevice-sanitize --apply-controls -apply-controls "
+    "--tileiras-options -Xtileiras --nvprune-options -Xnvprune --qpp-config -qpp-config "
+    "--input-drive-prefix -idp --dependency-drive-prefix -ddp --drive-prefix -dp -z";
+static const char other_flags[] =
+    "--objdir-as-tempdir -objtemp --allow-unsupported-compiler -allow-unsupported-compiler "
+    "--use-local-env -use-local-env --profile -pg --debug --gen-opt-lto -gen-opt-lto "
+    "--no-exceptions -noeh --no-host-device-initializer-list -nohdinitlist "
+    "--no-host-device-move-forward -nohdmoveforward --expt-relaxed-constexpr "
+    "-expt-relaxed-constexpr --extended-lambda -extended-lambda --expt-extended-lambda "
+    "-expt-extended-lambda --m64 --dont-use-profile -noprof --keep -keep --save-temps -save-temps "
+    "--no-align-double --use_fast_math -use_fast_math --extra-device-vectorization "
+    "-extra-device-vectorization --keep-device-functions -keep-device-functions --source-in-ptx "
+    "-src-in-ptx --restrict -restrict --extensible-whole-program -ewp --display-error-number "
+    "-err-no --no-display-error-number -no-err-no --relocatable-ptx -reloc-ptx --jobserver "
+    "-jobserver --generate-dependencies-with-compile -MD "
+    "--generate-nonsystem-dependencies-with-compile -MMD --generate-dependency-targets -MP --run "
+    "-run --compile-as-tools-patch -astoolspatch --fdevice-syntax-only -fdevice-syntax-only "
+    "--force-cl-env-setup -force-cl-env-setup --skip-ptx-semantics-check -skip-ptx-semantics-check "
+    "--verbose2 -v2 --enable-tile -enable-tile --simt-only -simt-only --tile-only -tile-only "
+    "--prune -prune --safety-compatibility -safety-compat --no-device-link -nodlink "
+    "--generate-line-info -lineinfo -pthread -pthreads -rdynamic -pie -no-pie -pipe -s -pedantic "
+    "-pedantic-errors --coverage -coverage -nostdlib -nodefaultlibs";
+
+static const struct nvcc_option with_value = {"", "", NVCC_VALUE, NVCC_NOTHING},
+                                flag = {"", "", NVCC_FLAG, NVCC_NOTHING};
 
 static bool is_named(const struct nvcc_option *option, const char *word, const char **value) {
   const char *const names[] = {option->long_name, option->short_name};
@@ -197,6 +132,8 @@ const struct nvcc_option *nvcc_option_find(const char *word, const char **value)
   if (*word != '-') return NULL;
   for (size_t i = 0; i < COUNT_OF(options); i++)
     if (is_named(&options[i], word, value)) return &options[i];
+  if (option_among(word, other_with_value, value)) return &with_value;
+  if (text_among(word, other_flags)) return &flag;
   for (size_t i = 0; i < COUNT_OF(options); i++) {
     if (options[i].value != NVCC_JOINED_VALUE) continue;
     *value = text_after(word, options[i].short_name);

@@ -41,7 +41,7 @@ bool offload_bitcode_has_cuda(struct bytes bitcode) {
 /* Some linkers leave a pointer to the loader, and write nothing in its place. */
 static const char *string_behind(const struct elf_file *file, elf_relocation_list relocations,
                                  uint64_t place, uint64_t pointer) {
-  FOR_EACH (each, relocations)
+  EACH (each, relocations)
     if (!pointer && each->r_offset == place) pointer = (uint64_t)each->r_addend;
   return pointer ? bytes_string(elf_file_at(file, pointer), 0) : NULL;
 }

@@ -110,8 +110,7 @@ static problem expand_words(struct expansion *expansion, string_list words, int 
     const char *word = words.items[i];
     const char *files = expansion->nvcc_syntax ? options_files(words, &i) : NULL;
     if (files) {
-      const string_list paths = text_split(expansion->arena, files, ',');
-      FOR_EACH (path, paths)
+      EACH (path, text_split(expansion->arena, files, ','))
         if (!failure) failure = expand_file(expansion, *path, depth);
     } else if (names_response_file(expansion, word)) {
       failure = expand_file(expansion, word + 1, depth);
@@ -132,7 +131,7 @@ problem response_expand(struct arena *arena, string_list words, bool nvcc_syntax
 
 struct bytes response_join(struct arena *arena, string_list words) {
   struct buffer text = {.arena = arena};
-  FOR_EACH (word, words) {
+  EACH (word, words) {
     buffer_add(&text, "\"", 1);
     for (const char *c = *word; *c; c++) {
       if (*c == '"' || *c == '\\') buffer_add(&text, "\\", 1);

@@ -5,7 +5,7 @@
  * visible name. What the module itself does is read from its PTX, at a cost, and so comes last. */
 #include "format/state.h"
 
-#include "format/ptx_writes.h"
+#include "format/ptx/writes.h"
 
 enum shadow { SHADOW_NONE, SHADOW_CONST, SHADOW_MUTABLE };
 
@@ -22,7 +22,7 @@ static void read_host(struct inquiry *inquiry) {
   inquiry->read_host = true;
   inquiry->knows_host = host && !elf_file_symbols(&inquiry->arena, host, SHT_SYMTAB, &symbols);
   if (!inquiry->knows_host) return;
-  FOR_EACH (symbol, symbols) {
+  EACH (symbol, symbols) {
     if (symbol->type != STT_OBJECT || symbol->section == SHN_UNDEF) continue;
     const bool constant = symbol->section < host->sections.count &&
                           !(host->sections.items[symbol->section].header.sh_flags & SHF_WRITE);
@@ -43,13 +43,24 @@ static enum shadow shadow_of(struct inquiry *inquiry, const struct device_symbol
   return mutable || (!inquiry->knows_host && may_be_registered) ? SHADOW_MUTABLE : SHADOW_NONE;
 }
 
+bool state_is_the_compilers(const struct device_symbol *symbol) {
+  return symbol_is_vtable(symbol->name) || *symbol_plain_name(symbol->name) == '$';
+}
+
+/* A variable of the source has a shadow, a mangled name or nvcc's prefix. One with none of those,
+ * and a first value, is a table that the compiler made. Its address escapes only to be read. */
+bool state_code_may_write(const struct device_symbol *symbol, unsigned accesses, bool has_shadow) {
+  const bool has_source_name =
+      text_starts(symbol->name, "_Z") || symbol_plain_name(symbol->name) != symbol->name;
+  const bool is_table = symbol->initialized && !has_shadow && !has_source_name;
+  return (accesses & ACCESS_STORE) || ((accesses & ACCESS_ESCAPE) && !is_table);
+}
+
 enum verdict { FIXED, CHANGES, ASK_CODE };
 
 static enum verdict judge(struct inquiry *inquiry, const struct device_symbol *symbol, bool used) {
   const struct module *module = inquiry->module;
-  const char *plain = symbol_plain_name(symbol->name);
-  /* No source can name the compiler's strings and tables. */
-  if (symbol_is_vtable(symbol->name) || *plain == '$') return FIXED;
+  if (state_is_the_compilers(symbol)) return FIXED;
   /* cudaMemcpyToSymbol takes a const variable too, but an empty class has nothing to write. */
   const bool referred = module_refers_to(module, symbol);
   if (referred && symbol->size > 1) return CHANGES;
@@ -64,9 +75,9 @@ static enum verdict judge(struct inquiry *inquiry, const struct device_symbol *s
 
 /* Each piece of SASS must have come from PTX that is there to be read. */
 static bool ptx_tells_all(const struct fatbin *fatbin) {
-  FOR_EACH (entry, fatbin->entries) {
+  EACH (entry, fatbin->entries) {
     bool found = false;
-    FOR_EACH (other, fatbin->entries)
+    EACH (other, fatbin->entries)
       found |= other->kind == CODE_PTX && arch_equal(other->arch, entry->arch);
     if (!found) return false;
   }
@@ -75,7 +86,7 @@ static bool ptx_tells_all(const struct fatbin *fatbin) {
 
 static bool find_accesses(const struct fatbin *fatbin, const struct map *variables) {
   bool known = ptx_tells_all(fatbin);
-  FOR_EACH (entry, fatbin->entries) {
+  EACH (entry, fatbin->entries) {
     if (entry->kind != CODE_PTX) continue;
     struct arena brief = {0};
     struct bytes plain;
@@ -90,24 +101,18 @@ static bool find_accesses(const struct fatbin *fatbin, const struct map *variabl
 
 static bool code_changes(struct inquiry *inquiry, const struct device_symbol *symbol,
                          unsigned accesses, bool known) {
-  if (accesses & ACCESS_STORE) return true;
-  /* A variable of the source has a shadow, a mangled name or nvcc's prefix. */
-  const bool made_by_compiler = symbol->initialized && !text_starts(symbol->name, "_Z") &&
-                                symbol_plain_name(symbol->name) == symbol->name &&
-                                shadow_of(inquiry, symbol) == SHADOW_NONE;
-  if (made_by_compiler) return false;
   /* Another module may write its copy of a weak variable. Then the compiler avoids ld.nc here. */
-  return !known || (accesses & ACCESS_ESCAPE) ||
-         (symbol_is_visible(symbol) && (accesses & ACCESS_LOAD));
+  if (!known || (symbol_is_visible(symbol) && (accesses & ACCESS_LOAD))) accesses |= ACCESS_ESCAPE;
+  return state_code_may_write(symbol, accesses, shadow_of(inquiry, symbol) != SHADOW_NONE);
 }
 
 void state_find(const struct module *module, symbol_list symbols) {
   struct inquiry inquiry = {.module = module};
   bool *used = arena_alloc(&inquiry.arena, symbols.count * sizeof *used);
-  FOR_EACH (symbol, symbols)
-    FOR_EACH (index, symbol->uses) used[*index] = true;
+  EACH (symbol, symbols)
+    EACH (index, symbol->uses) used[*index] = true;
   struct map undecided = {0};
-  FOR_EACH (symbol, symbols) {
+  EACH (symbol, symbols) {
     if (!symbol_is_data(symbol) || symbol->linkage == LINKAGE_UNDEFINED) continue;
     const enum verdict verdict = judge(&inquiry, symbol, used[symbol - symbols.items]);
     symbol->is_state = verdict == CHANGES;
@@ -115,7 +120,7 @@ void state_find(const struct module *module, symbol_list symbols) {
       map_add(&inquiry.arena, &undecided, symbol->name, NEW(&inquiry.arena, unsigned));
   }
   const bool known = undecided.entries && find_accesses(&module->fatbin, &undecided);
-  FOR_EACH (symbol, symbols) {
+  EACH (symbol, symbols) {
     const unsigned *accesses = map_get(&undecided, symbol->name);
     if (accesses) symbol->is_state = code_changes(&inquiry, symbol, *accesses, known);
   }

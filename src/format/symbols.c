@@ -11,6 +11,12 @@ const char *symbol_kind_name(enum symbol_kind kind) {
   return names[kind];
 }
 
+const struct device_symbol *symbols_find(symbol_list symbols, const char *name) {
+  EACH (symbol, symbols)
+    if (text_equal(symbol->name, name)) return symbol;
+  return NULL;
+}
+
 bool symbol_is_visible(const struct device_symbol *symbol) {
   return symbol->linkage == LINKAGE_WEAK || symbol->linkage == LINKAGE_GLOBAL;
 }

@@ -4,7 +4,7 @@
 
 #include "base/limits.h"
 #include "base/path.h"
-#include "plan/soundness.h"
+#include "plan/table.h"
 
 struct file_space {
   struct address_space space;
@@ -35,7 +35,6 @@ static problem read_image(struct arena *arena, const struct elf_file *file,
   const struct rdclink_identity *identities =
       table->v2 ? table_part(whole, table->v2->identities) : NULL;
   table->has_image = true;
-  table->image_flags = image->flags;
   for (uint32_t i = 0; i < image->libraries.count; i++)
     PUSH(arena, table->libraries,
          (struct table_library){table_part(whole, records[i].name),
@@ -61,15 +60,13 @@ static problem read_table(struct arena *arena, const struct elf_file *file,
                : "its rdclink table is damaged";
   const struct rdclink_table_v2 *v2 =
       search->version == RDCLINK_TABLE_VERSION ? NULL : (const void *)whole;
-  *table = (struct table){
-      .version = v2 ? v2->version : search->version,
-      .header = *whole,
-      .whole = whole,
-      .v2 = v2,
-      .identity =
-          v2 ? v2->identity : (struct rdclink_identity){whole->code_hash, whole->reference_hash},
-      .name = table_part(whole, whole->name),
-      .group = table_part(whole, whole->group)};
+  *table = (struct table){.version = v2 ? v2->version : search->version,
+                          .header = *whole,
+                          .whole = whole,
+                          .v2 = v2,
+                          .identity = table_identity(whole, v2),
+                          .name = table_part(whole, whole->name),
+                          .group = table_part(whole, whole->group)};
   const struct rdclink_module *modules = table_part(whole, whole->modules.first);
   for (uint32_t i = 0; i < whole->modules.count; i++)
     PUSH(arena, table->modules,

@@ -22,7 +22,7 @@ static const char *answer_to(struct context *context, string_list command, const
   PUSH(context->arena, job.command, first);
   if (second) PUSH(context->arena, job.command, second);
   size_t length = 0;
-  FOR_EACH (word, job.command) length += strlen(*word) + 1 + sizeof *word;
+  EACH (word, job.command) length += strlen(*word) + 1 + sizeof *word;
   if (length > LONGEST_QUESTION || !path_find_program(context->arena, job.command.items[0]))
     return "";
   return job_run(context, &job) ? buffer_text(&job.output) : "";
@@ -85,7 +85,7 @@ const struct driver_plan *driver_plan_of_line(struct context *context, const str
                                               bool is_device_link) {
   /* Objects make a line long, and add no folders. */
   bool *skipped = arena_alloc(context->arena, line->words.count + 1);
-  FOR_EACH (input, line->inputs)
+  EACH (input, line->inputs)
     if (line->words.items[input->words.first] == input->name && link_line_names_binary(input->name))
       skipped[input->words.first] = !input->is_library_name;
   /* A script around the compiler may do something with the output. */

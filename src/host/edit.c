@@ -31,7 +31,7 @@ static void keep(struct editor *editor, const struct input_edit *input) {
   if (editor->line->is_nvcc) {
     list_add_once(arena, &editor->first, "-Wl,--no-as-needed");
     LIST_ADD(arena, editor->first, "-Wl,--push-state");
-    FOR_EACH (file, input->files) add_for_linker(arena, &editor->first, *file);
+    EACH (file, input->files) add_for_linker(arena, &editor->first, *file);
     LIST_ADD(arena, editor->first, "-Wl,--pop-state");
     return;
   }
@@ -57,8 +57,7 @@ static void add_run_path(struct editor *editor, const char *folder) {
   struct arena *arena = editor->context->arena;
   const struct link_line *line = editor->line;
   /* The -rpath below would make the linker ignore these. */
-  const string_list inherited = link_line_inherited_run_path(arena, line);
-  FOR_EACH (each, inherited)
+  EACH (each, link_line_inherited_run_path(arena, line))
     if (**each) add_for_linker(arena, &editor->last, text_format(arena, "-rpath=%s", *each));
   string_list *place = &editor->last;
   if (list_has(line->rpaths, ""))
@@ -103,7 +102,7 @@ static string_list assemble(struct editor *editor, const char *object) {
   }
   list_append(arena, &rest, editor->last);
   size_t length = 0;
-  FOR_EACH (word, rest) length += strlen(*word) + 1;
+  EACH (word, rest) length += strlen(*word) + 1;
   if (length < LONGEST_LINE || context->dry_run) {
     list_append(arena, &command, rest);
     return command;
@@ -123,9 +122,9 @@ string_list host_link_edit(struct context *context, const struct link_line *line
   /* Under -x, nvcc would take the object for a source. */
   const bool hides_object = line->language && edits->object;
   if (hides_object) add_for_linker(context->arena, &editor.first, edits->object);
-  FOR_EACH (input, edits->kept) keep(&editor, input);
-  FOR_EACH (input, edits->replaced) replace(&editor, input);
-  FOR_EACH (word, edits->linker_words) add_for_linker(context->arena, &editor.last, *word);
+  EACH (input, edits->kept) keep(&editor, input);
+  EACH (input, edits->replaced) replace(&editor, input);
+  EACH (word, edits->linker_words) add_for_linker(context->arena, &editor.last, *word);
   if (edits->cudart) add_cudart(&editor, edits->cudart);
   if (edits->run_path) add_run_path(&editor, edits->run_path);
   if (line->is_nvcc && !address_to_nvcc(&editor, edits->cudart != NULL)) return (string_list){0};

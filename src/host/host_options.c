@@ -29,38 +29,7 @@ static const struct host_option driver_options[] = {
     {"--help", HOST_FLAG, HOST_NOT_A_LINK},
     {"-dumpversion", HOST_FLAG, HOST_NOT_A_LINK},
     {"-dumpmachine", HOST_FLAG, HOST_NOT_A_LINK},
-    {"-x", HOST_NEXT, HOST_NOTHING},
-    {"-u", HOST_NEXT, HOST_NOTHING},
-    {"-e", HOST_NEXT, HOST_NOTHING},
     {"-T", HOST_NEXT | HOST_JOINED, HOST_SCRIPT},
-    {"-B", HOST_NEXT, HOST_NOTHING},
-    {"-I", HOST_NEXT, HOST_NOTHING},
-    {"-D", HOST_NEXT, HOST_NOTHING},
-    {"-U", HOST_NEXT, HOST_NOTHING},
-    {"-J", HOST_NEXT, HOST_NOTHING},
-    {"-include", HOST_NEXT, HOST_NOTHING},
-    {"-imacros", HOST_NEXT, HOST_NOTHING},
-    {"-isystem", HOST_NEXT, HOST_NOTHING},
-    {"-isysroot", HOST_NEXT, HOST_NOTHING},
-    {"-idirafter", HOST_NEXT, HOST_NOTHING},
-    {"-iquote", HOST_NEXT, HOST_NOTHING},
-    {"-iprefix", HOST_NEXT, HOST_NOTHING},
-    {"-MF", HOST_NEXT, HOST_NOTHING},
-    {"-MT", HOST_NEXT, HOST_NOTHING},
-    {"-MQ", HOST_NEXT, HOST_NOTHING},
-    {"-Xassembler", HOST_NEXT, HOST_NOTHING},
-    {"-Xpreprocessor", HOST_NEXT, HOST_NOTHING},
-    {"-Xclang", HOST_NEXT, HOST_NOTHING},
-    {"-mllvm", HOST_NEXT, HOST_NOTHING},
-    {"--param", HOST_NEXT, HOST_NOTHING},
-    {"-specs", HOST_NEXT, HOST_NOTHING},
-    {"-wrapper", HOST_NEXT, HOST_NOTHING},
-    {"-dumpbase", HOST_NEXT, HOST_NOTHING},
-    {"-dumpbase-ext", HOST_NEXT, HOST_NOTHING},
-    {"-dumpdir", HOST_NEXT, HOST_NOTHING},
-    {"-aux-info", HOST_NEXT, HOST_NOTHING},
-    {"-module", HOST_NEXT, HOST_NOTHING},
-    {"-fintrinsic-modules-path", HOST_NEXT, HOST_NOTHING},
 };
 
 static const struct host_option linker_options[] = {
@@ -99,50 +68,27 @@ static const struct host_option linker_options[] = {
     {"version", HOST_FLAG, HOST_NOT_A_LINK},
     {"help", HOST_FLAG, HOST_NOT_A_LINK},
     {"T", HOST_NEXT | HOST_JOINED, HOST_SCRIPT},
-    {"e", HOST_NEXT, HOST_NOTHING},
-    {"u", HOST_NEXT, HOST_NOTHING},
-    {"m", HOST_NEXT, HOST_NOTHING},
-    {"y", HOST_NEXT, HOST_NOTHING},
-    {"f", HOST_NEXT, HOST_NOTHING},
-    {"F", HOST_NEXT, HOST_NOTHING},
-    {"I", HOST_NEXT, HOST_NOTHING},
-    {"A", HOST_NEXT, HOST_NOTHING},
-    {"G", HOST_NEXT, HOST_NOTHING},
-    {"O", HOST_NEXT, HOST_NOTHING},
-    {"Y", HOST_NEXT, HOST_NOTHING},
     {"script", HOST_NEXT | HOST_EQUALS, HOST_SCRIPT},
-    {"entry", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"undefined", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"trace-symbol", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"Map", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"version-script", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"dynamic-list", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"plugin", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"plugin-opt", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"just-symbols", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"defsym", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"wrap", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"init", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"fini", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"dynamic-linker", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"exclude-libs", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"export-dynamic-symbol", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"export-dynamic-symbol-list", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"retain-symbols-file", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"require-defined", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"filter", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"auxiliary", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"audit", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"hash-style", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"symbol-ordering-file", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"out-implib", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
-    {"mllvm", HOST_NEXT | HOST_EQUALS, HOST_NOTHING},
 };
+
+/* Of these it matters only that the next word is their value, and no input. */
+static const char other_driver_options[] =
+    "-x -u -e -B -I -D -U -J -include -imacros -isystem -isysroot -idirafter -iquote -iprefix -MF "
+    "-MT -MQ -Xassembler -Xpreprocessor -Xclang -mllvm --param -specs -wrapper -dumpbase "
+    "-dumpbase-ext -dumpdir -aux-info -module -fintrinsic-modules-path";
+static const char other_linker_options[] =
+    "e u m y f F I A G O Y entry undefined trace-symbol Map version-script dynamic-list plugin "
+    "plugin-opt just-symbols defsym wrap init fini dynamic-linker exclude-libs "
+    "export-dynamic-symbol export-dynamic-symbol-list retain-symbols-file require-defined filter "
+    "auxiliary audit hash-style symbol-ordering-file out-implib mllvm";
 
 /* A whole name wins over a short one with a joined value. */
 static const struct host_option *find(const struct host_option *options, size_t count,
-                                      const char *word, bool may_join, const char **value) {
+                                      const char *others, const char *word, bool may_join,
+                                      const char **value) {
+  static const struct host_option other = {"", HOST_NEXT | HOST_EQUALS, HOST_NOTHING};
   const struct host_option *joined = NULL;
+  if (option_among(word, others, value)) return &other;
   for (const struct host_option *option = options; option < options + count; option++) {
     const char *rest = text_after(word, option->name);
     if (!rest) continue;
@@ -158,12 +104,13 @@ static const struct host_option *find(const struct host_option *options, size_t 
 }
 
 const struct host_option *driver_option_find(const char *word, const char **value) {
-  return find(driver_options, COUNT_OF(driver_options), word, true, value);
+  return find(driver_options, COUNT_OF(driver_options), other_driver_options, word, true, value);
 }
 
 const struct host_option *linker_option_find(const char *word, const char **value) {
   const bool two_dashes = text_starts(word, "--");
   *value = NULL;
   if (*word != '-') return NULL;
-  return find(linker_options, COUNT_OF(linker_options), word + 1 + two_dashes, !two_dashes, value);
+  return find(linker_options, COUNT_OF(linker_options), other_linker_options, word + 1 + two_dashes,
+              !two_dashes, value);
 }

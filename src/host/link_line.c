@@ -90,8 +90,7 @@ bool link_line_names_binary(const char *word) {
 
 /* "g++", "clang-18", "aarch64-linux-gnu-gcc", "mpicxx". */
 static bool names_compiler(struct arena *arena, const char *word) {
-  const string_list parts = text_split(arena, path_name(word), '-');
-  FOR_EACH (part, parts)
+  EACH (part, text_split(arena, path_name(word), '-'))
     if (*word != '-' &&
         text_among(*part,
                    "cc c++ gcc g++ clang clang++ gfortran f95 flang nvcc nvc nvc++ nvfortran "
@@ -134,7 +133,7 @@ static struct word_range add_word(struct arena *arena, struct link_line *line, c
 static problem add_for_linker(struct arena *arena, struct link_line *line, string_list given) {
   string_list words = {0};
   problem failure = response_expand(arena, given, false, &words, &line->response_files);
-  FOR_EACH (word, words) {
+  EACH (word, words) {
     const bool simple = **word && !strchr(*word, ',');
     struct word_range range =
         add_word(arena, line, simple ? text_format(arena, "-Wl,%s", *word) : "-Xlinker");
@@ -186,9 +185,9 @@ problem link_line_add_driver_words(struct arena *arena, struct link_line *line, 
 
 /* Build systems put their link launchers in front of ar and ranlib too, which take none of this. */
 static bool speaks_as_a_link(const struct link_line *line) {
-  FOR_EACH (word, line->words)
+  EACH (word, line->words)
     if (text_starts(*word, "-Wl,")) return true;
-  FOR_EACH (input, line->inputs)
+  EACH (input, line->inputs)
     if (input->is_library_name && line->library_folders.count) return true;
   return line->output;
 }

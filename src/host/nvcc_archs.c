@@ -29,10 +29,9 @@ static problem add_specification(struct arena *arena, const char *text, bool lto
   for (const char *c = text; *c; c++)
     if (!strchr("[]\"'\\ ", *c)) *end++ = *c;
   *end = '\0';
-  const string_list fields = text_split(arena, bare, ',');
   struct arch source = {0};
   string_list codes = {0};
-  FOR_EACH (field, fields) {
+  EACH (field, text_split(arena, bare, ',')) {
     const char *arch = text_after(*field, "arch="), *code = text_after(*field, "code=");
     enum code_kind kind;
     if (arch && !arch_parse(arch, &kind, &source))
@@ -42,7 +41,7 @@ static problem add_specification(struct arena *arena, const char *text, bool lto
   if (!source.number || !codes.count)
     return text_format(arena, "%s needs both an architecture and a code", text);
   problem failure = NULL;
-  FOR_EACH (code, codes)
+  EACH (code, codes)
     if (!failure) failure = add_code(arena, *code, source.suffix, lto, archs);
   return failure;
 }
@@ -50,7 +49,7 @@ static problem add_specification(struct arena *arena, const char *text, bool lto
 problem nvcc_real_archs(struct arena *arena, const struct device_options *options,
                         arch_list *archs) {
   problem failure = NULL;
-  FOR_EACH (gencode, options->gencodes)
+  EACH (gencode, options->gencodes)
     if (!failure) failure = add_specification(arena, *gencode, options->lto, archs);
   if (failure || nvcc_arch_is_keyword(options)) return failure;
   if (!options->arch) return options->codes.count ? "-code needs -arch" : NULL;
@@ -63,7 +62,7 @@ problem nvcc_real_archs(struct arena *arena, const struct device_options *option
 string_list nvcc_arch_words(struct arena *arena, const struct device_options *options) {
   string_list words = {0};
   if (options->arch) LIST_ADD(arena, words, "-arch", options->arch);
-  FOR_EACH (code, options->codes) LIST_ADD(arena, words, "-code", *code);
-  FOR_EACH (gencode, options->gencodes) LIST_ADD(arena, words, "-gencode", *gencode);
+  EACH (code, options->codes) LIST_ADD(arena, words, "-code", *code);
+  EACH (gencode, options->gencodes) LIST_ADD(arena, words, "-gencode", *gencode);
   return words;
 }

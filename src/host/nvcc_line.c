@@ -25,7 +25,7 @@ static string_list split_list(struct arena *arena, const char *value) {
 }
 
 static void add_linker_words(const struct reading *reading, string_list words) {
-  FOR_EACH (word, words)
+  EACH (word, words)
     link_line_add_linker_word(reading->arena, reading->line, *word, reading->words);
 }
 
@@ -38,7 +38,7 @@ static bool names_library(const char *word) {
 
 /* Libraries among nvlink's options are inputs like any other. */
 static void add_nvlink_words(const struct reading *reading, string_list words) {
-  FOR_EACH (word, words) {
+  EACH (word, words) {
     if (text_among(*word, "-dlto --dlto -lto --link-time-opt"))
       reading->options->lto = true;
     else if (reading->line->pending || names_library(*word))
@@ -67,7 +67,7 @@ static problem add_compiler_words(const struct reading *reading, string_list wor
   if (reading->line->is_nvcc)
     return link_line_add_driver_words(reading->arena, reading->line, words, reading->words);
   /* A device link by itself takes no inputs from the host compiler's options. */
-  FOR_EACH (word, words) {
+  EACH (word, words) {
     if (text_starts(*word, "--sysroot=") || text_starts(*word, "--target="))
       PUSH(reading->arena, reading->line->target_flags, *word);
     if (text_equal(*word, "-shared")) reading->line->shared = true;
@@ -102,7 +102,7 @@ static problem apply_to_line(const struct reading *reading, enum nvcc_meaning me
     line->language_words = reading->words;
     break;
   case NVCC_LIBRARY:
-    FOR_EACH (library, list) link_line_add_input(arena, line, *library, true, reading->words);
+    EACH (library, list) link_line_add_input(arena, line, *library, true, reading->words);
     break;
   default: break;
   }
@@ -247,7 +247,7 @@ problem nvcc_command_read(struct arena *arena, string_list command, struct devic
 
 string_list nvcc_compile_command(struct arena *arena, const struct link_line *line) {
   bool *skipped = arena_alloc(arena, line->words.count + 1);
-  FOR_EACH (input, line->inputs)
+  EACH (input, line->inputs)
     for (size_t i = input->words.first; i <= input->words.last; i++) skipped[i] = true;
   skipped[0] = false;
   string_list command = {0};

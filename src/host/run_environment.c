@@ -21,11 +21,6 @@ static const struct compiler_variable {
     {"PYTORCH_NVCC", "rdclink-nvcc-pytorch", "nvcc", true},
 };
 
-static const char *setting(const char *variable) {
-  const char *value = getenv(variable);
-  return value && *value ? value : NULL;
-}
-
 static void set_or_unset(const char *variable, const char *value) {
   if (value)
     setenv(variable, value, 1);
@@ -53,9 +48,8 @@ static void restore(struct arena *arena, const char *variable, const char *own_n
 void run_environment_leave(struct arena *arena) {
   const char *folder = setting("RDCLINK_SHIMS");
   if (!folder) return;
-  const string_list folders = environment_folders(arena, "PATH");
   string_list kept = {0};
-  FOR_EACH (each, folders)
+  EACH (each, environment_folders(arena, "PATH"))
     if (!text_equal(*each, folder)) PUSH(arena, kept, *each);
   set_or_unset("PATH", kept.count ? text_join(arena, kept, ":") : NULL);
   for (size_t i = 0; i < COUNT_OF(variables); i++)
@@ -91,7 +85,7 @@ bool run_environment_enter(struct context *context, const char *toolchain) {
   run_environment_leave(arena);
   unsetenv(INSIDE_VARIABLE);
   shim_list shims = shims_of_path(arena);
-  VECTOR(const struct compiler_variable *) replaced = {0};
+  ARRAY(const struct compiler_variable *) replaced = {0};
   for (size_t i = 0; i < COUNT_OF(variables); i++) {
     struct shim shim = {.name = variables[i].shim};
     problem failure = chosen_command(arena, &variables[i], &shim.command);
@@ -104,7 +98,7 @@ bool run_environment_enter(struct context *context, const char *toolchain) {
   if (!folder) return false;
   /* Builds hand these variables to a shell unquoted. */
   const bool plain = !strpbrk(folder, " \t\"'\\$&;()<>|");
-  FOR_EACH (each, replaced)
+  EACH (each, replaced)
     replace(arena, (*each)->name, plain ? path_join(arena, folder, (*each)->shim) : (*each)->shim);
   replace(arena, "CMAKE_TOOLCHAIN_FILE", toolchain);
   const char *path = setting("PATH");

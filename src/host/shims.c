@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -35,17 +34,14 @@ static int compare_names(const void *a, const void *b) {
 shim_list shims_of_path(struct arena *arena) {
   shim_list shims = {0};
   struct map seen = {0};
-  const string_list folders = environment_folders(arena, "PATH");
-  FOR_EACH (folder, folders) {
-    const string_list names = names_in(arena, *folder, compilers);
-    FOR_EACH (name, names) {
+  EACH (folder, environment_folders(arena, "PATH"))
+    EACH (name, names_in(arena, *folder, compilers)) {
       const char *program = path_join(arena, *folder, *name);
       if (!path_is_program(program) || !map_add(arena, &seen, *name, NULL)) continue;
       struct shim shim = {.name = *name};
       PUSH(arena, shim.command, *program == '/' ? program : path_absolute(arena, program));
       PUSH(arena, shims, shim);
     }
-  }
   SORT(shims, compare_names);
   return shims;
 }
@@ -71,8 +67,7 @@ static bool make_link(struct context *context, const char *target, const char *p
 static bool link_entries(struct context *context, const char *from, const char *to,
                          const char *pattern) {
   struct arena *arena = context->arena;
-  const string_list names = names_in(arena, from, pattern);
-  FOR_EACH (name, names)
+  EACH (name, names_in(arena, from, pattern))
     if (!make_link(context, path_join(arena, from, *name), path_join(arena, to, *name)))
       return false;
   return true;
@@ -101,9 +96,9 @@ static bool write_shim(struct context *context, const char *self, const char *fo
 }
 
 static const char *data_folder(struct arena *arena) {
-  const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
-  if (data && *data) return path_absolute(arena, data);
-  return home && *home ? path_join(arena, home, ".local/share") : NULL;
+  const char *data = setting("XDG_DATA_HOME"), *home = setting("HOME");
+  if (data) return path_absolute(arena, data);
+  return home ? path_join(arena, home, ".local/share") : NULL;
 }
 
 const char *shims_write(struct context *context, shim_list shims) {
@@ -114,13 +109,13 @@ const char *shims_write(struct context *context, shim_list shims) {
     return NULL;
   }
   struct rdclink_hash key = hash_bytes(bytes_of_text(self));
-  FOR_EACH (shim, shims)
+  EACH (shim, shims)
     key = hash_chain(hash_chain(key, hash_bytes(bytes_of_text(shim->name))),
                      hash_bytes(response_join(arena, shim->command)));
   const char *folder = text_format(arena, "%s/rdclink/run/%.16s/bin", data, hash_text(arena, key));
   bool written = path_make_folder(arena, folder) ||
                  diag_error(context, "cannot make %s: %s", folder, strerror(errno));
-  FOR_EACH (shim, shims) written = written && write_shim(context, self, folder, shim);
+  EACH (shim, shims) written = written && write_shim(context, self, folder, shim);
   if (!written) diag_hint(context, "set XDG_DATA_HOME to a folder that you can write and keep");
   return written ? folder : NULL;
 }

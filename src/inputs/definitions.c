@@ -2,14 +2,12 @@
 
 struct map definitions_index(struct arena *arena, module_list modules) {
   struct map index = {0};
-  FOR_EACH (module, modules) {
-    const symbol_list symbols = module_symbols(*module);
-    FOR_EACH (symbol, symbols) {
+  EACH (module, modules)
+    EACH (symbol, module_symbols(*module)) {
       if (!symbol_is_visible(symbol)) continue;
       const struct definition definition = {*module, symbol};
       map_add(arena, &index, symbol->name, arena_copy(arena, &definition, sizeof definition));
     }
-  }
   return index;
 }
 
@@ -29,11 +27,9 @@ void import_add(struct arena *arena, import_list *imports, struct map *by_name, 
 import_list imports_missing(struct arena *arena, module_list users, const struct map *defined) {
   import_list imports = {0};
   struct map by_name = {0};
-  FOR_EACH (module, users) {
-    const symbol_list symbols = module_symbols(*module);
-    FOR_EACH (symbol, symbols)
+  EACH (module, users)
+    EACH (symbol, module_symbols(*module))
       if (symbol_is_import(symbol) && !map_get(defined, symbol->name))
         import_add(arena, &imports, &by_name, symbol->name, *module);
-  }
   return imports;
 }

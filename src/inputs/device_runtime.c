@@ -23,7 +23,7 @@ const struct module *device_runtime_module(struct device_runtime *runtime) {
   unit_list units = {0};
   module_list modules = {0};
   problem failure = units_of_file(arena, runtime->path, &units);
-  FOR_EACH (unit, units)
+  EACH (unit, units)
     if (!failure) failure = modules_read(arena, &unit->elf, runtime->path, &modules);
   if (failure || modules.count != 1) {
     diag_error(runtime->context, "%s is not the device runtime: %s", runtime->path,
@@ -31,8 +31,7 @@ const struct module *device_runtime_module(struct device_runtime *runtime) {
     return NULL;
   }
   runtime->module = modules.items[0];
-  const symbol_list symbols = module_symbols(runtime->module);
-  FOR_EACH (symbol, symbols)
+  EACH (symbol, module_symbols(runtime->module))
     if (symbol->linkage == LINKAGE_GLOBAL || symbol->linkage == LINKAGE_UNDEFINED)
       map_add(arena, &runtime->symbols, symbol->name, symbol);
   return runtime->module;

@@ -72,7 +72,7 @@ static bool note_earlier_link(struct gathering *gathering, const struct unit *un
   if (!covered.count && !by_rdclink) return false;
   if (!taken) return !own.count;
   static const enum cover droppable = COVER_DROPPABLE, fixed = COVER_FIXED;
-  FOR_EACH (id, covered)
+  EACH (id, covered)
     map_add(arena, &gathering->inputs->covers, *id, own.count ? &fixed : &droppable);
 
   if (own.count) return false;
@@ -112,13 +112,13 @@ static void add_object(struct gathering *gathering, const struct unit *unit, con
   if (offloads && taken) PUSH(context->arena, gathering->offload.taken, unit->name);
   if (offloads && !taken) PUSH(context->arena, gathering->offload.members, *unit);
   if (!elf_file_section(&unit->elf, "__nv_relfatbin"))
-    FOR_EACH (section, unit->elf.sections)
+    EACH (section, unit->elf.sections)
       if (text_starts(section->name, ".gnu.lto_.symtab"))
         refuse_host_ir(context, unit->name, section->contents, taken);
   struct member member = {.unit = *unit};
   member.damage = modules_read(context->arena, &unit->elf, unit->name, &member.modules);
   if (member.damage && taken) diag_error(context, "%s: %s", unit->name, member.damage);
-  FOR_EACH (module, member.modules) {
+  EACH (module, member.modules) {
     if (archive) *module = as_archived(context->arena, *module, archive);
     PUSH(context->arena, inputs->modules, *module);
   }
@@ -134,7 +134,7 @@ static void add_library(struct gathering *gathering, const struct unit *unit) {
       library_add(context->arena, &gathering->inputs->libraries, unit->name, &unit->elf, &library);
   if (failure) {
     diag_error(context, "%s", failure);
-  } else if (library->dynamic.is_program && !gathering->request->role->is_group) {
+  } else if (library->dynamic.is_program && !gathering->request->role.is_group) {
     add_problem(gathering, unit->name, "it is a program, not an object or a library");
   } else {
     PUSH(context->arena, gathering->current->libraries, library);
@@ -153,7 +153,7 @@ static void add_binary(struct gathering *gathering, const char *path, struct byt
   problem failure = units_read(arena, path, contents, wanted, &units, &gathering->inputs->files);
   if (failure && archive) add_doubt(gathering, NULL, failure);
   if (failure && !archive) add_problem(gathering, NULL, failure);
-  FOR_EACH (unit, units) {
+  EACH (unit, units) {
     if (gathering->current->input->source) unit->name = gathering->current->input->source;
     if (unit->elf.header.e_machine == EM_CUDA && archive) continue;
     if (unit->elf.header.e_type == ET_REL)
@@ -229,7 +229,7 @@ static void add_other(struct gathering *gathering, const char *path, struct byte
               text_format(arena, "linker scripts nest deeper than %d, the limit", LIMIT_NESTING));
   } else {
     list_append(arena, &gathering->search.script_folders, script.folders);
-    FOR_EACH (name, script.inputs) add_script_input(gathering, path, *name, depth);
+    EACH (name, script.inputs) add_script_input(gathering, path, *name, depth);
   }
 }
 
@@ -278,8 +278,8 @@ struct inputs *inputs_gather(struct context *context, const struct request *requ
   inputs->machine = machine_native();
   inputs->libraries.ignored = request->ignored;
   list_append(arena, &inputs->files, request->line.response_files);
-  FOR_EACH (script, request->line.scripts) add_script_folders(&gathering, *script);
-  FOR_EACH (input, request->line.inputs) {
+  EACH (script, request->line.scripts) add_script_folders(&gathering, *script);
+  EACH (input, request->line.inputs) {
     PUSH(arena, inputs->gathered, (struct gathered){.input = input});
     gathering.current = &inputs->gathered.items[inputs->gathered.count - 1];
     const char *path = input->is_library_name ? find_library(&gathering, input->name) : input->name;
@@ -300,13 +300,23 @@ enum cover inputs_cover(const struct inputs *inputs, const char *id) {
 }
 
 bool inputs_need_linking(const struct inputs *inputs, const struct request *request) {
-  FOR_EACH (library, inputs->named)
+  EACH (library, inputs->named)
     if ((*library)->reaches_code) return true;
-  FOR_EACH (module, inputs->modules)
-    if (request->role->is_library || request->role->is_member ||
-        !inputs_cover(inputs, (*module)->id))
+  EACH (module, inputs->modules)
+    if (request->role.is_library || request->role.is_member || !inputs_cover(inputs, (*module)->id))
       return true;
-  FOR_EACH (member, inputs->members)
+  EACH (member, inputs->members)
     if (member->damage) return true;
   return inputs->has_own_link;
+}
+
+const char *inputs_kind_of_code(struct context *context, string_list paths) {
+  struct request request = {.delivery = DELIVER_WRAPPED};
+  EACH (path, paths)
+    link_line_add_input(context->arena, &request.line, *path, false, (struct word_range){0});
+  const struct inputs *inputs = inputs_gather(context, &request);
+  EACH (each, inputs->problems) diag_error(context, "%s", *each);
+  EACH (library, inputs->named)
+    if (library_involves_rdc(*library)) return "shared";
+  return inputs_need_linking(inputs, &request) ? "static" : NULL;
 }

@@ -13,7 +13,7 @@ static bool names_file(struct arena *arena, const char *name, const char *file) 
 }
 
 bool is_ignored(struct arena *arena, string_list ignored, const char *path, const char *soname) {
-  FOR_EACH (name, ignored)
+  EACH (name, ignored)
     if (strchr(*name, '/') ? path_is_same(*name, path)
                            : names_file(arena, *name, path_name(path)) ||
                                  (soname && names_file(arena, *name, soname)))

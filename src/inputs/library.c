@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "abi/state_v1.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
@@ -22,6 +21,10 @@ bool library_lists_symbols(const struct library *library) {
   return library && library->tables.count && library->tables.items[0].v2;
 }
 
+bool library_is_outdated(const struct library *library) {
+  return library->tables.count && !library->tables.items[0].v2;
+}
+
 bool library_is_separate(const struct library *library) {
   return library->tables.count && (library->tables.items[0].header.flags & RDCLINK_TABLE_SEPARATE);
 }
@@ -32,7 +35,7 @@ static problem describe(struct arena *arena, struct library *library, string_lis
   if (!failure && !library->ignored) failure = tables_read(arena, &library->elf, &library->tables);
   if (failure) return text_format(arena, "%s: %s", library->path, failure);
   library->file = library->dynamic.soname ? library->dynamic.soname : path_name(library->path);
-  FOR_EACH (needed, library->dynamic.needed)
+  EACH (needed, library->dynamic.needed)
     if (library_is_cudart(*needed)) library->cudart = *needed;
   if (library->ignored) return NULL;
   string_list ids = {0};
@@ -73,9 +76,8 @@ const char *after_origin(const char *entry) {
 
 static void add_run_path(struct arena *arena, const struct library *library, string_list *folders) {
   if (!library->dynamic.run_path) return;
-  const string_list entries = text_split(arena, library->dynamic.run_path, ':');
   const char *real = path_real(arena, library->path);
-  FOR_EACH (entry, entries) {
+  EACH (entry, text_split(arena, library->dynamic.run_path, ':')) {
     const char *rest = after_origin(*entry);
     if (!rest && **entry) PUSH(arena, *folders, *entry);
     if (rest)
@@ -110,8 +112,7 @@ static const struct library *find_needed(struct context *context, struct library
   const struct library *library = map_get(&set->by_file, name);
   if (library) return library;
   if (strchr(name, '/')) return open_needed(context, set, user, name);
-  string_list folders = {0};
-  list_append(context->arena, &folders, search.first);
+  string_list folders = list_copy(context->arena, search.first);
   for (const struct library *each = user; each; each = each->needed_by)
     add_run_path(context->arena, each, &folders);
   list_append(context->arena, &folders, search.last);
@@ -122,21 +123,20 @@ static const struct library *find_needed(struct context *context, struct library
   return library;
 }
 
-static bool needs_code_of(const struct library *user, const struct table *table, const char *name) {
+/* The registration code opens a wanted library, unless DT_NEEDED has it under some name. */
+static bool is_opened_by_name(const struct library *user, const struct table *table,
+                              const char *name) {
   const struct rdclink_wanted *wanted = table_part(table->whole, table->v2->wanted.first);
   for (uint32_t i = 0; i < table->wanted.count; i++)
-    FOR_EACH (need, user->needs)
+    EACH (need, user->needs)
       if (text_equal(table->wanted.items[i], name) && (*need)->tables.count &&
           hash_equal((*need)->tables.items[0].identity.code, wanted[i].identity.code))
-        return true;
-  return false;
+        return false;
+  return !list_has(user->dynamic.needed, name);
 }
 
-/* As the registration code would open it, unless DT_NEEDED has it under some name. */
-static void follow_wanted(struct context *context, struct library_set *set, struct library *user,
-                          const struct table *table, const char *name,
-                          struct library_search search) {
-  if (list_has(user->dynamic.needed, name) || needs_code_of(user, table, name)) return;
+static void add_need(struct context *context, struct library_set *set, struct library *user,
+                     const char *name, struct library_search search) {
   const struct library *need = find_needed(context, set, user, name, search);
   if (need)
     PUSH(context->arena, user->needs, need);
@@ -149,7 +149,7 @@ static void spread_code(const struct library_set *set) {
     grew = false;
     for (size_t i = set->all.count; i--;) {
       struct library *library = set->all.items[i];
-      FOR_EACH (need, library->needs)
+      EACH (need, library->needs)
         if ((*need)->reaches_code && !library->reaches_code) library->reaches_code = grew = true;
     }
   }
@@ -159,15 +159,11 @@ void libraries_follow(struct context *context, struct library_set *set,
                       struct library_search search) {
   for (size_t i = 0; i < set->all.count; i++) {
     struct library *library = set->all.items[i];
-    FOR_EACH (name, library->dynamic.needed) {
-      const struct library *need = find_needed(context, set, library, *name, search);
-      if (need)
-        PUSH(context->arena, library->needs, need);
-      else
-        PUSH(context->arena, library->not_found, *name);
-    }
-    FOR_EACH (table, library->tables)
-      FOR_EACH (name, table->wanted) follow_wanted(context, set, library, table, *name, search);
+    EACH (name, library->dynamic.needed) add_need(context, set, library, *name, search);
+    EACH (table, library->tables)
+      EACH (name, table->wanted)
+        if (is_opened_by_name(library, table, *name))
+          add_need(context, set, library, *name, search);
   }
   spread_code(set);
 }
@@ -176,7 +172,7 @@ library_list libraries_reach(struct arena *arena, library_list roots, bool for_i
   library_list reached = {0};
   struct map seen = {0};
   for (size_t next = 0;; roots = reached.items[next++]->needs) {
-    FOR_EACH (library, roots)
+    EACH (library, roots)
       if (!(for_image && library_is_separate(*library)) &&
           map_add(arena, &seen, (*library)->path, NULL))
         PUSH(arena, reached, *library);
@@ -186,16 +182,14 @@ library_list libraries_reach(struct arena *arena, library_list roots, bool for_i
 
 const struct elf_symbol *library_symbol(struct arena *arena, const struct library *library,
                                         const char *name) {
-  elf_symbol_list symbols;
-  if (!library->memo->exports.entries &&
-      !elf_file_symbols(arena, &library->elf, SHT_DYNSYM, &symbols))
-    FOR_EACH (symbol, symbols) map_add(arena, &library->memo->exports, symbol->name, symbol);
+  if (!library->memo->exports.entries)
+    EACH (symbol, elf_file_host_symbols(arena, &library->elf))
+      map_add(arena, &library->memo->exports, symbol->name, symbol);
   return map_get(&library->memo->exports, name);
 }
 
 bool library_exports(struct arena *arena, const struct library *library, const char *name) {
-  const struct elf_symbol *symbol = library_symbol(arena, library, name);
-  return symbol && symbol->section != SHN_UNDEF && symbol->bind != STB_LOCAL;
+  return elf_symbol_is_offered(library_symbol(arena, library, name));
 }
 
 bool library_hides_module(struct arena *arena, const struct library *library,
@@ -206,17 +200,14 @@ bool library_hides_module(struct arena *arena, const struct library *library,
 }
 
 bool library_asks_loader(struct arena *arena, const struct library *library, const char *name) {
-  elf_symbol_list symbols;
-  if (!library->memo->asked.entries &&
-      !elf_file_symbols(arena, &library->elf, SHT_DYNSYM, &symbols)) {
-    FOR_EACH (section, library->elf.sections) {
-      const elf_relocation_list relocations = elf_file_relocations(arena, &library->elf, section);
-      FOR_EACH (each, relocations) {
+  if (!library->memo->asked.entries) {
+    const elf_symbol_list symbols = elf_file_host_symbols(arena, &library->elf);
+    EACH (section, library->elf.sections)
+      EACH (each, elf_file_relocations(arena, &library->elf, section)) {
         const size_t index = ELF64_R_SYM(each->r_info);
         if (index < symbols.count && ELF64_ST_VISIBILITY(symbols.items[index].other) == STV_DEFAULT)
           map_add(arena, &library->memo->asked, symbols.items[index].name, library);
       }
-    }
   }
   return map_get(&library->memo->asked, name);
 }
@@ -233,5 +224,6 @@ enum cudart_kind library_cudart(struct arena *arena, const struct library *libra
 
 bool library_keeps_own_link(struct arena *arena, const struct library *library) {
   if (library->kind != LIBRARY_TABLED) return library->kind == LIBRARY_NVCC_LINKED;
+  if (library_is_outdated(library)) return true;
   return library->tables.items[0].has_image && library_cudart(arena, library) == CUDART_STATIC;
 }

@@ -12,7 +12,7 @@ bool table_module_is_own(uint32_t flags) {
 
 static struct map index_modules(struct arena *arena, module_list modules) {
   struct map by_id = {0};
-  FOR_EACH (module, modules) map_add(arena, &by_id, (*module)->id, *module);
+  EACH (module, modules) map_add(arena, &by_id, (*module)->id, *module);
   return by_id;
 }
 
@@ -21,7 +21,7 @@ static bool match_table(struct arena *arena, const struct table *table, module_l
                         bool with_references, module_list *matched) {
   const struct map by_id = index_modules(arena, found);
   struct rdclink_hash references = {0};
-  FOR_EACH (entry, table->modules) {
+  EACH (entry, table->modules) {
     if (!table_module_is_own(entry->record.flags)) continue;
     const struct module *read = map_get(&by_id, entry->id);
     struct fatbin copy;
@@ -71,7 +71,7 @@ static problem read_itself(struct arena *arena, const struct library *library,
   module_list found = {0};
   problem failure = modules_read(arena, &library->elf, library->path, &found);
   if (!library->tables.count) *modules = found;
-  FOR_EACH (table, library->tables)
+  EACH (table, library->tables)
     if (!failure && !match_table(arena, table, found, false, modules))
       failure = "its device code is damaged: it does not match its table";
   return failure;
@@ -80,7 +80,7 @@ static problem read_itself(struct arena *arena, const struct library *library,
 problem library_code_damage(struct arena *arena, const struct library *library) {
   module_list modules = {0};
   problem failure = read_itself(arena, library, &modules);
-  FOR_EACH (module, modules)
+  EACH (module, modules)
     if (!failure) failure = module_damage(*module);
   return failure;
 }
@@ -96,7 +96,7 @@ module_list library_read_code(struct context *context, const struct library *lib
   if (failure && !library_keeps_own_link(context->arena, library))
     diag_error(context, "%s: %s", library->path, failure);
   if (failure) return modules;
-  FOR_EACH (each, read) {
+  EACH (each, read) {
     struct module *module = module_copy(context->arena, *each);
     module->library = library;
     module->file = library->path;
@@ -107,27 +107,23 @@ module_list library_read_code(struct context *context, const struct library *lib
 }
 
 symbol_list linked_code_symbols(struct arena *arena, const struct elf_file *file) {
-  const struct elf_section *section = elf_file_section(file, ".nv_fatbin");
   fatbin_list fatbins = {0};
   symbol_list symbols = {0};
-  if (!section || fatbin_read_all(arena, section->contents, &fatbins)) return symbols;
-  FOR_EACH (fatbin, fatbins) {
-    const symbol_list found = fatbin_symbols(arena, fatbin);
-    FOR_EACH (symbol, found) PUSH(arena, symbols, *symbol);
-  }
+  if (fatbin_read_linked(arena, file, &fatbins)) return symbols;
+  EACH (fatbin, fatbins)
+    EACH (symbol, fatbin_symbols(arena, fatbin)) PUSH(arena, symbols, *symbol);
   return symbols;
 }
 
 static void note_definitions(struct arena *arena, struct map *defined, symbol_list symbols) {
-  FOR_EACH (symbol, symbols)
+  EACH (symbol, symbols)
     if (symbol->linkage != LINKAGE_UNDEFINED) map_add(arena, defined, symbol->name, symbol);
 }
 
 /* A symbol of `module` that `defined` has too. */
 static const char *shared_symbol(const struct module *module, const struct map *defined,
                                  bool state_only) {
-  const symbol_list symbols = module_symbols(module);
-  FOR_EACH (symbol, symbols)
+  EACH (symbol, module_symbols(module))
     if (symbol->linkage == LINKAGE_GLOBAL && (!state_only || symbol->is_state) &&
         map_get(defined, symbol->name))
       return symbol->name;
@@ -138,9 +134,9 @@ static void add_missing_code(struct context *context, const struct library *libr
                              module_list extras, module_list *modules) {
   struct arena *arena = context->arena;
   struct map relocatable = {0}, linked = {0};
-  FOR_EACH (module, *modules) note_definitions(arena, &relocatable, module_symbols(*module));
+  EACH (module, *modules) note_definitions(arena, &relocatable, module_symbols(*module));
   note_definitions(arena, &linked, linked_code_symbols(arena, &library->elf));
-  FOR_EACH (module, extras) {
+  EACH (module, extras) {
     if (shared_symbol(*module, &relocatable, false)) continue; /* its twin under another id */
     const char *variable = shared_symbol(*module, &linked, true);
     if (variable) {
@@ -159,7 +155,7 @@ static module_list read_archive(struct context *context, const char *archive) {
   unit_list units = {0};
   module_list found = {0};
   problem failure = units_of_file(context->arena, archive, &units);
-  FOR_EACH (unit, units)
+  EACH (unit, units)
     if (!failure && (failure = modules_read(context->arena, &unit->elf, unit->name, &found)))
       failure = text_format(context->arena, "%s: %s", unit->name, failure);
   if (!failure && !found.count)
@@ -183,7 +179,7 @@ module_list library_use_archive(struct context *context, const struct library *l
   const struct map in_library = index_modules(arena, modules),
                    in_archive = index_modules(arena, found);
   module_list result = {0}, extras = {0};
-  FOR_EACH (module, modules) {
+  EACH (module, modules) {
     const struct module *twin = map_get(&in_archive, (*module)->id);
     if (twin && !hash_equal(fatbin_hash(&twin->fatbin), fatbin_hash(&(*module)->fatbin))) {
       diag_warning(context, "%s is not used: %s differs from the code in %s", archive,
@@ -192,7 +188,7 @@ module_list library_use_archive(struct context *context, const struct library *l
     }
     PUSH(arena, result, twin ? with_references_of(arena, *module, twin) : *module);
   }
-  FOR_EACH (module, found)
+  EACH (module, found)
     if (!map_get(&in_library, (*module)->id)) PUSH(arena, extras, *module);
   if (extras.count) add_missing_code(context, library, extras, &result);
   return result;

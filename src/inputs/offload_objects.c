@@ -21,11 +21,11 @@ string_list offload_objects_refuse(struct search *search, const struct inputs *i
   const unit_list used = objects.members.count && request->delivery == DELIVER_WRAPPED
                              ? units_in_use(arena, request, inputs, objects.members)
                              : objects.members;
-  FOR_EACH (member, used) PUSH(arena, taken, member->name);
+  EACH (member, used) PUSH(arena, taken, member->name);
   if (!taken.count) return notes;
   const struct driver_plan *plan = request->command.count ? search_plan(search) : NULL;
   const bool linked = plan && text_starts(path_name(plan->program), "clang-linker-wrapper");
-  FOR_EACH (name, taken) {
+  EACH (name, taken) {
     if (linked)
       PUSH(arena, notes,
            text_format(arena, "%s: clang links its device code, apart from the image", *name));

@@ -19,10 +19,10 @@ static bool is_being_replaced(const struct request *request, const struct librar
 static void use_named_archives(struct context *context, const struct request *request,
                                struct inputs *inputs) {
   struct arena *arena = context->arena;
-  FOR_EACH (pair, request->companions) {
+  EACH (pair, request->companions) {
     const char *archive = strchr(*pair, '=') + 1;
     const char *name = table_name_of(arena, text_copy(arena, *pair, (size_t)(archive - 1 - *pair)));
-    FOR_EACH (code, inputs->code) {
+    EACH (code, inputs->code) {
       if (!text_equal(table_name_of(arena, code->library->path), name)) continue;
       code->modules = library_use_archive(context, code->library, code->modules, archive);
       PUSH(arena, inputs->files, archive);
@@ -36,18 +36,18 @@ void inputs_read_libraries(struct context *context, const struct request *reques
   library_list reached = libraries_reach(arena, inputs->named, true);
   /* So that the order of the link line stays out of the image. */
   SORT(reached, compare_libraries);
-  FOR_EACH (library, reached) {
+  EACH (library, reached) {
     if (is_being_replaced(request, *library)) continue;
     const module_list modules = library_read_code(context, *library, &inputs->files);
     PUSH(arena, inputs->code, (struct library_code){*library, modules});
   }
   use_named_archives(context, request, inputs);
-  FOR_EACH (code, inputs->code)
+  EACH (code, inputs->code)
     if (code->library->kind != LIBRARY_PLAIN) PUSH(arena, inputs->files, code->library->path);
 }
 
 module_list inputs_modules_of(const struct inputs *inputs, const struct library *library) {
-  FOR_EACH (code, inputs->code)
+  EACH (code, inputs->code)
     if (code->library == library) return code->modules;
   return (module_list){0};
 }

@@ -19,9 +19,8 @@ const struct driver_plan *search_plan(struct search *search) {
     if (interrupt_signal() && !context->dry_run && request->binary && path_is_file(request->binary))
       unlink(request->binary);
   } else if (request->host_compiler.count) {
-    string_list command = {0};
-    list_append(context->arena, &command, request->host_compiler);
-    FOR_EACH (folder, request->line.library_folders)
+    string_list command = list_copy(context->arena, request->host_compiler);
+    EACH (folder, request->line.library_folders)
       PUSH(context->arena, command, text_format(context->arena, "-L%s", *folder));
     search->plan = driver_plan_of_command(context, command);
   }
@@ -40,7 +39,7 @@ const char *search_sysroot(struct search *search) {
 static void add_folders(const struct search *search, string_list *folders, string_list more) {
   struct arena *arena = search->context->arena;
   const char *sysroot = known_sysroot(search);
-  FOR_EACH (folder, more) {
+  EACH (folder, more) {
     const char *inside = text_after(*folder, "=");
     if (!inside) inside = text_after(*folder, "$SYSROOT");
     list_add_once(arena, folders,
@@ -73,7 +72,7 @@ static bool is_for_another_machine(const char *path, uint16_t machine) {
   struct bytes contents = {0};
   Elf64_Ehdr header;
   if (machine != EM_NONE && !file_map(&brief, path, &contents) && ar_is(contents))
-    contents = ar_first_member(&brief, contents);
+    contents = ar_member_at(&brief, contents, 0);
   const bool other = elf_file_is(contents) && bytes_read(contents, 0, &header, sizeof header) &&
                      header.e_machine != machine && header.e_machine != EM_CUDA;
   arena_free(&brief);
@@ -82,12 +81,11 @@ static bool is_for_another_machine(const char *path, uint16_t machine) {
 
 static const char *first_found(struct arena *arena, string_list folders, string_list files,
                                uint16_t machine) {
-  FOR_EACH (folder, folders) {
-    FOR_EACH (file, files) {
+  EACH (folder, folders)
+    EACH (file, files) {
       const char *path = path_join(arena, *folder, *file);
       if (path_is_file(path) && !is_for_another_machine(path, machine)) return path;
     }
-  }
   return NULL;
 }
 
@@ -112,7 +110,7 @@ static void add_run_paths(const struct search *search, const struct link_line *l
   struct arena *arena = search->context->arena;
   const char *binary = search->request->binary;
   list_append(arena, folders, line->rpath_links);
-  FOR_EACH (rpath, line->rpaths) {
+  EACH (rpath, line->rpaths) {
     const char *rest = binary ? after_origin(*rpath) : NULL;
     if (**rpath)
       PUSH(arena, *folders,
@@ -132,7 +130,6 @@ struct library_search search_for_dependencies(struct search *search, uint16_t ma
   list_append(arena, &folders.first, environment_folders(arena, "LD_LIBRARY_PATH"));
   list_append(arena, &folders.last, search_folders(search, machine));
   list_append(arena, &folders.last, loader_folders(arena, line->sysroot));
-  FOR_EACH (library, named)
-    list_add_once(arena, &folders.last, path_folder(arena, (*library)->path));
+  EACH (library, named) list_add_once(arena, &folders.last, path_folder(arena, (*library)->path));
   return folders;
 }

@@ -14,7 +14,7 @@ static bool is_source(const struct link_line *line, const struct line_input *inp
 }
 
 bool line_has_sources(const struct link_line *line) {
-  FOR_EACH (input, line->inputs)
+  EACH (input, line->inputs)
     if (is_source(line, input)) return true;
   return false;
 }
@@ -36,12 +36,11 @@ static const char *keep_device_code(struct context *context, const char *object,
 bool sources_compile(struct context *context, struct link_line *line, string_list compile,
                      bool for_host_link) {
   struct arena *arena = context->arena;
-  FOR_EACH (input, line->inputs) {
+  EACH (input, line->inputs) {
     if (!is_source(line, input)) continue;
     const char *object = scratch_path(context, text_format(arena, "%zu.o", input->words.first));
     if (!object) return false;
-    string_list command = {0};
-    list_append(arena, &command, compile);
+    string_list command = list_copy(arena, compile);
     LIST_ADD(arena, command, "-c", input->name, "-o", object);
     if (!compiler_step(context, command, text_format(arena, "cannot compile %s", input->name)))
       return false;

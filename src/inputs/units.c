@@ -47,7 +47,7 @@ static problem read_any(const struct reading *reading, const char *path, const c
   struct ar_file archive;
   problem first = named(arena, name, ar_read(arena, contents, reading->wanted, &archive));
   /* The host linker opens only the members that it needs, so a bad one must not hide the rest. */
-  FOR_EACH (member, archive.members) {
+  EACH (member, archive.members) {
     const char *member_name = text_format(arena, "%s(%s)", name, member->name);
     problem failure = NULL;
     if (archive.thin)

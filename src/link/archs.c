@@ -3,7 +3,7 @@
 #include <string.h>
 
 static const struct module *first_lacking(const struct selection *selection, struct arch arch) {
-  FOR_EACH (module, selection->linked)
+  EACH (module, selection->linked)
     if (!fatbin_choose(&(*module)->fatbin, arch, selection->lto)) return *module;
   return NULL;
 }
@@ -17,27 +17,27 @@ struct row {
 static void print_who_has_what(const struct link *link, arch_list missing) {
   enum { MOST_ROWS = 40 };
   struct arena *arena = link->context->arena;
-  VECTOR(struct row) rows = {0};
+  ARRAY(struct row) rows = {0};
   struct map seen = {0};
   size_t width = 0;
-  FOR_EACH (module, link->selection->linked) {
+  EACH (module, link->selection->linked) {
     struct row row = {module_describe(arena, *module), fatbin_describe(arena, &(*module)->fatbin),
                       false};
-    FOR_EACH (arch, missing)
+    EACH (arch, missing)
       row.lacks |= !fatbin_choose(&(*module)->fatbin, *arch, link->selection->lto);
     const char *kind = text_format(arena, "%s\n%s", module_container(*module), row.has);
     if (!map_add(arena, &seen, kind, NULL) || (!row.lacks && rows.count >= MOST_ROWS)) continue;
     if (strlen(row.name) > width) width = strlen(row.name);
     PUSH(arena, rows, row);
   }
-  FOR_EACH (row, rows)
+  EACH (row, rows)
     diag_detail(link->context, "%-*s  has %s%s", (int)width, row->name, row->has,
                 row->lacks ? "  <- lacks it" : "");
 }
 
 static const char *list_text(struct arena *arena, arch_list archs) {
   string_list names = {0};
-  FOR_EACH (arch, archs) PUSH(arena, names, arch_text(arena, CODE_SASS, *arch));
+  EACH (arch, archs) PUSH(arena, names, arch_text(arena, CODE_SASS, *arch));
   return text_join(arena, names, ", ");
 }
 
@@ -55,21 +55,21 @@ static arch_list archs_of_inputs(const struct link *link) {
   struct arena *arena = link->context->arena;
   const struct selection *selection = link->selection;
   arch_list offered = {0}, wanted = {0}, served = {0};
-  FOR_EACH (module, selection->linked)
-    FOR_EACH (entry, (*module)->fatbin.entries) {
+  EACH (module, selection->linked)
+    EACH (entry, (*module)->fatbin.entries) {
       if (entry->kind != CODE_SASS && !(entry->kind == CODE_LTO && selection->lto)) continue;
       arch_list_add(arena, &offered, entry->arch);
       /* A vendor's archive has every architecture, whatever its user builds for. */
       if (!(module_flags(*module) & RDCLINK_MODULE_ARCHIVED))
         arch_list_add(arena, &wanted, entry->arch);
     }
-  FOR_EACH (arch, offered)
+  EACH (arch, offered)
     if (!first_lacking(selection, *arch)) arch_list_add(arena, &served, *arch);
   bool all_have_ptx = true;
-  FOR_EACH (module, selection->linked) all_have_ptx &= fatbin_has(&(*module)->fatbin, CODE_PTX);
+  EACH (module, selection->linked) all_have_ptx &= fatbin_has(&(*module)->fatbin, CODE_PTX);
   if (!served.count && !all_have_ptx) return offered;
   if (!wanted.count || !served.count) wanted = offered;
-  FOR_EACH (arch, wanted) {
+  EACH (arch, wanted) {
     const struct module *module = first_lacking(selection, *arch);
     if (module)
       diag_warning(link->context, "%s is left out of the image: %s has only %s",
@@ -90,7 +90,7 @@ arch_list archs_choose(const struct link *link) {
     return archs;
   /* The driver cannot link LTO IR. */
   if (!nvcc_archs_given(&options) || (!archs.count && options.lto)) archs = archs_of_inputs(link);
-  FOR_EACH (arch, archs)
+  EACH (arch, archs)
     if (first_lacking(link->selection, *arch)) PUSH(context->arena, missing, *arch);
   if (missing.count) report_missing(link, missing);
   return archs;

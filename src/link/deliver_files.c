@@ -2,10 +2,11 @@
 #include "format/companion.h"
 #include "format/depfile.h"
 #include "link/deliver.h"
+#include "toolkit/compiler.h"
 
 bool depfile_save(struct context *context, const char *path, struct bytes text,
                   string_list left_out) {
-  FOR_EACH (name, left_out)
+  EACH (name, left_out)
     diag_warning(context, "%s cannot hold the name %s, so the build may miss a change", path,
                  *name);
   return file_write(context, path, one_piece(context->arena, text));
@@ -16,13 +17,22 @@ bool depfile_emit(const struct link *link, const char *target) {
   const struct request *request = link->request;
   if (!request->depfile) return true;
   string_list lasting = {0};
-  FOR_EACH (file, link->inputs->files)
+  EACH (file, link->inputs->files)
     if (!context->scratch || !text_starts(*file, context->scratch))
       PUSH(context->arena, lasting, *file);
   string_list left_out = {0};
   const struct bytes text =
       depfile_write(context->arena, target, lasting, request->empty_rules, &left_out);
   return depfile_save(context, request->depfile, text, left_out);
+}
+
+int deliver_empty_object(const struct link *link) {
+  struct context *context = link->context;
+  const char *source = scratch_write(context, "left_to_host_link.cpp", (bytes_list){0});
+  if (!source) return EXIT_FAILED;
+  string_list compile = nvcc_compile_command(context->arena, &link->request->line);
+  LIST_ADD(context->arena, compile, "-c", source, "-o", link->request->line.output);
+  return compiler_run(context, compile);
 }
 
 int deliver_files(const struct link *link, const struct products *products) {

@@ -13,7 +13,7 @@
 
 /* A library with no device code of its own only has to keep its dependencies. */
 static bool needs_object(const struct request *request, const struct selection *selection) {
-  return request->role->needs_image || request->role->is_member || request->jit ||
+  return role_needs_image(request->role) || request->role.is_member || request->jit ||
          selection->listed.count;
 }
 
@@ -32,9 +32,9 @@ static bool amend_linker_depfile(struct context *context, const struct request *
   struct bytes text;
   if (!path || context->dry_run || file_map(arena, path, &text)) return true;
   string_list found = {0};
-  FOR_EACH (library, inputs->libraries.all)
+  EACH (library, inputs->libraries.all)
     if ((*library)->kind != LIBRARY_PLAIN) PUSH(arena, found, (*library)->path);
-  FOR_EACH (each, inputs->gathered)
+  EACH (each, inputs->gathered)
     if (each->has_earlier_link && !each->input->is_library_name)
       PUSH(arena, found, each->input->name);
   string_list left_out = {0};
@@ -49,7 +49,7 @@ static bool finish(const struct link *link, struct output *companion, const char
   struct context *context = link->context;
   const struct request *request = link->request;
   const char *old = companion_path(context->arena, request->binary);
-  if (!companion && request->role->is_library && !context->dry_run) unlink(old);
+  if (!companion && request->role.is_library && !context->dry_run) unlink(old);
   return (!companion || file_commit(context, companion)) &&
          amend_linker_depfile(context, request, link->inputs, object) &&
          depfile_emit(link, request->binary);

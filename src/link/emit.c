@@ -1,216 +1,67 @@
-/* The object: the registration code, a table, and the image if there is one. The table's references
- * to __fatbinwrap<id> are hidden, so they bind inside this binary, and they make the host linker
- * pull each module from its archive. */
+/* The object: the registration code, the names by which it is called, and a table with its note. */
 #include "link/emit.h"
 
 #include <string.h>
 
-#include "base/file.h"
-#include "base/hash.h"
-#include "base/path.h"
-#include "inputs/library_code.h"
 #include "link/host_symbols.h"
 #include "link/runtime_object.h"
-#include "link/table_symbols.h"
-#include "plan/soundness.h"
-#include "runtime/calls.h"
+#include "link/table_contents.h"
+#include "link/validate.h"
+#include "runtime/core/calls.h"
 
-struct emitter {
-  struct arena *arena;
-  const struct link *link;
-  const struct request *request;
-  const struct selection *selection;
-  struct object object;
-  struct table_writer table;
-};
-
-static void add_module(struct emitter *emitter, struct choice choice, size_t position,
-                       struct elf_symbol arrive) {
-  const struct module *module = choice.module;
-  struct arena *arena = emitter->arena;
-  const bool foreign = choice.flags & RDCLINK_MODULE_FOREIGN;
-  const struct rdclink_module record = {
-      .id = table_add_string(&emitter->table, module->id),
-      .flags = choice.flags,
-      .hash = fatbin_hash(&module->fatbin),
-      .address = foreign ? module->address : 0,
-      .library = foreign ? table_add_string(&emitter->table, module->library->file) : 0,
-  };
-  table_fill(&emitter->table, position, &record, sizeof record);
-  if (foreign || module->device_only) {
-    table_refer_to_copy(&emitter->table, position + offsetof(struct rdclink_module, copy),
-                        one_piece(arena, module->fatbin.bytes));
-  } else if (!(choice.flags & RDCLINK_MODULE_OPTIONAL)) {
-    const struct elf_symbol wrapper = {.name = text_format(arena, WRAPPER_PREFIX "%s", module->id),
-                                       .bind = STB_GLOBAL,
-                                       .other = STV_HIDDEN};
-    table_refer(&emitter->table, position + offsetof(struct rdclink_module, wrapper),
-                object_add_symbol(&emitter->object, wrapper), 0);
-  }
-  if (module->device_only || (choice.flags & RDCLINK_MODULE_COPIED)) return;
-  arrive.name = text_format(arena, REGISTER_PREFIX "%s", module->id);
-  arrive.bind = STB_GLOBAL;
-  arrive.other = foreign ? STV_DEFAULT : STV_HIDDEN;
-  object_add_symbol(&emitter->object, arrive);
+/* What the registration code defines as `own_name`, to be added under another name. */
+static struct elf_symbol alias_of(const struct object *object, const char *own_name, uint8_t bind,
+                                  uint8_t visibility) {
+  struct elf_symbol symbol = object->symbols.items[object_find_symbol(object, own_name)];
+  symbol.bind = bind;
+  symbol.other = visibility;
+  return symbol;
 }
 
-static void add_modules(struct emitter *emitter, struct rdclink_table *header) {
-  const choice_list listed = emitter->selection->listed;
-  const struct elf_symbol arrive =
-      emitter->object.symbols.items[object_find_symbol(&emitter->object, "rdclink_arrive")];
-  struct rdclink_hash references = {0};
-  header->modules =
-      table_add_array(&emitter->table, NULL, listed.count, sizeof(struct rdclink_module));
-  for (size_t i = 0; i < listed.count; i++) {
-    const struct choice choice = listed.items[i];
-    const struct module *module = choice.module;
-    add_module(emitter, choice, header->modules.first + i * sizeof(struct rdclink_module), arrive);
-    if (choice.flags & RDCLINK_MODULE_STATEFUL) header->flags |= RDCLINK_TABLE_STATEFUL;
-    if (choice.flags & RDCLINK_MODULE_FOREIGN) header->flags |= RDCLINK_TABLE_FOREIGN;
-    if (choice.flags & RDCLINK_MODULE_MANAGED) header->flags |= RDCLINK_TABLE_MANAGED;
-    if (!table_module_is_own(choice.flags)) continue;
-    header->code_hash = hash_chain(header->code_hash, hash_bytes(bytes_of_text(module->id)));
-    header->code_hash = hash_chain(header->code_hash, fatbin_hash(&module->fatbin));
-    references = hash_chain(references, module_reference_hash(module));
-  }
-  header->reference_hash = references.low;
-}
-
-struct record {
-  const char *name, *file;
-  const struct table *table;
-};
-
-static int compare_records(const void *left, const void *right) {
-  const struct record *a = left, *b = right;
-  const int order = strcmp(a->name, b->name);
-  return order ? order
-               : memcmp(&a->table->identity, &b->table->identity, sizeof a->table->identity);
-}
-
-static struct rdclink_array add_libraries(struct emitter *emitter, rdclink_position *identities) {
-  VECTOR(struct record) records = {0};
-  FOR_EACH (library, emitter->selection->libraries)
-    FOR_EACH (table, (*library)->tables) {
-      const bool member = emitter->request->role->is_group && table->group;
-      PUSH(
-          emitter->arena, records,
-          (struct record){table->name ? table->name : "", member ? NULL : (*library)->file, table});
-    }
-  SORT(records, compare_records);
-  const struct rdclink_array array =
-      table_add_array(&emitter->table, NULL, records.count, sizeof(struct rdclink_library));
-  *identities =
-      table_add_array(&emitter->table, NULL, records.count, sizeof(struct rdclink_identity)).first;
-  for (size_t i = 0; i < records.count; i++) {
-    const struct record *each = &records.items[i];
-    struct rdclink_library record = {.code_hash = each->table->header.code_hash,
-                                     .reference_hash = each->table->header.reference_hash};
-    record.name = table_add_string(&emitter->table, each->name);
-    record.file = table_add_string(&emitter->table, each->file);
-    table_fill(&emitter->table, array.first + i * sizeof record, &record, sizeof record);
-    table_fill(&emitter->table, *identities + i * sizeof each->table->identity,
-               &each->table->identity, sizeof each->table->identity);
-  }
-  return array;
-}
-
-/* For a GPU that the image has no code for. Members that are not loaded cannot supply their own. */
-static struct rdclink_array add_sources(struct emitter *emitter) {
-  module_list modules = {0};
-  FOR_EACH (module, emitter->selection->linked) PUSH(emitter->arena, modules, *module);
-  if (emitter->selection->devrt) PUSH(emitter->arena, modules, emitter->selection->devrt);
-  const struct rdclink_array array =
-      table_add_array(&emitter->table, NULL, modules.count, sizeof(rdclink_distance));
-  for (size_t i = 0; i < modules.count; i++) {
-    const struct module *module = modules.items[i];
-    bytes_list ptx = {0};
-    FOR_EACH (entry, module->fatbin.entries)
-      if (entry->kind == CODE_PTX && module != emitter->selection->devrt)
-        PUSH(emitter->arena, ptx, entry->whole);
-    table_refer_to_copy(&emitter->table, array.first + i * sizeof(rdclink_distance),
-                        ptx.count ? fatbin_build(emitter->arena, ptx)
-                                  : one_piece(emitter->arena, module->fatbin.bytes));
-  }
-  return array;
-}
-
-static rdclink_position add_image(struct emitter *emitter, const struct image *image,
-                                  rdclink_position *identities) {
-  struct object *object = &emitter->object;
-  const rdclink_position position =
-      table_add_array(&emitter->table, NULL, 1, sizeof(struct rdclink_image)).first;
-  struct rdclink_image record = {.version = RDCLINK_IMAGE_VERSION,
-                                 .flags = image->pruned ? RDCLINK_IMAGE_PRUNED : 0};
-  record.libraries = add_libraries(emitter, identities);
-  if (emitter->request->role->is_group) record.sources = add_sources(emitter);
-  record.dropped =
-      table_add_array(&emitter->table, NULL, image->dropped.count, sizeof(rdclink_position));
-  for (size_t i = 0; i < image->dropped.count; i++) {
-    const rdclink_position name = table_add_string(&emitter->table, image->dropped.items[i]);
-    table_fill(&emitter->table, record.dropped.first + i * sizeof name, &name, sizeof name);
-  }
-  table_fill(&emitter->table, position, &record, sizeof record);
-  const uint32_t code = object_add_section(object, ".nv_fatbin", SHT_PROGBITS, SHF_ALLOC, 8);
-  const uint32_t code_symbol = object_section_symbol(object, code);
-  const bytes_list pieces = fatbin_build(emitter->arena, image->entries);
-  FOR_EACH (piece, pieces) object_append(object, code, *piece);
-  table_refer(&emitter->table, position + offsetof(struct rdclink_image, fatbin), code_symbol, 0);
-  /* NVIDIA's tools find device code through this wrapper. */
-  static const uint32_t wrapper[6] = {FATBIN_WRAPPER_MAGIC, 2};
-  const uint32_t segment =
-      object_add_section(object, ".nvFatBinSegment", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, 8);
-  object_append(object, segment, (struct bytes){(const uint8_t *)wrapper, sizeof wrapper});
-  object_refer(object, segment, 8, REFERENCE_ADDRESS, code_symbol, 0);
-  return position;
-}
-
-/* A later device link passes over the modules named here. */
-static void add_covered_ids(struct emitter *emitter) {
-  struct buffer ids = {.arena = emitter->arena};
-  FOR_EACH (choice, emitter->selection->listed) {
+/* Each module's constructor calls a name of its own. A later device link passes over those ids. */
+static void add_arrivals(const struct selection *selection, struct object *object) {
+  struct buffer ids = {.arena = object->arena};
+  struct elf_symbol arrive = alias_of(object, "rdclink_arrive", STB_GLOBAL, STV_HIDDEN);
+  EACH (choice, selection->listed) {
     if (choice->module->device_only || (choice->flags & RDCLINK_MODULE_COPIED)) continue;
+    arrive.name = text_format(object->arena, REGISTER_PREFIX "%s", choice->module->id);
+    arrive.other = choice->flags & RDCLINK_MODULE_FOREIGN ? STV_DEFAULT : STV_HIDDEN;
+    object_add_symbol(object, arrive);
     buffer_format(&ids, COVERED_PREFIX "%s", choice->module->id);
     buffer_add(&ids, NULL, 1);
   }
   if (ids.size)
-    object_append(
-        &emitter->object,
-        object_add_section(&emitter->object, "__nv_module_id", SHT_PROGBITS, SHF_ALLOC, 1),
-        buffer_bytes(&ids));
+    object_append(object, object_add_section(object, "__nv_module_id", SHT_PROGBITS, SHF_ALLOC, 1),
+                  buffer_bytes(&ids));
 }
 
-/* Gives a function of the registration code the name of cudart's, inside this binary. */
-static void stand_in_for_cudart(struct object *object, const char *name) {
-  struct elf_symbol symbol = object->symbols.items[object_find_symbol(
-      object, text_format(object->arena, STAND_IN_PREFIX "%s", name))];
-  symbol.name = name;
-  symbol.bind = STB_WEAK;
-  symbol.other = STV_HIDDEN;
-  const uint32_t used = object_find_symbol(object, name);
-  if (used)
-    object->symbols.items[used] = symbol;
-  else
-    object_add_symbol(object, symbol);
-}
-
+/* Gives the stand-ins the names of cudart's functions, inside this binary. */
 static void add_stand_ins(struct object *object) {
-#define STAND_IN(name, words, at, treatment) stand_in_for_cudart(object, #name);
-  CUDART_CALLS(STAND_IN)
+#define CALL_NAME(name, ...) #name,
+  static const char *const names[] = {ROUTED_CALLS(CALL_NAME) REGISTERING_CALLS(CALL_NAME)};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    struct elf_symbol symbol = alias_of(
+        object, text_format(object->arena, STAND_IN_PREFIX "%s", names[i]), STB_WEAK, STV_HIDDEN);
+    symbol.name = names[i];
+    const uint32_t used = object_find_symbol(object, names[i]);
+    if (used)
+      object->symbols.items[used] = symbol;
+    else
+      object_add_symbol(object, symbol);
+  }
 }
 
 static void export_for_guests(struct object *object) {
-  struct elf_symbol symbol =
-      object->symbols.items[object_find_symbol(object, "rdclink_load_guest")];
+  struct elf_symbol symbol = alias_of(object, "rdclink_load_guest", STB_GLOBAL, STV_DEFAULT);
   symbol.name = "rdclink_load_module";
-  symbol.bind = STB_GLOBAL;
-  symbol.other = STV_DEFAULT;
   object_add_symbol(object, symbol);
 }
 
-static void add_note(struct object *object, uint32_t table_symbol, uint64_t checksum) {
+static void add_note(struct object *object, uint32_t table_symbol, uint64_t checksum,
+                     bool is_library) {
   struct rdclink_note_v2 *note = arena_copy(object->arena, &rdclink_note_v2, sizeof *note);
   memcpy(note->checksum, &checksum, sizeof checksum);
+  if (is_library) note->stop = rdclink_note;
   const uint32_t section = object_add_section(object, TABLE_NOTE_SECTION, SHT_NOTE, SHF_ALLOC, 4);
   const uint32_t elf_header = object_add_symbol(
       object, (struct elf_symbol){.name = "__ehdr_start", .bind = STB_GLOBAL, .other = STV_HIDDEN});
@@ -221,93 +72,43 @@ static void add_note(struct object *object, uint32_t table_symbol, uint64_t chec
                elf_header, 0);
 }
 
-/* Only where rdclink runs the host link is it sure that the object goes into a program. */
-static void add_early_start(struct emitter *emitter) {
-  const struct request *request = emitter->request;
-  bool has_old_library = false;
-  FOR_EACH (library, emitter->selection->libraries)
-    has_old_library |= !(*library)->tables.items[0].v2;
-  if (!has_old_library || request->delivery != DELIVER_WRAPPED || request->role->is_library ||
-      request->role->is_member)
-    return;
-  struct object *object = &emitter->object;
-  const uint32_t section =
-      object_add_section(object, ".preinit_array", SHT_PREINIT_ARRAY, SHF_ALLOC | SHF_WRITE, 8);
-  object_append(object, section, (struct bytes){arena_alloc(object->arena, 8), 8});
-  object_refer(object, section, 0, REFERENCE_ADDRESS,
-               object_find_symbol(object, "rdclink_start_early"), 0);
-}
-
-/* `wrap` keeps these in the host link itself. */
-static struct rdclink_array add_wanted(struct emitter *emitter) {
-  VECTOR(struct rdclink_wanted) wanted = {0};
-  FOR_EACH (library, emitter->selection->libraries)
-    if (emitter->request->delivery == DELIVER_FILES && !(*library)->needed_by)
-      PUSH(emitter->arena, wanted,
-           (struct rdclink_wanted){(*library)->tables.items[0].identity,
-                                   table_add_string(&emitter->table, (*library)->file), 0});
-  return table_add_array(&emitter->table, wanted.items, wanted.count, sizeof *wanted.items);
-}
-
-static struct rdclink_table_v2 start_table(struct emitter *emitter) {
-  struct arena *arena = emitter->arena;
-  const struct request *request = emitter->request;
-  struct rdclink_table_v2 header = {.base.version = RDCLINK_TABLE_VERSION,
-                                    .version = RDCLINK_TABLE_VERSION_2};
-  if (request->role->is_separate) header.base.flags |= RDCLINK_TABLE_SEPARATE;
-  if (request->role->is_group) header.base.flags |= RDCLINK_TABLE_GROUP;
-  if (request->jit) header.flags |= RDCLINK_TABLE_JIT;
-  if (request->role->is_plugin) header.flags |= RDCLINK_TABLE_PLUGIN;
-  if (emitter->link->image && emitter->selection->lto) header.flags |= RDCLINK_TABLE_LTO_IMAGE;
-  if (request->role->is_library || request->role->is_member)
-    header.base.name = table_add_string(&emitter->table, table_name_of(arena, request->binary));
-  if (request->role->is_member)
-    header.base.group = table_add_string(
-        &emitter->table,
-        path_relative(arena, path_folder(arena, path_absolute(arena, request->binary)),
-                      path_absolute(arena, request->group)));
-  return header;
-}
-
-static void finish_table(struct emitter *emitter, struct rdclink_table_v2 *header) {
-  struct object *object = &emitter->object;
-  struct table_writer *table = &emitter->table;
-  buffer_align(&table->bytes, 8);
-  header->base.size = (uint32_t)table->bytes.size;
-  table_fill(table, 0, header, sizeof *header);
-  header->checksum = table_checksum((const void *)table->bytes.data);
-  table_fill(table, 0, header, sizeof *header);
-  table_refer(table, offsetof(struct rdclink_table, state),
+static void add_table(const struct link *link, struct object *object, bool may_be_library) {
+  struct table_writer table = table_contents_write(link, object);
+  table_refer(&table, offsetof(struct rdclink_table, state),
               object_find_symbol(object, "rdclink_own_state"), 0);
-  object_append(object, table->section, buffer_bytes(&table->bytes));
+  object_append(object, table.section, buffer_bytes(&table.bytes));
   const uint32_t symbol = object_find_symbol(object, "rdclink_own_table");
-  object->symbols.items[symbol] =
-      (struct elf_symbol){"rdclink_own_table", 0,          header->base.size, table->section,
-                          STB_LOCAL,           STT_OBJECT, STV_DEFAULT};
-  add_note(object, symbol, header->checksum);
+  object->symbols.items[symbol] = (struct elf_symbol){
+      "rdclink_own_table", 0, table.bytes.size, table.section, STB_LOCAL, STT_OBJECT, STV_DEFAULT};
+  add_note(object, symbol, ((const struct rdclink_table_v2 *)table.bytes.data)->checksum,
+           may_be_library);
+}
+
+static bool needs_planner(const struct link *link) {
+  if (!link->image || link->request->jit) return true;
+  EACH (choice, link->selection->listed)
+    if (choice->flags & RDCLINK_MODULE_FOREIGN) return true;
+  return link->selection->libraries.count;
+}
+
+/* The object of `rdclink link` may go into a library, unless its modules cannot. */
+static bool is_for_program(const struct link *link) {
+  if (link->request->role.is_library) return false;
+  if (link->request->delivery == DELIVER_WRAPPED) return true;
+  return !needs_planner(link) && inputs_only_for_programs(link->context->arena, link->inputs).count;
 }
 
 bytes_list object_emit(const struct link *link) {
-  const struct role *role = link->request->role;
-  struct emitter emitter = {.arena = link->context->arena,
-                            .link = link,
-                            .request = link->request,
-                            .selection = link->selection};
-  struct object *object = &emitter.object;
+  const struct role role = link->request->role;
+  const bool is_program = is_for_program(link);
+  struct object object;
   if (!runtime_object_load(link->context, link->inputs->machine, link->request->host_compiler,
-                           object))
+                           is_program && !needs_planner(link), &object))
     return (bytes_list){0};
-  add_stand_ins(object);
-  if (link->request->jit) export_for_guests(object);
-  emitter.table = table_writer_open(object);
-  struct rdclink_table_v2 header = start_table(&emitter);
-  add_modules(&emitter, &header.base);
-  if (link->image) header.base.image = add_image(&emitter, link->image, &header.identities);
-  header.wanted = add_wanted(&emitter);
-  table_symbols_add(link, &emitter.table, &header);
-  finish_table(&emitter, &header);
-  add_covered_ids(&emitter);
-  add_early_start(&emitter);
-  if (role->is_library && (role->is_plugin || role->is_separate)) host_symbols_hide(link, object);
-  return object_finish(object);
+  add_stand_ins(&object);
+  if (link->request->jit) export_for_guests(&object);
+  add_arrivals(link->selection, &object);
+  add_table(link, &object, !is_program);
+  if (role.is_library && (role.is_plugin || role.is_separate)) host_symbols_hide(link, &object);
+  return object_finish(&object);
 }

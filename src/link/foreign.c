@@ -9,7 +9,7 @@
 
 struct taking {
   struct context *context;
-  const struct role *role;
+  struct role role;
   const struct inputs *inputs;
   struct device_runtime *runtime;
   module_list taken;
@@ -31,11 +31,19 @@ static bool is_adopted(const struct taking *taking, const struct module *module)
   return map_get(&taking->adopted, module->library->path);
 }
 
+static void hint_at_rebuilding(struct context *context, const struct library *library,
+                               const char *other_cure) {
+  if (library_is_outdated(library))
+    diag_hint(context, "link it again, with this rdclink");
+  else
+    diag_hint(context, "build %s with rdclink%s", library->file, other_cure);
+}
+
 static problem obstacle_to_taking_over(const struct taking *taking, const struct library *library) {
   struct arena *arena = taking->context->arena;
+  if (library_is_outdated(library)) return "it was linked by rdclink 1.0.0";
   if (library_cudart(arena, library) != CUDART_SHARED) return "it has a static cudart";
-  const module_list modules = inputs_modules_of(taking->inputs, library);
-  FOR_EACH (module, modules) {
+  EACH (module, inputs_modules_of(taking->inputs, library)) {
     const char *name = text_format(arena, REGISTER_PREFIX "%s", (*module)->id);
     if (!(*module)->device_only && !library_asks_loader(arena, library, name))
       return "its registration symbols are hidden, or bound inside it";
@@ -46,7 +54,7 @@ static problem obstacle_to_taking_over(const struct taking *taking, const struct
 /* A variable that the symbol leads to and whose address cannot be had, or NULL. */
 static const char *hidden_variable(struct arena *arena, const struct map *available,
                                    const struct definition *first) {
-  VECTOR(struct definition) todo = {0};
+  ARRAY(struct definition) todo = {0};
   struct map seen = {0};
   PUSH(arena, todo, *first);
   while (todo.count) {
@@ -57,7 +65,7 @@ static const char *hidden_variable(struct arena *arena, const struct map *availa
     const struct definition *found =
         next.symbol->linkage == LINKAGE_UNDEFINED ? map_get(available, name) : NULL;
     if (found) PUSH(arena, todo, *found);
-    FOR_EACH (used, next.symbol->uses)
+    EACH (used, next.symbol->uses)
       PUSH(arena, todo,
            (struct definition){next.module, &module_symbols(next.module).items[*used]});
   }
@@ -81,9 +89,9 @@ static bool borrow(struct taking *taking, const struct map *available,
     take(taking, found->module);
     return true;
   }
-  if (!taking->role->needs_image && obstacle_to_taking_over(taking, library)) return false;
+  if (!role_needs_image(taking->role) && obstacle_to_taking_over(taking, library)) return false;
   const char *symbol = symbol_demangle(arena, import->name);
-  if (taking->role->needs_image)
+  if (role_needs_image(taking->role))
     diag_error(context, "cannot use the device symbol %s of %s: %s", symbol, library->path,
                obstacle);
   else
@@ -92,11 +100,9 @@ static bool borrow(struct taking *taking, const struct map *available,
         "the device symbol %s of %s works only in programs that are linked with rdclink: %s",
         symbol, library->path, obstacle);
   diag_detail(context, "used by %s", module_describe(arena, import->users.items[0]));
-  diag_hint(context,
-            "build %s with rdclink, or with -cudart shared and "
-            "-device-entity-has-hidden-visibility=false",
-            library->file);
-  return taking->role->needs_image;
+  hint_at_rebuilding(context, library,
+                     ", or with -cudart shared and -device-entity-has-hidden-visibility=false");
+  return role_needs_image(taking->role);
 }
 
 static void take_over(struct taking *taking, const struct module *module,
@@ -111,25 +117,24 @@ static void take_over(struct taking *taking, const struct module *module,
     diag_detail(context, "used by %s", module_describe(arena, import->users.items[0]));
     diag_detail(context, "%s is already device-linked, and a copy would split its device variables",
                 module_describe(arena, module));
-    diag_hint(context, "build %s with rdclink, or link its static archive instead", library->file);
+    hint_at_rebuilding(context, library, ", or link its static archive instead");
   }
   map_add(arena, &taking->adopted, library->path, library);
-  const module_list modules = inputs_modules_of(taking->inputs, library);
-  FOR_EACH (each, modules) take(taking, *each);
+  EACH (each, inputs_modules_of(taking->inputs, library)) take(taking, *each);
 }
 
 /* Its host code and this binary's each see their own copy. */
 static void warn_of_copies(const struct taking *taking, const struct selection *selection,
                            module_list offered) {
   struct context *context = taking->context;
-  FOR_EACH (module, offered) {
+  EACH (module, offered) {
     const struct choice *copy = map_get(&selection->by_id, (*module)->id);
     if (!copy || !(copy->flags & RDCLINK_MODULE_STATEFUL) || is_adopted(taking, *module) ||
         library_hides_module(context->arena, (*module)->library, *module))
       continue;
     diag_warning(context, "%s keeps its own copy of the device variables of %s", (*module)->file,
                  module_describe(context->arena, copy->module));
-    diag_hint(context, "to share them, build %s with rdclink", (*module)->library->file);
+    hint_at_rebuilding(context, (*module)->library, ", to share them");
   }
 }
 
@@ -137,22 +142,21 @@ static void take_what_is_needed(struct taking *taking, module_list linked, modul
   struct arena *arena = taking->context->arena;
   const struct map defined = definitions_index(arena, linked);
   /* Vendors' libraries hold gigabytes of code, which most links have no reason to unpack. */
-  const import_list missing = imports_missing(arena, linked, &defined);
   bool wanted = false;
-  FOR_EACH (import, missing) wanted |= !device_runtime_symbol(taking->runtime, (*import)->name);
+  EACH (import, imports_missing(arena, linked, &defined))
+    wanted |= !device_runtime_symbol(taking->runtime, (*import)->name);
   if (!wanted) return;
   const struct map available = definitions_index(arena, offered);
   for (module_list users = linked; users.count;) {
     const size_t done = taking->taken.count;
-    const import_list imports = imports_missing(arena, users, &defined);
-    FOR_EACH (import, imports) {
+    EACH (import, imports_missing(arena, users, &defined)) {
       const struct definition *found = map_get(&available, (*import)->name);
       if (!found || is_adopted(taking, found->module) ||
           (module_flags(found->module) & RDCLINK_MODULE_DEVRT))
         continue;
       if (!(module_flags(found->module) & RDCLINK_MODULE_STATEFUL))
         take(taking, found->module);
-      else if (!taking->role->is_library || !borrow(taking, &available, found, *import))
+      else if (!taking->role.is_library || !borrow(taking, &available, found, *import))
         take_over(taking, found->module, *import);
     }
     if (taking->taken.count == done) return;
@@ -160,20 +164,18 @@ static void take_what_is_needed(struct taking *taking, module_list linked, modul
   }
 }
 
-choice_list foreign_modules_needed(struct context *context, const struct role *role,
+choice_list foreign_modules_needed(struct context *context, struct role role,
                                    const struct inputs *inputs, const struct selection *selection) {
   struct arena *arena = context->arena;
   struct taking taking = {
       .context = context, .role = role, .inputs = inputs, .runtime = selection->runtime};
   module_list offered = {0};
-  FOR_EACH (library, selection->left_out) {
-    const module_list modules = inputs_modules_of(inputs, *library);
-    FOR_EACH (module, modules) PUSH(arena, offered, *module);
-  }
+  EACH (library, selection->left_out)
+    EACH (module, inputs_modules_of(inputs, *library)) PUSH(arena, offered, *module);
   if (offered.count) take_what_is_needed(&taking, selection->linked, offered);
   warn_of_copies(&taking, selection, offered);
   choice_list choices = {0};
-  FOR_EACH (module, taking.taken) {
+  EACH (module, taking.taken) {
     const uint32_t how =
         is_adopted(&taking, *module) ? RDCLINK_MODULE_ADOPTED : RDCLINK_MODULE_COPIED;
     PUSH(arena, choices, (struct choice){*module, module_flags(*module) | how});

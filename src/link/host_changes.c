@@ -1,7 +1,5 @@
 #include "link/host_changes.h"
 
-#include <string.h>
-
 #include "base/file.h"
 #include "base/path.h"
 #include "inputs/reached.h"
@@ -10,10 +8,10 @@
 /* The library of a device function may have no host symbol that anything uses. */
 static void keep_device_dependencies(const struct link *link, struct host_edits *edits) {
   struct arena *arena = link->context->arena;
-  FOR_EACH (each, link->inputs->gathered) {
+  EACH (each, link->inputs->gathered) {
     struct input_edit edit = {.words = each->input->words};
     bool needed = false;
-    FOR_EACH (library, each->libraries) {
+    EACH (library, each->libraries) {
       needed |= (*library)->reaches_code || inputs_modules_of(link->inputs, *library).count;
       PUSH(arena, edit.files, (*library)->path);
     }
@@ -24,10 +22,10 @@ static void keep_device_dependencies(const struct link *link, struct host_edits 
 /* An archive that is linked whole gives way to its other members. */
 static bool drop_earlier_links(const struct link *link, struct host_edits *edits) {
   struct context *context = link->context;
-  FOR_EACH (each, link->inputs->gathered) {
+  EACH (each, link->inputs->gathered) {
     if (!each->has_earlier_link) continue;
     struct input_edit edit = {.words = each->input->words};
-    FOR_EACH (unit, each->other_units) {
+    EACH (unit, each->other_units) {
       const char *name =
           text_format(context->arena, "member-%zu-%zu.o", edit.words.first, edit.files.count);
       const char *path = scratch_write(context, name, one_piece(context->arena, unit->elf.bytes));
@@ -40,7 +38,7 @@ static bool drop_earlier_links(const struct link *link, struct host_edits *edits
 }
 
 static const char *named_shared_cudart(const struct inputs *inputs) {
-  FOR_EACH (library, inputs->named)
+  EACH (library, inputs->named)
     if (library_is_cudart((*library)->file)) return (*library)->path;
   return NULL;
 }
@@ -51,11 +49,11 @@ const char *shared_cudart_find(const struct link *link) {
   struct arena *arena = context->arena;
   const char *named = named_shared_cudart(inputs);
   if (named) return named;
-  FOR_EACH (library, inputs->libraries.all)
+  EACH (library, inputs->libraries.all)
     if (library_is_cudart((*library)->file) && (*library)->needed_by->reaches_code)
       return (*library)->path;
   string_list folders = {0};
-  FOR_EACH (each, inputs->gathered)
+  EACH (each, inputs->gathered)
     if (each->path) PUSH(arena, folders, path_folder(arena, each->path));
   if (link->toolkit)
     list_append(arena, &folders,
@@ -70,34 +68,16 @@ const char *shared_cudart_find(const struct link *link) {
   return NULL;
 }
 
-static bool lists_folder(string_list folders, const char *folder) {
-  FOR_EACH (each, folders)
-    if (path_is_same(*each, folder)) return true;
-  return false;
-}
-
-static const char *run_path_for(const struct link *link, const char *library) {
-  struct arena *arena = link->context->arena;
-  const struct link_line *line = &link->request->line;
-  const char *folder = path_folder(arena, path_absolute(arena, library));
-  string_list system = system_library_folders(arena, link->inputs->machine, line->sysroot),
-              standard = {0};
-  FOR_EACH (each, system)
-    if (!strstr(*each, "/usr/local/")) PUSH(arena, standard, *each);
-  const bool found = lists_folder(line->rpaths, folder) || lists_folder(standard, folder);
-  return link->request->no_rpath || found ? NULL : folder;
-}
-
 static bool names_cudart(const struct link *link) {
-  FOR_EACH (each, link->inputs->gathered)
+  EACH (each, link->inputs->gathered)
     if (each->is_static_cudart) return true;
   return link->request->line.is_nvcc || named_shared_cudart(link->inputs);
 }
 
 static bool must_share_cudart(const struct link *link) {
-  const struct role *role = link->request->role;
-  return link->selection->shares || role->is_member ||
-         (role->is_library && !role->is_plugin && !role->is_separate);
+  const struct role role = link->request->role;
+  return link->selection->shares || role.is_member ||
+         (role.is_library && !role.is_plugin && !role.is_separate);
 }
 
 /* nvcc names these together with its cudart, and so drops them with it. */
@@ -114,13 +94,15 @@ static bool use_shared_cudart(const struct link *link, struct host_edits *edits)
   const struct request *request = link->request;
   edits->cudart = shared_cudart_find(link);
   if (!edits->cudart) return false;
-  FOR_EACH (each, link->inputs->gathered)
+  EACH (each, link->inputs->gathered)
     if (each->is_static_cudart)
       PUSH(arena, edits->replaced, (struct input_edit){.words = each->input->words});
   if (request->device.cudart && request->line.is_nvcc)
     PUSH(arena, edits->replaced, (struct input_edit){.words = request->device.cudart_words});
   if (request->line.is_nvcc) restore_nvcc_libraries(link, edits);
-  edits->run_path = run_path_for(link, edits->cudart);
+  if (!request->no_rpath)
+    edits->run_path = run_path_for(arena, edits->cudart, link->inputs->machine,
+                                   request->line.sysroot, request->line.rpaths);
   return true;
 }
 
@@ -138,10 +120,10 @@ static void add_devrt(const struct link *link, struct host_edits *edits) {
 static void add_words_for_modules(const struct link *link, struct host_edits *edits) {
   struct arena *arena = link->context->arena;
   const struct selection *selection = link->selection;
-  FOR_EACH (choice, selection->listed) {
+  EACH (choice, selection->listed) {
     if (choice->module == selection->devrt && !link->inputs->devrt) add_devrt(link, edits);
     /* A program exports a symbol only where a library on its line asks for it. */
-    if ((choice->flags & RDCLINK_MODULE_ADOPTED) && !link->request->role->is_library)
+    if ((choice->flags & RDCLINK_MODULE_ADOPTED) && !link->request->role.is_library)
       PUSH(arena, edits->linker_words,
            text_format(arena, "--export-dynamic-symbol=" REGISTER_PREFIX "%s", choice->module->id));
   }

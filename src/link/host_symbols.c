@@ -10,30 +10,23 @@ static void hide(struct object *object, struct map *hidden, const char *name) {
 
 /* A kernel's host function calls one of these, which does the launch. */
 static void hide_launchers(const struct link *link, struct object *object, struct map *hidden) {
-  FOR_EACH (unit, link->inputs->objects) {
-    elf_symbol_list symbols;
-    if (!elf_file_section(&unit->elf, "__nv_relfatbin") ||
-        elf_file_symbols(object->arena, &unit->elf, SHT_SYMTAB, &symbols))
-      continue;
-    FOR_EACH (symbol, symbols)
-      if (symbol->bind != STB_LOCAL && symbol->section != SHN_UNDEF &&
-          strstr(symbol->name, "__device_stub_"))
-        hide(object, hidden, symbol->name);
-  }
+  EACH (unit, link->inputs->objects)
+    if (elf_file_section(&unit->elf, "__nv_relfatbin"))
+      EACH (symbol, elf_file_host_symbols(object->arena, &unit->elf))
+        if (elf_symbol_is_offered(symbol) && strstr(symbol->name, "__device_stub_"))
+          hide(object, hidden, symbol->name);
 }
 
 void host_symbols_hide(const struct link *link, struct object *object) {
-  const module_list own = selection_own_modules(object->arena, link->selection);
   struct map hidden = {0};
-  FOR_EACH (module, own) {
+  EACH (module, selection_own_modules(object->arena, link->selection)) {
     if ((*module)->device_only || (module_flags(*module) & RDCLINK_MODULE_DEVRT)) continue;
-    const symbol_list symbols = module_symbols(*module);
-    FOR_EACH (symbol, symbols) {
-      const bool private = link->request->role->is_plugin ? symbol_is_visible(symbol)
-                                                          : symbol->linkage == LINKAGE_WEAK;
+    EACH (symbol, module_symbols(*module)) {
+      const bool private = link->request->role.is_plugin ? symbol_is_visible(symbol)
+                                                         : symbol->linkage == LINKAGE_WEAK;
       if (private && (symbol->kind == SYMBOL_KERNEL || symbol->is_state))
         hide(object, &hidden, symbol->name);
     }
   }
-  if (link->request->role->is_plugin) hide_launchers(link, object, &hidden);
+  if (link->request->role.is_plugin) hide_launchers(link, object, &hidden);
 }

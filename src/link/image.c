@@ -1,5 +1,6 @@
 #include "link/image.h"
 
+#include "base/interrupt.h"
 #include "base/job.h"
 #include "base/limits.h"
 #include "lto/lto_link.h"
@@ -10,13 +11,13 @@ static nvlink_job_list make_jobs(const struct link *link, const struct nvlink_se
                                  arch_list archs) {
   struct arena *arena = link->context->arena;
   nvlink_job_list jobs = {0};
-  FOR_EACH (arch, archs)
+  EACH (arch, archs)
     PUSH(arena, jobs, nvlink_job_create(arena, settings, link->selection->linked, *arch));
   return jobs;
 }
 
 static bool has_flag(const struct request *request, const char *spellings) {
-  FOR_EACH (flag, request->device.nvlink_flags)
+  EACH (flag, request->device.nvlink_flags)
     if (text_among(*flag, spellings)) return true;
   return false;
 }
@@ -24,7 +25,7 @@ static bool has_flag(const struct request *request, const char *spellings) {
 /* Code that the link cannot see may use any kernel or variable of a shared library. */
 static bool is_open_to_others(const struct link *link) {
   return link->selection->shares ||
-         (link->request->role->is_library && !link->request->role->is_plugin);
+         (link->request->role.is_library && !link->request->role.is_plugin);
 }
 
 static bool make_settings(const struct link *link, struct nvlink_settings *settings) {
@@ -38,10 +39,12 @@ static bool make_settings(const struct link *link, struct nvlink_settings *setti
                                        .debug = selection->debug,
                                        .devrt = selection->devrt,
                                        .devrt_path = selection->devrt_path,
-                                       .explain_cache = request->explain_cache};
+                                       .explain_cache = request->explain_cache,
+                                       .lto_is_whole = link->way.lto_is_whole};
+  const bool keeps_all =
+      is_open_to_others(link) || has_flag(request, "-ignore-host-info --ignore-host-info");
   settings->prune =
-      has_flag(request, "-use-host-info --use-host-info") ||
-      (!is_open_to_others(link) && !has_flag(request, "-ignore-host-info --ignore-host-info"));
+      link->way.prunes || !keeps_all || has_flag(request, "-use-host-info --use-host-info");
   if (!request->no_cache && cache_key_is_possible(context, settings))
     settings->cache = cache_open(context);
   if (selection->lto) settings->libnvvm = toolkit_libnvvm(context->arena, link->toolkit);
@@ -55,30 +58,29 @@ static bool make_settings(const struct link *link, struct nvlink_settings *setti
 }
 
 static const struct nvlink_job *first_failed(nvlink_job_list jobs) {
-  FOR_EACH (job, jobs)
+  EACH (job, jobs)
     if (job->failure) return job;
   return NULL;
 }
 
 static const struct module *module_without_references(const struct selection *selection) {
-  FOR_EACH (module, selection->linked)
+  EACH (module, selection->linked)
     if (!(*module)->has_references) return *module;
   return NULL;
 }
 
-/* Dead code can fail a link that keeps everything, where nvcc's succeeds. */
-static bool run_jobs(const struct link *link, struct nvlink_settings *settings, arch_list archs,
-                     nvlink_job_list *jobs) {
-  *jobs = make_jobs(link, settings, archs);
-  if (!lto_links_run(link->context, *jobs)) return false;
-  const struct nvlink_job *failed = first_failed(*jobs);
-  if (!failed || settings->prune || !nvlink_job_failure_is_lasting(failed) ||
-      module_without_references(link->selection) ||
-      has_flag(link->request, "-ignore-host-info --ignore-host-info"))
-    return true;
-  settings->prune = true;
-  *jobs = make_jobs(link, settings, archs);
-  return lto_links_run(link->context, *jobs);
+static struct failure failure_of(const struct link *link, nvlink_job_list jobs) {
+  const struct nvlink_job *failed = first_failed(jobs);
+  struct failure failure = {.jobs = jobs};
+  EACH (job, jobs) {
+    failure.in_parts |= job->gave_up_parts;
+    failure.lacks_symbol |= nvlink_job_undefined(link->context->arena, job).count != 0;
+  }
+  const bool can_prune = !module_without_references(link->selection) &&
+                         !has_flag(link->request, "-ignore-host-info --ignore-host-info");
+  failure.may_be_dead_code =
+      can_prune && !failed->settings->prune && nvlink_job_failure_is_lasting(failed);
+  return failure;
 }
 
 static string_list dropped_kernels(const struct link *link, const struct image *image) {
@@ -86,16 +88,13 @@ static string_list dropped_kernels(const struct link *link, const struct image *
   struct map kept = {0};
   struct fatbin linked;
   fatbin_join(arena, (bytes_list){image->entries.items, 1, 0}, &linked);
-  const symbol_list symbols = fatbin_symbols(arena, &linked);
-  FOR_EACH (symbol, symbols) map_add(arena, &kept, symbol->name, NULL);
+  EACH (symbol, fatbin_symbols(arena, &linked)) map_add(arena, &kept, symbol->name, NULL);
   string_list dropped = {0};
-  FOR_EACH (module, link->selection->linked) {
-    const symbol_list own = module_symbols(*module);
-    FOR_EACH (symbol, own)
+  EACH (module, link->selection->linked)
+    EACH (symbol, module_symbols(*module))
       if (symbol->kind == SYMBOL_KERNEL && symbol_is_visible(symbol) &&
           map_add(arena, &kept, symbol->name, NULL))
         PUSH(arena, dropped, symbol->name);
-  }
   return dropped;
 }
 
@@ -111,24 +110,24 @@ static void warn_of_pruning(struct context *context, const struct image *image) 
 }
 
 static void print_commands(struct context *context, nvlink_job_list jobs) {
-  FOR_EACH (job, jobs) {
+  EACH (job, jobs) {
     command_print(context, nvlink_job_link_command(context->arena, job));
     command_print(context, nvlink_job_fatbinary_command(context->arena, job));
   }
 }
 
-static void hint_at_missing_companion(const struct link *link,
-                                      const struct nvlink_settings *settings,
-                                      nvlink_job_list jobs) {
+void image_explain_failure(const struct link *link) {
+  const struct nvlink_job *failed = first_failed(link->failure.jobs);
+  if (!failed || interrupt_signal()) return;
+  explain_jobs(link_evidence(link), link->failure.jobs);
   const struct module *module = module_without_references(link->selection);
-  const struct nvlink_job *failed = first_failed(jobs);
-  if (failed && nvlink_job_failure_is_lasting(failed) && !settings->prune && module &&
-      module->library)
+  if (!module || !module->library) return;
+  if (nvlink_job_failure_is_lasting(failed) && !failed->settings->prune)
     diag_hint(link->context, "unused code counts too, because %s has no companion",
               module->library->path);
 }
 
-const struct image *image_link(const struct link *link, arch_list archs) {
+const struct image *image_link(const struct link *link, arch_list archs, struct failure *failure) {
   struct context *context = link->context;
   struct image *image = NEW(context->arena, struct image);
   if (!link->selection->linked.count) return image;
@@ -138,19 +137,21 @@ const struct image *image_link(const struct link *link, arch_list archs) {
     explain_all_undefined(link_evidence(link));
     return context->errors ? NULL : image;
   }
-  struct nvlink_settings settings;
-  nvlink_job_list jobs;
-  if (!make_settings(link, &settings)) return NULL;
+  struct nvlink_settings *settings = NEW(context->arena, struct nvlink_settings);
+  if (!make_settings(link, settings)) return NULL;
+  const nvlink_job_list jobs = make_jobs(link, settings, archs);
   if (context->dry_run) {
-    print_commands(context, make_jobs(link, &settings, archs));
+    print_commands(context, jobs);
     return image;
   }
-  const bool chose_pruning = settings.prune;
-  if (!run_jobs(link, &settings, archs, &jobs)) return NULL;
+  if (!lto_links_run(context, jobs)) return NULL;
+  if (first_failed(jobs)) {
+    *failure = failure_of(link, jobs);
+    return NULL;
+  }
   explain_jobs(link_evidence(link), jobs);
-  hint_at_missing_companion(link, &settings, jobs);
   uint64_t size = 0;
-  FOR_EACH (job, jobs) {
+  EACH (job, jobs) {
     PUSH(context->arena, image->entries, job->entry);
     size += job->entry.size;
   }
@@ -161,15 +162,8 @@ const struct image *image_link(const struct link *link, arch_list archs) {
     diag_hint(context, "link for fewer architectures, or compress with -Xfatbin -compress-all");
   }
   if (context->errors) return NULL;
-  image->pruned = settings.prune && is_open_to_others(link);
+  image->pruned = settings->prune && is_open_to_others(link);
   if (image->pruned) image->dropped = dropped_kernels(link, image);
-  if (image->pruned && !chose_pruning) warn_of_pruning(context, image);
+  if (image->pruned && link->way.prunes) warn_of_pruning(context, image);
   return image;
-}
-
-bool image_is_possible(const struct link *link, arch_list archs) {
-  struct nvlink_settings settings;
-  nvlink_job_list jobs;
-  return link->context->dry_run || (make_settings(link, &settings) &&
-                                    run_jobs(link, &settings, archs, &jobs) && !first_failed(jobs));
 }

@@ -1,33 +1,20 @@
 #include "link/pipeline.h"
 
 #include "base/file.h"
-#include "base/interrupt.h"
 #include "format/companion.h"
 #include "inputs/reached.h"
-#include "inputs/unused_members.h"
-#include "link/apart.h"
 #include "link/archs.h"
+#include "link/attempts.h"
 #include "link/deliver.h"
 #include "link/emit.h"
+#include "link/lowering.h"
 #include "link/validate.h"
 
 /* The driver cannot link LTO IR, so such a library needs an image for programs that have none. */
 static bool wants_image(const struct link *link) {
-  const struct role *role = link->request->role;
-  return role->needs_image ||
-         (!role->is_member && link->selection->listed.count && link->selection->has_lto_only);
-}
-
-static const struct image *make_image(const struct link *link, arch_list archs) {
-  const struct request *request = link->request;
-  if (request->role->needs_image || request->line.no_undefined || image_is_possible(link, archs))
-    return image_link(link, archs);
-  if (!link->context->errors)
-    diag_warning(link->context,
-                 "%s holds only LTO IR and does not link by itself, so it works only in "
-                 "programs that are linked with rdclink",
-                 request->binary);
-  return NULL;
+  const struct role role = link->request->role;
+  return role_needs_image(role) ||
+         (!role.is_member && link->selection->listed.count && link->selection->has_lto_only);
 }
 
 static bytes_list cubin_of(struct context *context, bytes_list entries) {
@@ -48,13 +35,26 @@ static struct products emit(const struct link *link) {
   if (link->image && request->device.output_kind == OUTPUT_FATBIN)
     return (struct products){.output = fatbin_build(context->arena, link->image->entries)};
   struct products products = {.output = object_emit(link)};
-  if (!request->role->has_companion) return products;
+  if (!role_has_companion(request->role)) return products;
   problem failure =
       companion_write(context->arena, selection_own_modules(context->arena, link->selection),
                       link->inputs->machine, &products.companion);
   if (failure)
     diag_error(context, "cannot write the companion of %s: %s", request->binary, failure);
   return products;
+}
+
+/* A binary without an image meets no linker until it is loaded, unless -z defs asks for one. */
+static bool find_undefined_symbols(struct link *link) {
+  struct context *context = link->context;
+  const bool is_strict = link->request->line.no_undefined;
+  if (is_strict) explain_all_undefined(link_evidence(link));
+  if (!context->errors && !link->request->role.is_member)
+    explain_library_faults(link_evidence(link));
+  if (!is_strict) return true;
+  if (!context->errors && link->toolkit && has_undefined(link_evidence(link), true))
+    image_link(link, archs_choose(link), &link->failure);
+  return pass_end(context, "find undefined symbols") && !link->failure.jobs.count;
 }
 
 /* The passes that decide what the binary gets. They write nothing, so they can run again. */
@@ -68,48 +68,37 @@ static bool link_device_code(struct link *link) {
   if (!pass_end(context, "select modules")) return false;
 
   explain_private_copies(link_evidence(link));
-  if (!wants_image(link)) {
-    if (request->line.no_undefined) explain_all_undefined(link_evidence(link));
-    if (!context->errors && !request->role->is_member) explain_library_faults(link_evidence(link));
-    if (!request->line.no_undefined) return true;
-    if (!context->errors && link->toolkit && has_doubtful_imports(link_evidence(link)))
-      image_link(link, archs_choose(link));
-    return pass_end(context, "find undefined symbols");
+  if (!wants_image(link)) return find_undefined_symbols(link);
+  if (link->way.has_no_image) {
+    diag_warning(context,
+                 "%s holds only LTO IR and does not link by itself, so it works only in "
+                 "programs that are linked with rdclink",
+                 request->binary);
+    return true;
   }
   if (!link->toolkit) link->toolkit = toolkit_find(context, request->nvcc, true);
   if (!link->toolkit) return false;
   const arch_list archs = archs_choose(link);
-  if (!pass_end(context, "choose architectures")) return false;
-  link->image = make_image(link, archs);
-  return pass_end(context, "link the image");
+  if (pass_end(context, "choose architectures"))
+    link->image = image_link(link, archs, &link->failure);
+  if (!link->image && !link->failure.jobs.count)
+    link->failure.lacks_symbol = has_undefined(link_evidence(link), false);
+  return pass_end(context, "link the image") && link->image;
 }
 
-/* Returns the inputs for another attempt, or NULL. */
-static const struct inputs *inputs_with_less(const struct link *link, bool linked) {
-  const struct inputs *less = NULL;
-  if (interrupt_signal() || (linked && !image_does_harm(link))) return NULL;
-  if (!linked && link->request->delivery == DELIVER_WRAPPED && link->inputs->members.count)
-    less = inputs_without_unused_members(link->context->arena, link->request, link->inputs);
-  return less || !link->request->role->needs_image ? less : inputs_without_unrelated(link);
-}
-
-/* Device code that the link does not need must neither fail it nor harm the rest. */
-static bool link_what_is_needed(struct link *link) {
-  for (;;) {
-    diag_hold(link->context);
-    const bool linked = link_device_code(link);
-    const struct inputs *less = inputs_with_less(link, linked);
-    if (!less) {
-      if (linked) warn_of_lowering(link);
-      diag_release(link->context);
-      return linked;
-    }
+/* Only the last attempt speaks. */
+static bool make_attempts(struct link *link) {
+  diag_hold(link->context);
+  bool linked = link_device_code(link);
+  while (attempts_next(link, linked)) {
     diag_discard(link->context);
-    *link = (struct link){.context = link->context,
-                          .request = link->request,
-                          .inputs = less,
-                          .toolkit = link->toolkit};
+    diag_hold(link->context);
+    linked = link->way.is_left_to_host_link || link_device_code(link);
   }
+  if (linked) lowering_warn(link);
+  if (!linked) image_explain_failure(link);
+  diag_release(link->context);
+  return linked;
 }
 
 int link_run(struct context *context, const struct request *request) {
@@ -125,7 +114,8 @@ int link_run(struct context *context, const struct request *request) {
     inputs_validate(context, request, inputs);
     return EXIT_FAILED;
   }
-  if (!link_what_is_needed(&link)) return EXIT_FAILED;
+  if (!make_attempts(&link)) return EXIT_FAILED;
+  if (link.way.is_left_to_host_link) return deliver_empty_object(&link);
 
   const struct products products = emit(&link);
   if (!pass_end(context, "emit")) return EXIT_FAILED;

@@ -4,22 +4,23 @@
 #include "toolkit/compiler.h"
 
 /* The Makefile builds these files, and tells the assembler where they are. */
-#define EMBED(name, file)                                                                          \
-  __asm__(".pushsection .rodata\n.balign 16\n" #name "_start:\n.incbin \"" file "\"\n" #name       \
-          "_end:\n.popsection");                                                                   \
-  extern const uint8_t name##_start[] __attribute__((visibility("hidden"))),                       \
+#define EMBED(name, file)                                                                    \
+  __asm__(".pushsection .rodata\n.balign 16\n" #name "_start:\n.incbin \"" file "\"\n" #name \
+          "_end:\n.popsection");                                                             \
+  extern const uint8_t name##_start[] __attribute__((visibility("hidden"))),                 \
       name##_end[] __attribute__((visibility("hidden")))
-#define EMBEDDED(name)                                                                             \
+#define EMBEDDED(name) \
   ((struct bytes){name##_start, (uintptr_t)name##_end - (uintptr_t)name##_start})
 
-EMBED(runtime_code, "registration.o");
-EMBED(runtime_source, "registration.c");
+EMBED(sharing_code, "sharing.o");
+EMBED(sharing_source, "sharing.c");
+EMBED(alone_code, "alone.o");
+EMBED(alone_source, "alone.c");
 
 static bool cross_compile(struct context *context, uint16_t machine, string_list compiler,
-                          struct bytes *code) {
+                          struct bytes text, struct bytes *code) {
   struct arena *arena = context->arena;
-  const char *source =
-      scratch_write(context, "registration.c", one_piece(arena, EMBEDDED(runtime_source)));
+  const char *source = scratch_write(context, "registration.c", one_piece(arena, text));
   if (!source) return false;
   const char *output = scratch_path(context, "registration.o");
   string_list command = compiler_command(arena, compiler, machine);
@@ -33,9 +34,10 @@ static bool cross_compile(struct context *context, uint16_t machine, string_list
 }
 
 bool runtime_object_load(struct context *context, uint16_t machine, string_list compiler,
-                         struct object *object) {
-  struct bytes code = EMBEDDED(runtime_code);
-  if (machine != machine_native() && !cross_compile(context, machine, compiler, &code))
+                         bool is_alone, struct object *object) {
+  struct bytes code = is_alone ? EMBEDDED(alone_code) : EMBEDDED(sharing_code);
+  const struct bytes source = is_alone ? EMBEDDED(alone_source) : EMBEDDED(sharing_source);
+  if (machine != machine_native() && !cross_compile(context, machine, compiler, source, &code))
     return false;
   struct elf_file file;
   problem failure = elf_file_open(context->arena, code, &file);

@@ -29,8 +29,7 @@ struct selecting {
 static struct choice as_it_is(const struct selecting *selecting, const struct module *module) {
   struct choice choice = {module, module_flags(module)};
   if (module->all_flags_given || (choice.flags & RDCLINK_MODULE_DEVRT)) return choice;
-  const symbol_list symbols = module_symbols(module);
-  FOR_EACH (symbol, symbols) {
+  EACH (symbol, module_symbols(module)) {
     if (!symbol_is_import(symbol) || map_get(&selecting->own_definitions, symbol->name)) continue;
     const struct device_symbol *found =
         device_runtime_symbol(selecting->selection->runtime, symbol->name);
@@ -82,7 +81,7 @@ static void add_linked(struct selecting *selecting, struct choice choice) {
 
 static void add_listed(struct selecting *selecting, struct choice choice) {
   struct arena *arena = selecting->context->arena;
-  if (!selecting->request->role->is_group &&
+  if (!selecting->request->role.is_group &&
       map_add(arena, &selecting->listed, choice.module->id, choice.module))
     PUSH(arena, selecting->selection->listed, choice);
 }
@@ -102,7 +101,7 @@ static choice_list sort_out_libraries(struct selecting *selecting) {
   struct selection *selection = selecting->selection;
   choice_list joining = {0};
   selection->shares = selecting->inputs->has_apart;
-  FOR_EACH (code, selecting->inputs->code) {
+  EACH (code, selecting->inputs->code) {
     const struct library *library = code->library;
     if (library_keeps_own_link(arena, library)) {
       PUSH(arena, selection->left_out, library);
@@ -110,10 +109,9 @@ static choice_list sort_out_libraries(struct selecting *selecting) {
     }
     if (library->kind == LIBRARY_TABLED) PUSH(arena, selection->libraries, library);
     selection->shares |= library->kind != LIBRARY_PLAIN || code->modules.count;
-    FOR_EACH (module, code->modules)
-      PUSH(arena, joining, from_library(as_it_is(selecting, *module)));
+    EACH (module, code->modules) PUSH(arena, joining, from_library(as_it_is(selecting, *module)));
   }
-  FOR_EACH (library, selecting->inputs->libraries.all)
+  EACH (library, selecting->inputs->libraries.all)
     if (library_is_separate(*library)) PUSH(arena, selection->left_out, *library);
   return joining;
 }
@@ -142,7 +140,7 @@ static bool stays_covered(const struct selecting *selecting, const struct module
 
 static void add_own_modules(struct selecting *selecting) {
   for (int device_only = 0; device_only < 2; device_only++) {
-    FOR_EACH (module, selecting->inputs->modules) {
+    EACH (module, selecting->inputs->modules) {
       if ((*module)->device_only != device_only || stays_covered(selecting, *module)) continue;
       const struct choice choice = as_it_is(selecting, *module);
       add_linked(selecting, choice);
@@ -152,14 +150,14 @@ static void add_own_modules(struct selecting *selecting) {
 }
 
 static void add_foreign_modules(struct selecting *selecting) {
-  const struct role *role = selecting->request->role;
+  const struct role role = selecting->request->role;
   const choice_list foreign =
       foreign_modules_needed(selecting->context, role, selecting->inputs, selecting->selection);
-  FOR_EACH (each, foreign) {
+  EACH (each, foreign) {
     each->flags |= as_it_is(selecting, each->module).flags;
     /* Taking a library over is the program's business. A copy serves the driver's link too. */
     const bool listed =
-        role->needs_image || !role->is_library || (each->flags & RDCLINK_MODULE_COPIED);
+        role_needs_image(role) || !role.is_library || (each->flags & RDCLINK_MODULE_COPIED);
     const struct choice choice = listed ? from_library(*each) : *each;
     if (listed) note_library_module(selecting, choice);
     add_linked(selecting, choice);
@@ -172,18 +170,18 @@ static void note_code_kinds(const struct request *request, const struct inputs *
   /* This takes the place of an earlier link, whose -dlto shows only in what -dc -dlto made. */
   bool had_lto = false;
   selection->debug = request->device.debug;
-  FOR_EACH (module, selection->linked) {
+  EACH (module, selection->linked) {
     if (module_flags(*module) & RDCLINK_MODULE_LTO_ONLY) selection->has_lto_only = true;
     had_lto |= inputs_cover(inputs, (*module)->id) == COVER_DROPPABLE &&
                fatbin_has(&(*module)->fatbin, CODE_LTO) &&
                !fatbin_has(&(*module)->fatbin, CODE_SASS);
-    FOR_EACH (entry, (*module)->fatbin.entries) selection->debug |= fatbin_entry_is_debug(entry);
+    EACH (entry, (*module)->fatbin.entries) selection->debug |= fatbin_entry_is_debug(entry);
   }
   selection->lto = request->device.lto || selection->has_lto_only || had_lto;
 }
 
 static const struct module *devrt_user(const struct selection *selection) {
-  FOR_EACH (module, selection->linked) {
+  EACH (module, selection->linked) {
     const struct choice *choice = map_get(&selection->by_id, (*module)->id);
     if (selection->lto || (choice->flags & RDCLINK_MODULE_NEEDS_DEVRT)) return *module;
   }
@@ -229,13 +227,13 @@ const struct selection *modules_select(struct context *context, const struct req
   *selection->runtime = (struct device_runtime){
       .context = context, .request = request, .inputs = inputs, .toolkit = toolkit};
   module_list own = {0};
-  FOR_EACH (module, inputs->modules)
+  EACH (module, inputs->modules)
     if (!(module_flags(*module) & RDCLINK_MODULE_DEVRT)) PUSH(context->arena, own, *module);
   selecting.own_definitions = definitions_index(context->arena, own);
   const choice_list joining = sort_out_libraries(&selecting);
-  FOR_EACH (choice, joining) note_library_module(&selecting, *choice);
+  EACH (choice, joining) note_library_module(&selecting, *choice);
   add_own_modules(&selecting);
-  FOR_EACH (choice, joining) add_linked(&selecting, *choice);
+  EACH (choice, joining) add_linked(&selecting, *choice);
   add_foreign_modules(&selecting);
   note_code_kinds(request, inputs, selection);
   add_devrt(&selecting);
@@ -245,7 +243,7 @@ const struct selection *modules_select(struct context *context, const struct req
 
 module_list selection_own_modules(struct arena *arena, const struct selection *selection) {
   module_list own = {0};
-  FOR_EACH (choice, selection->listed)
+  EACH (choice, selection->listed)
     if (table_module_is_own(choice->flags)) PUSH(arena, own, choice->module);
   return own;
 }

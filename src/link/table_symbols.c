@@ -1,9 +1,7 @@
 #include "link/table_symbols.h"
 
-#include <string.h>
-
 #include "base/hash.h"
-#include "format/ptx_variant.h"
+#include "format/ptx/variant.h"
 #include "inputs/definitions.h"
 #include "inputs/library_code.h"
 #include "inputs/unused_members.h"
@@ -16,8 +14,9 @@ struct listing {
   struct map hooks;   /* the imports that their kernels lead to */
   struct map reached; /* by those kernels: from a module's id to a flag for each symbol */
   const struct tracing *host_use; /* NULL until it is needed */
-  VECTOR(struct rdclink_symbol) symbols;
-  index_list uses;
+  ARRAY(struct rdclink_symbol) symbols;
+  index_list uses, weak_sizes;
+  bool has_weak_constants;
   string_list hosts;
 };
 
@@ -28,8 +27,8 @@ struct visit {
 
 static void find_hooks(struct listing *listing, module_list modules) {
   struct arena *arena = listing->arena;
-  VECTOR(struct visit) todo = {0};
-  FOR_EACH (module, modules) {
+  ARRAY(struct visit) todo = {0};
+  EACH (module, modules) {
     const symbol_list symbols = module_symbols(*module);
     map_add(arena, &listing->reached, (*module)->id, arena_alloc(arena, symbols.count));
     for (uint32_t i = 0; i < symbols.count; i++)
@@ -41,7 +40,7 @@ static void find_hooks(struct listing *listing, module_list modules) {
     if (*seen) continue;
     *seen = true;
     const struct device_symbol *symbol = &module_symbols(visit.module).items[visit.symbol];
-    FOR_EACH (used, symbol->uses) PUSH(arena, todo, (struct visit){visit.module, *used});
+    EACH (used, symbol->uses) PUSH(arena, todo, (struct visit){visit.module, *used});
     if (symbol->linkage != LINKAGE_UNDEFINED) continue;
     const struct definition *found = map_get(&listing->defined, symbol->name);
     if (found)
@@ -104,19 +103,17 @@ static uint32_t flags_of(struct listing *listing, const struct module *module,
 
 /* The shadows that the loader may give another binary's address, or that are another's. */
 static struct map exported_shadows(const struct listing *listing, struct choice choice) {
-  const struct role *role = listing->link->request->role;
+  const struct role role = listing->link->request->role;
   struct map shadows = {0};
-  elf_symbol_list symbols;
   if (choice_is_borrowed(choice))
-    FOR_EACH (symbol, module_code(choice.module)->symbols)
+    EACH (symbol, module_code(choice.module)->symbols)
       if (library_exports(listing->arena, choice.module->library, symbol->name))
         map_add(listing->arena, &shadows, symbol->name, symbol);
   if (!(choice.flags & RDCLINK_MODULE_STATEFUL) || !table_module_is_own(choice.flags) ||
-      choice.module->device_only || !choice.module->host || role->is_plugin || role->is_separate ||
-      elf_file_symbols(listing->arena, choice.module->host, SHT_SYMTAB, &symbols))
+      choice.module->device_only || !choice.module->host || role.is_plugin || role.is_separate)
     return shadows;
-  FOR_EACH (symbol, symbols)
-    if (symbol->type == STT_OBJECT && symbol->section != SHN_UNDEF && symbol->bind != STB_LOCAL &&
+  EACH (symbol, elf_file_host_symbols(listing->arena, choice.module->host))
+    if (symbol->type == STT_OBJECT && elf_symbol_is_offered(symbol) &&
         ELF64_ST_VISIBILITY(symbol->other) == STV_DEFAULT)
       map_add(listing->arena, &shadows, symbol->name, symbol);
   return shadows;
@@ -130,7 +127,7 @@ static uint32_t detail_of(struct listing *listing, symbol_list symbols,
     return (uint32_t)listing->hosts.count;
   }
   uint32_t fingerprint = symbol->fingerprint;
-  FOR_EACH (used, symbol->uses)
+  EACH (used, symbol->uses)
     if (symbol->linkage == LINKAGE_WEAK)
       fingerprint += (uint32_t)rdclink_key(symbols.items[*used].name);
   return fingerprint;
@@ -143,7 +140,7 @@ static void list_symbols(struct listing *listing, struct choice choice, struct r
   for (size_t i = 0; i < symbols.count; i++)
     indices[i] = matters(listing, &symbols.items[i]) ? code->first_symbol + code->symbol_count++
                                                      : UINT32_MAX;
-  FOR_EACH (symbol, symbols) {
+  EACH (symbol, symbols) {
     if (indices[symbol - symbols.items] == UINT32_MAX) continue;
     const bool named = symbol->is_state || symbol->linkage == LINKAGE_GLOBAL ||
                        symbol->linkage == LINKAGE_UNDEFINED || symbol->kind == SYMBOL_CONSTANT ||
@@ -153,13 +150,15 @@ static void list_symbols(struct listing *listing, struct choice choice, struct r
         flags_of(listing, choice.module, symbol), (uint32_t)listing->uses.count,
         detail_of(listing, symbols, symbol, &shadows)};
     PUSH(listing->arena, listing->symbols, record);
-    FOR_EACH (used, symbol->uses)
+    EACH (used, symbol->uses)
       if (indices[*used] != UINT32_MAX) PUSH(listing->arena, listing->uses, indices[*used]);
+    const bool is_weak_constant =
+        symbol->kind == SYMBOL_CONSTANT && symbol->linkage == LINKAGE_WEAK;
+    PUSH(listing->arena, listing->weak_sizes, is_weak_constant ? (uint32_t)symbol->size : 0);
+    listing->has_weak_constants |= is_weak_constant;
     if (symbol->kind != SYMBOL_CONSTANT) continue;
     if (symbol->is_state || symbol->linkage != LINKAGE_LOCAL)
       code->flags |= RDCLINK_CODE_SHARES_CONSTANTS;
-    if (symbol->linkage == LINKAGE_LOCAL || symbol->linkage == LINKAGE_GLOBAL)
-      code->constant_size += (uint32_t)symbol->size;
   }
 }
 
@@ -168,13 +167,14 @@ static void add_code(struct listing *listing, struct choice choice, size_t posit
   struct rdclink_code code = {.first_symbol = (uint32_t)listing->symbols.count};
   if (!(choice.flags & (RDCLINK_MODULE_DEVRT | RDCLINK_MODULE_OPTIONAL))) {
     list_symbols(listing, choice, &code);
+    code.constant_size = (uint32_t)module_own_constant_size(choice.module);
     if (choice_is_borrowed(choice)) code.flags |= RDCLINK_CODE_BORROWED;
     if (module_code(choice.module)->takes_addresses) code.flags |= RDCLINK_CODE_TAKES_ADDRESSES;
     if (module_code(choice.module)->calls_indirectly) code.flags |= RDCLINK_CODE_CALLS_INDIRECTLY;
   }
   table_fill(listing->table, position, &code, sizeof code);
   const bool may_be_bound =
-      link->request->role->is_library || link->request->role->is_member || link->selection->shares;
+      link->request->role.is_library || link->request->role.is_member || link->selection->shares;
   const bool may_be_called = code.constant_size && (code.flags & RDCLINK_CODE_TAKES_ADDRESSES);
   if (!may_be_bound || !(may_be_called || (code.flags & RDCLINK_CODE_SHARES_CONSTANTS))) return;
   const bytes_list variant = variant_build(listing->arena, &choice.module->fatbin);
@@ -208,7 +208,7 @@ static int compare_code(const void *left, const void *right) {
 static void identify(const struct link *link, struct rdclink_table_v2 *header) {
   module_list own = selection_own_modules(link->context->arena, link->selection);
   SORT(own, compare_code);
-  FOR_EACH (module, own) {
+  EACH (module, own) {
     header->identity.code = hash_chain(header->identity.code, fatbin_hash(&(*module)->fatbin));
     header->identity.references += module_reference_hash(*module).low;
   }
@@ -221,7 +221,7 @@ void table_symbols_add(const struct link *link, struct table_writer *table,
   const choice_list listed = link->selection->listed;
   struct listing listing = {.arena = arena, .link = link, .table = table};
   module_list modules = {0};
-  FOR_EACH (choice, listed) {
+  EACH (choice, listed) {
     if (choice->flags & RDCLINK_MODULE_LTO_ONLY) header->flags |= RDCLINK_TABLE_OPAQUE;
     if (choice_is_borrowed(*choice)) header->flags |= RDCLINK_TABLE_BORROWS;
     if (!(choice->flags & (RDCLINK_MODULE_DEVRT | RDCLINK_MODULE_OPTIONAL)))
@@ -235,6 +235,10 @@ void table_symbols_add(const struct link *link, struct table_writer *table,
   header->symbols = table_add_array(table, listing.symbols.items, listing.symbols.count,
                                     sizeof(struct rdclink_symbol));
   header->uses = table_add_array(table, listing.uses.items, listing.uses.count, sizeof(uint32_t));
+  if (listing.has_weak_constants)
+    header->weak_sizes =
+        table_add_array(table, listing.weak_sizes.items, listing.symbols.count, sizeof(uint32_t))
+            .first;
   header->host_count = (uint32_t)listing.hosts.count;
   add_hosts(&listing);
   identify(link, header);

@@ -44,5 +44,5 @@ void table_refer_to_copy(struct table_writer *writer, size_t position, bytes_lis
   }
   table_refer(writer, position, writer->copies_symbol,
               object_append(object, writer->copies_section, (struct bytes){0}));
-  FOR_EACH (piece, fatbin) object_append(object, writer->copies_section, *piece);
+  EACH (piece, fatbin) object_append(object, writer->copies_section, *piece);
 }

@@ -16,14 +16,12 @@ static bool is_direct(uint16_t machine, uint32_t type) {
  * directly while the wrapper is visible. */
 static bool is_position_independent(struct arena *arena, const struct elf_file *file) {
   const uint16_t machine = file->header.e_machine;
-  elf_symbol_list symbols;
-  if (elf_file_symbols(arena, file, SHT_SYMTAB, &symbols)) return true;
-  FOR_EACH (section, file->sections) {
+  const elf_symbol_list symbols = elf_file_host_symbols(arena, file);
+  EACH (section, file->sections) {
     if (!text_equal(section->name, ".rela.text") &&
         !text_equal(section->name, ".rela.text.startup"))
       continue;
-    const elf_relocation_list relocations = elf_file_relocations(arena, file, section);
-    FOR_EACH (each, relocations) {
+    EACH (each, elf_file_relocations(arena, file, section)) {
       const uint32_t type = (uint32_t)ELF64_R_TYPE(each->r_info);
       const size_t index = ELF64_R_SYM(each->r_info);
       if (is_absolute(machine, type)) return false;
@@ -36,26 +34,33 @@ static bool is_position_independent(struct arena *arena, const struct elf_file *
   return true;
 }
 
-static void check_for_library(struct context *context, const struct request *request,
-                              const struct inputs *inputs) {
-  bool failed = false;
-  FOR_EACH (unit, inputs->objects) {
+string_list inputs_only_for_programs(struct arena *arena, const struct inputs *inputs) {
+  string_list names = {0};
+  EACH (unit, inputs->objects) {
     struct arena brief = {0};
     if (elf_file_section(&unit->elf, "__nv_relfatbin") &&
         !is_position_independent(&brief, &unit->elf))
-      failed = !diag_error(context, "%s was compiled without -fPIC, so it cannot go into %s",
-                           unit->name, request->binary);
+      PUSH(arena, names, unit->name);
     arena_free(&brief);
   }
-  if (failed)
+  return names;
+}
+
+static void check_for_library(struct context *context, const struct request *request,
+                              const struct inputs *inputs) {
+  const string_list names = inputs_only_for_programs(context->arena, inputs);
+  EACH (name, names)
+    diag_error(context, "%s was compiled without -fPIC, so it cannot go into %s", *name,
+               request->binary);
+  if (names.count)
     diag_hint(context, "compile with -Xcompiler -fPIC; in CMake, set POSITION_INDEPENDENT_CODE");
 }
 
 /* The host linker only warns about these, and lld says nothing. */
 static void warn_of_missing(struct context *context, const struct inputs *inputs) {
-  FOR_EACH (library, inputs->libraries.all) {
+  EACH (library, inputs->libraries.all) {
     if ((*library)->kind != LIBRARY_TABLED) continue;
-    FOR_EACH (name, (*library)->not_found) {
+    EACH (name, (*library)->not_found) {
       if (library_is_cudart(*name)) continue;
       diag_warning(context, "cannot find %s, which %s needs: any device code in it is left out",
                    *name, (*library)->path);
@@ -67,10 +72,11 @@ static void warn_of_missing(struct context *context, const struct inputs *inputs
 static void check_members(struct context *context, const struct request *request,
                           const struct inputs *inputs) {
   const char *name = path_name(request->binary);
-  FOR_EACH (unit, inputs->objects)
-    diag_error(context, "%s is not a plugin or a program", unit->name);
-  FOR_EACH (member, inputs->named) {
+  EACH (unit, inputs->objects) diag_error(context, "%s is not a plugin or a program", unit->name);
+  EACH (member, inputs->named) {
     const struct table *table = (*member)->tables.count ? (*member)->tables.items : NULL;
+    if (library_is_outdated(*member))
+      diag_error(context, "%s was linked by rdclink 1.0.0: link it again", (*member)->path);
     if (!(*member)->reaches_code ||
         (table && table->group && text_equal(path_name(table->group), name)))
       continue;
@@ -81,22 +87,22 @@ static void check_members(struct context *context, const struct request *request
 
 void inputs_validate(struct context *context, const struct request *request,
                      const struct inputs *inputs) {
-  if (request->role->is_group) check_members(context, request, inputs);
-  FOR_EACH (each, inputs->problems) {
+  if (request->role.is_group) check_members(context, request, inputs);
+  EACH (each, inputs->problems) {
     /* The linker judges these. The warning explains a device symbol that then is missing. */
     if (request->delivery == DELIVER_WRAPPED)
       diag_warning(context, "%s", *each);
     else
       diag_error(context, "%s", *each);
   }
-  FOR_EACH (member, inputs->members)
+  EACH (member, inputs->members)
     if (member->damage) diag_error(context, "%s: %s", member->unit.name, member->damage);
   if (inputs->modules.count > LIMIT_MODULES)
     diag_error(context, "the inputs have over %d modules, the limit", LIMIT_MODULES);
-  if (request->role->is_library) check_for_library(context, request, inputs);
+  if (request->role.is_library) check_for_library(context, request, inputs);
   warn_of_missing(context, inputs);
   /* nvcc takes these too. The compiler has more libraries than the linker's folders show. */
-  FOR_EACH (name, inputs->not_found)
+  EACH (name, inputs->not_found)
     if (request->delivery != DELIVER_WRAPPED &&
         !text_among(*name, "stdc++ gcc gcc_s gcc_eh gomp gfortran quadmath atomic asan ubsan tsan "
                            "omp c++ stdc++fs cuda"))

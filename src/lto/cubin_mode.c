@@ -31,9 +31,8 @@ problem cubin_mode_check(struct bytes cubin) {
 }
 
 const char *cubin_mode_filter(struct arena *arena, const char *messages) {
-  const string_list lines = text_split(arena, messages, '\n');
   string_list kept = {0};
-  FOR_EACH (line, lines)
+  EACH (line, text_split(arena, messages, '\n'))
     if (!strstr(*line, "-ewp compiled objects should only link with")) PUSH(arena, kept, *line);
   return text_join(arena, kept, "\n");
 }

@@ -6,12 +6,11 @@
  *   join       an ordinary link of those cubins, the other modules and the device runtime
  *
  * Pieces that need the offsets of constants wait for a first join without them.
- * The end of each job adds the next ones. Whatever goes wrong leads to nvlink's own link, so parts
- * never fail a link that works whole. */
+ * The end of each job adds the next ones. Whatever goes wrong fails the link with `gave_up_parts`,
+ * and the next attempt is nvlink's own link. */
 #include "lto/lto_link.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "base/path.h"
 #include "lto/cubin_mode.h"
@@ -28,7 +27,7 @@ struct step {
   struct nvlink_job job; /* first, so that a sequel finds the rest */
   size_t index;          /* of its module or part */
   const struct module *origin;
-  VECTOR(struct step *) assemblies;
+  ARRAY(struct step *) assemblies;
 };
 
 struct chain {
@@ -39,20 +38,24 @@ struct chain {
   struct lto_program program;
   struct lto_flags flags;
   lto_part_list parts;
-  VECTOR(struct step *) optimizations, steps, waiting;
+  ARRAY(struct step *) optimizations, steps, waiting;
   struct placement placement;
   size_t pending;
   bool abandoned;
 };
 
-static void abandon(struct schedule *schedule, struct chain *chain, const char *reason) {
+static void say_why_whole(const struct chain *chain, const char *reason) {
   struct context *context = chain->context;
   if (context->verbose || context->timed)
     fprintf(stderr, "rdclink: device LTO for %s is not in parts: %s\n", chain->link->name,
             text_printable(context->arena, reason));
-  chain->abandoned = true;
+}
+
+static void abandon(struct schedule *schedule, struct chain *chain, const char *reason) {
+  say_why_whole(chain, reason);
+  chain->link->failure = reason;
+  chain->link->gave_up_parts = chain->abandoned = true;
   schedule_drop(schedule, chain);
-  schedule_add(schedule, chain->link, NULL, NULL);
 }
 
 /* Returns whether the chain goes on. */
@@ -89,24 +92,18 @@ static void step_start(struct schedule *schedule, struct chain *chain, struct st
 /* A symbol that no module defines is missing from a whole link too, which may take an hour to say
  * so. But that one drops unused machine code, where the join does not. */
 static bool failure_is_final(const struct chain *chain, const struct nvlink_job *join) {
-  static const char phrase[] = "Undefined reference to '";
   if (chain->link->settings->prune && chain->program.compiled.count) return false;
-  const char *found = strstr(join->messages, phrase);
-  if (!found) return false;
-  for (; found; found = strstr(found, phrase)) {
-    found += strlen(phrase);
-    const char *name = text_copy(chain->context->arena, found, strcspn(found, "'"));
-    if (map_get(&chain->program.by_name, name)) return false;
-  }
-  return true;
+  const string_list undefined = nvlink_job_undefined(chain->context->arena, join);
+  EACH (name, undefined)
+    if (map_get(&chain->program.by_name, *name)) return false;
+  return undefined.count;
 }
 
 static const char *messages_of_steps(const struct chain *chain) {
   struct buffer messages = {.arena = chain->context->arena};
-  FOR_EACH (step, chain->optimizations) {
+  EACH (step, chain->optimizations) {
     buffer_format(&messages, "%s", (*step)->job.messages);
-    FOR_EACH (assembly, (*step)->assemblies)
-      buffer_format(&messages, "%s", (*assembly)->job.messages);
+    EACH (assembly, (*step)->assemblies) buffer_format(&messages, "%s", (*assembly)->job.messages);
   }
   return buffer_text(&messages);
 }
@@ -122,7 +119,7 @@ static void assemble(struct schedule *schedule, struct chain *chain, struct step
 static void place(struct schedule *schedule, struct chain *chain, struct bytes linked) {
   struct arena *arena = chain->context->arena;
   chain->placement = placement_read(arena, linked);
-  FOR_EACH (each, chain->waiting) {
+  EACH (each, chain->waiting) {
     struct step *assembly = *each;
     const struct bytes placed = placement_apply(arena, &chain->placement, assembly->job.input);
     if (placed.size) assembly->job.input = placed;
@@ -135,7 +132,9 @@ static void joined(struct schedule *schedule, struct nvlink_job *join, void *own
   struct chain *chain = owner;
   join->messages = cubin_mode_filter(chain->context->arena, join->messages);
   if (join->failure && failure_is_final(chain, join)) {
+    const struct nvlink_settings *settings = chain->link->settings;
     *chain->link = *join;
+    chain->link->settings = settings;
     return;
   }
   if (!join->failure && !placement_holds(chain->context->arena, &chain->placement, join->entry))
@@ -166,13 +165,13 @@ static const struct module *module_of_piece(struct arena *arena, const struct st
 static void join(struct schedule *schedule, struct chain *chain) {
   struct arena *arena = chain->context->arena;
   module_list modules = {0};
-  FOR_EACH (step, chain->optimizations)
-    FOR_EACH (assembly, (*step)->assemblies) {
+  EACH (step, chain->optimizations)
+    EACH (assembly, (*step)->assemblies) {
       if (!(*assembly)->job.entry.size) continue; /* it is waiting */
       const struct module *module = module_of_piece(arena, *assembly, modules.count);
       PUSH(arena, modules, module);
     }
-  FOR_EACH (module, chain->program.compiled) PUSH(arena, modules, *module);
+  EACH (module, chain->program.compiled) PUSH(arena, modules, *module);
   struct step *step = step_create(chain, JOB_LINK, modules, "joining", "the parts");
   step->job.settings = &chain->join_settings;
   step_start(schedule, chain, step, joined);
@@ -195,7 +194,7 @@ static void optimized(struct schedule *schedule, struct nvlink_job *job, void *o
   lto_piece_list pieces = {0};
   problem failure = lto_pieces_cut(arena, &cutting, job->entry, &pieces);
   if (failure) abandon(schedule, chain, failure);
-  FOR_EACH (piece, pieces) {
+  EACH (piece, pieces) {
     struct step *assembly =
         step_create(chain, JOB_ASSEMBLE, (module_list){0}, "compiling", piece->label);
     assembly->job.input = piece->ptx;
@@ -215,7 +214,7 @@ static void optimize(struct schedule *schedule, struct chain *chain) {
   if (!failure)
     chain->parts = lto_partition(arena, &chain->program, chain->link->settings->options->lto_parts);
   if (!chain->parts.count) abandon(schedule, chain, failure ? failure : "nothing is used");
-  FOR_EACH (part, chain->parts) {
+  EACH (part, chain->parts) {
     struct step *step = step_create(chain, JOB_OPTIMIZE, part->modules, "optimizing", part->label);
     step->index = chain->optimizations.count;
     if (part->serves_machine_code)
@@ -249,7 +248,7 @@ static void survey(struct schedule *schedule, struct chain *chain, size_t index)
   const struct module **module = &chain->program.modules.items[index].module;
   const struct arch arch = nvlink_job_code(chain->link, *module)->arch;
   const struct fatbin_entry *twin = NULL;
-  FOR_EACH (entry, (*module)->fatbin.entries)
+  EACH (entry, (*module)->fatbin.entries)
     if (entry->kind == CODE_PTX && arch_equal(entry->arch, arch)) twin = entry;
   struct bytes ptx;
   if (twin && !fatbin_entry_plain(&brief, twin, &ptx)) {
@@ -269,7 +268,7 @@ static problem find_obstacle(struct chain *chain) {
   const struct nvlink_job *link = chain->link;
   struct lto_program *program = &chain->program;
   uint64_t size = 0;
-  FOR_EACH (module, link->modules) {
+  EACH (module, link->modules) {
     const struct fatbin_entry *entry = nvlink_job_code(link, *module);
     if (entry->kind == CODE_LTO) {
       PUSH(arena, program->modules, (struct lto_module){.module = *module});
@@ -303,7 +302,8 @@ static void derive_settings(struct chain *chain) {
 static void start(struct schedule *schedule, struct chain *chain) {
   problem obstacle = find_obstacle(chain);
   if (obstacle) {
-    abandon(schedule, chain, obstacle);
+    say_why_whole(chain, obstacle);
+    schedule_add(schedule, chain->link, NULL, NULL);
     return;
   }
   derive_settings(chain);
@@ -326,7 +326,7 @@ static void print_slowest(struct chain *chain) {
   if (chain->abandoned || !chain->steps.count) return;
   size_t ran = 0;
   double seconds = 0;
-  FOR_EACH (step, chain->steps) {
+  EACH (step, chain->steps) {
     ran += (*step)->job.seconds > 0;
     seconds += (*step)->job.seconds;
   }
@@ -342,9 +342,10 @@ static void print_slowest(struct chain *chain) {
 
 bool lto_links_run(struct context *context, nvlink_job_list links) {
   struct schedule *schedule = schedule_create(context);
-  VECTOR(struct chain *) chains = {0};
-  FOR_EACH (link, links) {
-    if (!link->settings->lto || link->settings->options->lto_parts == 1) {
+  ARRAY(struct chain *) chains = {0};
+  EACH (link, links) {
+    const struct nvlink_settings *settings = link->settings;
+    if (!settings->lto || settings->lto_is_whole || settings->options->lto_parts == 1) {
       schedule_add(schedule, link, NULL, NULL);
       continue;
     }
@@ -355,6 +356,6 @@ bool lto_links_run(struct context *context, nvlink_job_list links) {
   }
   if (!schedule_run(schedule)) return false;
   if (context->timed)
-    FOR_EACH (chain, chains) print_slowest(*chain);
+    EACH (chain, chains) print_slowest(*chain);
   return true;
 }

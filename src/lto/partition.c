@@ -2,17 +2,16 @@
  * reach. Parts that reach one pinned symbol are merged. */
 #include "lto/partition.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static lto_symbol_list reach(struct arena *arena, lto_symbol_list roots, bool *seen) {
   lto_symbol_list reached = {0};
-  FOR_EACH (root, roots) {
+  EACH (root, roots) {
     seen[(*root)->index] = true;
     PUSH(arena, reached, *root);
   }
   lto_symbols_follow(arena, &reached, seen);
-  FOR_EACH (symbol, reached) seen[(*symbol)->index] = false;
+  EACH (symbol, reached) seen[(*symbol)->index] = false;
   return reached;
 }
 
@@ -34,8 +33,7 @@ static size_t *find_leaders(struct arena *arena, const struct lto_program *progr
   size_t *first_users = arena_alloc(&brief, program->symbols.count * sizeof *first_users);
   for (size_t i = 0; i < program->modules.count; i++) {
     leaders[i] = i;
-    const lto_symbol_list reached = reach(&brief, program->modules.items[i].roots, seen);
-    FOR_EACH (symbol, reached) {
+    EACH (symbol, reach(&brief, program->modules.items[i].roots, seen)) {
       if ((*symbol)->sharing != SHARING_PINNED) continue;
       size_t *first = &first_users[(*symbol)->index]; /* plus one */
       if (*first)
@@ -51,7 +49,7 @@ static size_t *find_leaders(struct arena *arena, const struct lto_program *progr
 static void describe(struct arena *arena, const struct lto_program *program,
                      struct lto_part *part) {
   bool *needed = arena_alloc(arena, program->modules.count);
-  FOR_EACH (each, part->reached) {
+  EACH (each, part->reached) {
     const struct lto_symbol *symbol = *each;
     needed[symbol->module] = true;
     part->has_pinned |= symbol->sharing == SHARING_PINNED;
@@ -60,7 +58,7 @@ static void describe(struct arena *arena, const struct lto_program *program,
   for (size_t i = 0; i < program->modules.count; i++)
     if (needed[i]) PUSH(arena, part->modules, program->modules.items[i].module);
   size_t others = 0;
-  FOR_EACH (root, part->roots) {
+  EACH (root, part->roots) {
     part->serves_machine_code |= (*root)->sharing != SHARING_OWNED;
     others += root != part->roots.items && root[-1]->module != (*root)->module;
   }
@@ -79,9 +77,9 @@ lto_part_list lto_partition(struct arena *arena, const struct lto_program *progr
     const size_t leader = leader_of(leaders, i);
     if (leader == i) places[i] = limit ? sets++ % limit : sets++;
     if (places[leader] == parts.count) PUSH(arena, parts, (struct lto_part){0});
-    FOR_EACH (root, roots) PUSH(arena, parts.items[places[leader]].roots, *root);
+    EACH (root, roots) PUSH(arena, parts.items[places[leader]].roots, *root);
   }
-  FOR_EACH (part, parts) {
+  EACH (part, parts) {
     part->reached = reach(arena, part->roots, seen);
     describe(arena, program, part);
   }
@@ -97,7 +95,7 @@ static int compare_lines(const void *left, const void *right) {
 struct bytes lto_part_selection(struct arena *arena, const struct lto_part *part) {
   string_list lines = {0};
   LIST_ADD(arena, lines, "-kernels-used=no.kernel\n", "-variables-used=no.variable\n");
-  FOR_EACH (symbol, part->reached) {
+  EACH (symbol, part->reached) {
     const struct device_symbol *own = &(*symbol)->item->symbol;
     if ((*symbol)->sharing == SHARING_OWNED)
       PUSH(arena, lines,

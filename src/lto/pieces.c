@@ -45,12 +45,12 @@ static enum fate fate_of_used(const struct cutter *cutter, uint32_t index) {
 static enum fate *decide_fates(const struct cutter *cutter, lto_symbol_list roots) {
   enum fate *fates = arena_alloc(cutter->brief, cutter->outline.items.count * sizeof *fates);
   index_list reached = {0};
-  FOR_EACH (root, roots) {
+  EACH (root, roots) {
     fates[index_of(cutter, *root)] = fate_of_root(*root);
     PUSH(cutter->brief, reached, (uint32_t)index_of(cutter, *root));
   }
   for (size_t i = 0; i < reached.count; i++)
-    FOR_EACH (used, cutter->outline.items.items[reached.items[i]].symbol.uses) {
+    EACH (used, cutter->outline.items.items[reached.items[i]].symbol.uses) {
       if (fates[*used] != FATE_DROP) continue;
       fates[*used] = fate_of_used(cutter, *used);
       if (fates[*used] != FATE_DECLARE) PUSH(cutter->brief, reached, *used);
@@ -115,13 +115,13 @@ static problem check_plan(const struct cutter *cutter) {
 static bool can_be_divided(struct cutter *cutter) {
   if (cutter->cutting->in_one_piece) return false;
   if (!cutter->cutting->part->has_pinned) return true;
-  FOR_EACH (symbol, cutter->cutting->part->reached)
+  EACH (symbol, cutter->cutting->part->reached)
     if ((*symbol)->sharing == SHARING_PINNED &&
         ((*symbol)->is_ambiguous || (*symbol)->item->is_shared))
       return false;
   ptx_outline_find_accesses(&cutter->outline, lto_item_may_be_hidden_state);
   const enum fate *fates = decide_fates(cutter, cutter->cutting->part->roots);
-  FOR_EACH (item, cutter->outline.items)
+  EACH (item, cutter->outline.items)
     if (fates[item - cutter->outline.items.items] == FATE_LOCAL &&
         lto_item_is_hidden_state(item, item->accesses))
       return false;
@@ -183,7 +183,7 @@ static bool opens_piece(const struct cutter *cutter, size_t index, enum fate fat
   const struct ptx_item *item = &cutter->outline.items.items[index];
   const struct lto_symbol *symbol = cutter->symbols[index];
   const enum symbol_kind kind = item->symbol.kind;
-  FOR_EACH (used, item->symbol.uses)
+  EACH (used, item->symbol.uses)
     if (symbol_is_data(&item->symbol) && fate != FATE_DECLARE &&
         cutter->outline.items.items[*used].symbol.kind == SYMBOL_CONSTANT)
       return true;
@@ -215,7 +215,7 @@ static struct lto_piece cut_piece(const struct cutter *cutter, lto_symbol_list r
   const enum fate *fates = decide_fates(cutter, roots);
   struct buffer text = {.arena = cutter->brief};
   const uint8_t *done = cutter->outline.text.data;
-  FOR_EACH (passage, cutter->outline.passages) {
+  EACH (passage, cutter->outline.passages) {
     write_gap(&text, done, passage->text.data);
     if (fates[passage->item] != FATE_DROP)
       write_passage(cutter, passage, fates[passage->item], &text);
@@ -251,7 +251,7 @@ static void set_functions_apart(const struct cutter *cutter, lto_piece_list *pie
 /* Kernels that need placement leave their module's variables to a piece of their own. */
 static void cut_module(const struct cutter *cutter, lto_symbol_list roots, lto_piece_list *pieces) {
   lto_symbol_list kernels = {0}, others = {0};
-  FOR_EACH (root, roots)
+  EACH (root, roots)
     if ((*root)->item->symbol.kind == SYMBOL_KERNEL)
       PUSH(cutter->brief, kernels, *root);
     else
@@ -268,7 +268,7 @@ static void divide(const struct cutter *cutter, lto_piece_list *pieces) {
   const lto_symbol_list roots = cutter->cutting->part->roots;
   set_functions_apart(cutter, pieces);
   lto_symbol_list small = {0};
-  FOR_EACH (root, roots) {
+  EACH (root, roots) {
     const struct ptx_item *item = &cutter->outline.items.items[index_of(cutter, *root)];
     if (item->symbol.kind == SYMBOL_KERNEL && item->text_size >= LARGE_FUNCTION)
       PUSH(cutter->arena, *pieces, cut_alone(cutter, *root));
@@ -292,7 +292,7 @@ static problem cut(struct cutter *cutter, struct bytes ptx, lto_piece_list *piec
         lto_program_find(cutting->program, cutter->outline.items.items[i].symbol.name);
   cutter->is_apart = arena_alloc(cutter->brief, cutter->outline.items.count);
   cutter->planned = arena_alloc(cutter->brief, cutting->program->symbols.count);
-  FOR_EACH (symbol, cutting->part->reached) cutter->planned[(*symbol)->index] = true;
+  EACH (symbol, cutting->part->reached) cutter->planned[(*symbol)->index] = true;
   problem failure = check_plan(cutter);
   if (failure) return failure;
   if (can_be_divided(cutter)) {

@@ -4,7 +4,7 @@
 
 #include "format/cubin.h"
 #include "format/elf_file.h"
-#include "format/ptx_outline.h"
+#include "format/ptx/outline.h"
 
 struct placement placement_read(struct arena *arena, struct bytes linked) {
   struct placement placement = {0};
@@ -17,7 +17,7 @@ struct placement placement_read(struct arena *arena, struct bytes linked) {
       elf_file_open(arena, cubin, &file) || elf_file_symbols(arena, &file, SHT_SYMTAB, &symbols))
     return placement;
   const struct elf_section *bank = elf_file_section(&file, CONSTANT_BANK_SECTION);
-  FOR_EACH (symbol, symbols)
+  EACH (symbol, symbols)
     if (bank && symbol->section == bank - file.sections.items && symbol->bind != STB_LOCAL)
       map_add(arena, &placement.bank, symbol->name, symbol);
   return placement;
@@ -29,7 +29,7 @@ static bool is_constant(const struct ptx_item *item) {
 
 static void add_registers(struct buffer *text, const struct placement *placement,
                           const struct ptx_outline *outline, const struct ptx_item *function) {
-  FOR_EACH (index, function->symbol.uses) {
+  EACH (index, function->symbol.uses) {
     const struct ptx_item *used = &outline->items.items[*index];
     if (!is_constant(used)) continue;
     const struct elf_symbol *symbol = map_get(&placement->bank, used->symbol.name);
@@ -41,7 +41,7 @@ static void add_registers(struct buffer *text, const struct placement *placement
 struct bytes placement_apply(struct arena *arena, struct placement *placement, struct bytes ptx) {
   struct ptx_outline outline;
   if (!ptx_outline_read(arena, ptx, &outline)) return (struct bytes){0};
-  FOR_EACH (item, outline.items) {
+  EACH (item, outline.items) {
     if (!is_constant(item)) continue;
     const struct elf_symbol *symbol = map_get(&placement->bank, item->symbol.name);
     if (!symbol || (item->symbol.size && item->symbol.size != symbol->size))
@@ -50,7 +50,7 @@ struct bytes placement_apply(struct arena *arena, struct placement *placement, s
   }
   struct buffer text = {.arena = arena};
   const uint8_t *done = ptx.data;
-  FOR_EACH (passage, outline.passages) {
+  EACH (passage, outline.passages) {
     const struct ptx_item *item = &outline.items.items[passage->item];
     if (is_constant(item)) {
       buffer_add(&text, done, (size_t)(passage->text.data - done));
@@ -69,7 +69,7 @@ struct bytes placement_apply(struct arena *arena, struct placement *placement, s
 bool placement_holds(struct arena *arena, const struct placement *placement, struct bytes linked) {
   if (!placement->used.count) return true;
   const struct placement final = placement_read(arena, linked);
-  FOR_EACH (name, placement->used) {
+  EACH (name, placement->used) {
     const struct elf_symbol *before = map_get(&placement->bank, *name);
     const struct elf_symbol *after = map_get(&final.bank, *name);
     if (!after || after->value != before->value) return false;

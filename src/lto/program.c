@@ -12,7 +12,7 @@
 
 #include <string.h>
 
-#include "format/ptx_writes.h"
+#include "format/state.h"
 
 enum { LARGEST_FOLDED = 256 };
 
@@ -31,16 +31,13 @@ static bool host_could_name(const struct ptx_item *item) {
          (symbol->linkage != LINKAGE_LOCAL || symbol_plain_name(symbol->name) != symbol->name);
 }
 
-/* No source can name the compiler's strings. */
 bool lto_item_may_be_hidden_state(const struct ptx_item *item) {
-  return item->symbol.kind == SYMBOL_VARIABLE && !item->is_shared && !host_could_name(item) &&
-         !symbol_is_vtable(item->symbol.name) && *item->symbol.name != '$';
+  if (item->symbol.kind != SYMBOL_VARIABLE || item->is_shared) return false;
+  return !host_could_name(item) && !state_is_the_compilers(&item->symbol);
 }
 
 bool lto_item_is_hidden_state(const struct ptx_item *item, unsigned accesses) {
-  if (!lto_item_may_be_hidden_state(item)) return false;
-  const bool is_table = item->symbol.initialized && !text_starts(item->symbol.name, "_Z");
-  return (accesses & ACCESS_STORE) || ((accesses & ACCESS_ESCAPE) && !is_table);
+  return lto_item_may_be_hidden_state(item) && state_code_may_write(&item->symbol, accesses, false);
 }
 
 static bool may_be_folded_or_hidden(const struct ptx_item *item) {
@@ -64,7 +61,7 @@ struct lto_symbol *lto_program_find(const struct lto_program *program, const cha
 
 void lto_symbols_follow(struct arena *arena, lto_symbol_list *reached, bool *seen) {
   for (size_t i = 0; i < reached->count; i++)
-    FOR_EACH (used, reached->items[i]->uses) {
+    EACH (used, reached->items[i]->uses) {
       if (seen[(*used)->index] || (*used)->item->symbol.kind == SYMBOL_KERNEL) continue;
       seen[(*used)->index] = true;
       PUSH(arena, *reached, *used);
@@ -85,7 +82,7 @@ static problem defined_twice(struct arena *arena, const char *name) {
 
 /* The strong definition counts, or else the first. */
 static problem define_visible(struct arena *arena, struct lto_program *program, size_t module) {
-  FOR_EACH (item, program->modules.items[module].outline.items) {
+  EACH (item, program->modules.items[module].outline.items) {
     if (!symbol_is_visible(&item->symbol)) continue;
     struct lto_symbol *known = map_get(&program->by_name, item->symbol.name);
     if (!known) {
@@ -105,7 +102,7 @@ static problem define_visible(struct arena *arena, struct lto_program *program, 
 static void connect(struct arena *arena, struct lto_program *program, size_t module) {
   const struct ptx_outline *outline = &program->modules.items[module].outline;
   lto_symbol_list meant = {0};
-  FOR_EACH (item, outline->items) {
+  EACH (item, outline->items) {
     const bool is_local = item->symbol.linkage == LINKAGE_LOCAL;
     struct lto_symbol *symbol = is_local ? add_symbol(arena, program, item, module)
                                          : map_get(&program->by_name, item->symbol.name);
@@ -122,9 +119,9 @@ static void connect(struct arena *arena, struct lto_program *program, size_t mod
       symbol->is_ambiguous = first->is_ambiguous = true;
     }
   }
-  FOR_EACH (user, meant) {
+  EACH (user, meant) {
     if (!*user || (*user)->item != &outline->items.items[user - meant.items]) continue;
-    FOR_EACH (used, (*user)->item->symbol.uses)
+    EACH (used, (*user)->item->symbol.uses)
       if (meant.items[*used]) PUSH(arena, (*user)->uses, meant.items[*used]);
   }
 }
@@ -132,8 +129,7 @@ static void connect(struct arena *arena, struct lto_program *program, size_t mod
 /* Machine code that has a weak function or vtable of its own needs none from here. */
 static problem note_exports(struct arena *arena, struct lto_program *program,
                             const struct module *compiled) {
-  const symbol_list symbols = module_symbols(compiled);
-  FOR_EACH (theirs, symbols) {
+  EACH (theirs, module_symbols(compiled)) {
     struct lto_symbol *ours = map_get(&program->by_name, theirs->name);
     if (!ours || theirs->linkage == LINKAGE_LOCAL || !symbol_is_visible(&ours->item->symbol))
       continue;
@@ -148,7 +144,7 @@ static problem note_exports(struct arena *arena, struct lto_program *program,
 }
 
 static bool keeps_everything(const struct nvlink_job *link) {
-  FOR_EACH (module, link->modules)
+  EACH (module, link->modules)
     if (!(*module)->has_references) return true;
   return !link->settings->prune;
 }
@@ -159,16 +155,17 @@ static bool host_refers_to(const struct nvlink_job *link, const struct lto_progr
   if (symbol->item->is_managed ||
       module_refers_to(program->modules.items[symbol->module].module, own))
     return true;
-  FOR_EACH (module, link->modules)
+  EACH (module, link->modules)
     if (module_refers_to(*module, own)) return true;
   return false;
 }
 
 /* What nothing else can reach, and the device only reads, is left to the optimizer. */
 static bool may_be_folded(const struct lto_symbol *symbol) {
-  return !symbol->is_root && !symbol->is_exported && symbol->item->symbol.kind != SYMBOL_KERNEL &&
-         !symbol->item->symbol.uses.count && symbol->item->symbol.size <= LARGEST_FOLDED &&
-         !(symbol->accesses & (ACCESS_STORE | ACCESS_ESCAPE));
+  const struct device_symbol *own = &symbol->item->symbol;
+  if (symbol->is_root || symbol->is_exported || own->kind == SYMBOL_KERNEL) return false;
+  return !own->uses.count && own->size <= LARGEST_FOLDED &&
+         !state_code_may_write(own, symbol->accesses, true);
 }
 
 static enum sharing sharing_of(const struct lto_program *program, struct lto_symbol *symbol) {
@@ -196,14 +193,14 @@ static enum sharing sharing_of(const struct lto_program *program, struct lto_sym
 static void pin_shared_memory(struct arena *arena, struct lto_program *program) {
   bool *seen = arena_alloc(arena, program->symbols.count);
   lto_symbol_list reached = {0};
-  FOR_EACH (each, program->symbols) {
+  EACH (each, program->symbols) {
     const struct lto_symbol *symbol = *each;
     seen[symbol->index] =
         symbol->item->symbol.kind == SYMBOL_FUNCTION && (symbol->address_taken || symbol->is_root);
     if (seen[symbol->index]) PUSH(arena, reached, *each);
   }
   lto_symbols_follow(arena, &reached, seen);
-  FOR_EACH (symbol, reached)
+  EACH (symbol, reached)
     if ((*symbol)->item->is_shared) (*symbol)->sharing = SHARING_PINNED;
 }
 
@@ -211,18 +208,18 @@ static void pin_shared_memory(struct arena *arena, struct lto_program *program) 
 static void find_roots(struct arena *arena, struct lto_program *program) {
   bool *seen = arena_alloc(arena, program->symbols.count);
   lto_symbol_list live = {0};
-  FOR_EACH (symbol, program->symbols) {
+  EACH (symbol, program->symbols) {
     seen[(*symbol)->index] = (*symbol)->is_root;
     if ((*symbol)->is_root) PUSH(arena, live, *symbol);
   }
   for (size_t i = 0; i < live.count; i++) {
     live.items[i]->is_root |= live.items[i]->sharing == SHARING_OWNED;
-    FOR_EACH (used, live.items[i]->uses) {
+    EACH (used, live.items[i]->uses) {
       if (!seen[(*used)->index]) PUSH(arena, live, *used);
       seen[(*used)->index] = true;
     }
   }
-  FOR_EACH (symbol, program->symbols)
+  EACH (symbol, program->symbols)
     if ((*symbol)->is_root) PUSH(arena, program->modules.items[(*symbol)->module].roots, *symbol);
 }
 
@@ -236,7 +233,7 @@ problem lto_program_resolve(struct arena *arena, const struct nvlink_job *link,
     failure = note_exports(arena, program, program->compiled.items[i]);
   if (failure) return failure;
   const bool keeps_all = keeps_everything(link);
-  FOR_EACH (each, program->symbols) {
+  EACH (each, program->symbols) {
     struct lto_symbol *symbol = *each;
     if (symbol->item->symbol.kind == SYMBOL_KERNEL || host_could_name(symbol->item))
       symbol->is_root |= keeps_all || host_refers_to(link, program, symbol);

@@ -42,7 +42,7 @@ static bool read_recorded(struct arena *arena, const struct fatbin_entry *entry,
  * one, and refuses most other differences. */
 static problem agree(struct arena *arena, const struct nvlink_job *link,
                      const struct lto_program *program, struct recorded *all) {
-  FOR_EACH (module, program->modules) {
+  EACH (module, program->modules) {
     struct recorded own;
     if (!read_recorded(arena, nvlink_job_code(link, module->module), &own) ||
         (all->others && !text_equal(all->others, own.others)) ||
@@ -57,8 +57,7 @@ static problem agree(struct arena *arena, const struct nvlink_job *link,
 }
 
 static void add_words(struct arena *arena, string_list *list, const char *text) {
-  const string_list words = text_split(arena, text, ' ');
-  FOR_EACH (word, words)
+  EACH (word, text_split(arena, text, ' '))
     if (**word) PUSH(arena, *list, *word);
 }
 
@@ -66,7 +65,7 @@ static void add_words(struct arena *arena, string_list *list, const char *text) 
 problem lto_flags_find(struct arena *arena, const struct nvlink_job *link,
                        const struct lto_program *program, struct lto_flags *flags) {
   const struct device_options *options = link->settings->options;
-  FOR_EACH (word, options->nvlink_flags) {
+  EACH (word, options->nvlink_flags) {
     if (!text_among(*word, harmless)) return text_format(arena, "nvlink is given %s", *word);
     flags->warnings_are_errors |= text_among(*word, "-Werror --warning-as-error");
     if (text_among(*word, "-w --disable-warnings -Werror --warning-as-error"))

@@ -184,11 +184,10 @@ static cache_file_list list_files(struct cache *cache, bool (*wanted)(const char
 cache_file_list cache_list(struct cache *cache) { return list_files(cache, is_entry); }
 
 void cache_trim(struct cache *cache) {
-  const cache_file_list entries = cache_list(cache), temporaries = list_files(cache, is_temporary);
   uint64_t size = 0;
-  FOR_EACH (entry, entries)
+  EACH (entry, cache_list(cache))
     if ((size += entry->size) > cache->limit) unlink(entry->path);
-  FOR_EACH (file, temporaries)
+  EACH (file, list_files(cache, is_temporary))
     if (file->used + ABANDONED_SECONDS < (double)time(NULL)) unlink(file->path);
 }
 
@@ -206,13 +205,12 @@ static uint64_t counter(const struct cache *cache, const char *name) {
 struct cache_totals cache_totals(struct cache *cache) {
   const cache_file_list entries = cache_list(cache);
   struct cache_totals totals = {entries.count, 0, counter(cache, "hits"), counter(cache, "misses")};
-  FOR_EACH (entry, entries) totals.size += entry->size;
+  EACH (entry, entries) totals.size += entry->size;
   return totals;
 }
 
 problem cache_clear(struct cache *cache) {
-  const cache_file_list files = list_files(cache, is_own_file);
-  FOR_EACH (file, files)
+  EACH (file, list_files(cache, is_own_file))
     if (unlink(file->path) != 0 && errno != ENOENT)
       return text_format(cache->arena, "cannot remove %s: %s", file->path, strerror(errno));
   return NULL;

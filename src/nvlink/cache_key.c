@@ -62,7 +62,7 @@ const char *cache_key(struct arena *arena, const struct nvlink_job *job) {
   if (job->kind == JOB_LINK)
     add_options(&key, "fatbinary-options", nvlink_job_fatbinary_command(arena, job));
   if (job->input.size) buffer_format(&key, "input %s\n", hash_text(arena, hash_bytes(job->input)));
-  FOR_EACH (module, job->modules) {
+  EACH (module, job->modules) {
     const struct fatbin_entry *entry = nvlink_job_code(job, *module);
     buffer_format(&key, "module %s", hash_text(arena, fatbin_entry_hash(entry)));
     if (job->settings->prune && job->kind == JOB_LINK)
@@ -73,9 +73,9 @@ const char *cache_key(struct arena *arena, const struct nvlink_job *job) {
 }
 
 static struct map index_lines(struct arena *arena, struct bytes key) {
-  const string_list lines = text_split(arena, text_copy(arena, key.data, key.size), '\n');
   struct map index = {0};
-  FOR_EACH (line, lines) map_add(arena, &index, *line, *line);
+  EACH (line, text_split(arena, text_copy(arena, key.data, key.size), '\n'))
+    map_add(arena, &index, *line, *line);
   return index;
 }
 
@@ -93,7 +93,7 @@ static struct map nearest_key(struct cache *cache, string_list lines) {
       continue;
     const struct map index = index_lines(cache->arena, entry.key);
     size_t shared = 0;
-    FOR_EACH (line, lines) shared += map_get(&index, *line) != NULL;
+    EACH (line, lines) shared += map_get(&index, *line) != NULL;
     if (shared <= best) continue;
     best = shared;
     nearest = index;
@@ -109,7 +109,7 @@ void cache_key_explain(struct context *context, const struct nvlink_job *job, bo
           text_printable(arena, job->label),
           nearest.entries ? "; * marks what the nearest entry lacks" : "");
   size_t module = 0;
-  FOR_EACH (line, lines) {
+  EACH (line, lines) {
     if (!**line) continue;
     const char *origin =
         text_starts(*line, "module ") ? module_describe(arena, job->modules.items[module++]) : "";

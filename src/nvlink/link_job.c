@@ -12,8 +12,7 @@
 #include "nvlink/user_options.h"
 
 static void add_user_flags(struct arena *arena, string_list flags, string_list *command) {
-  const string_list anchored = user_options_anchor(arena, flags);
-  FOR_EACH (flag, anchored)
+  EACH (flag, user_options_anchor(arena, flags))
     if (!text_among(*flag, "-use-host-info --use-host-info -ignore-host-info --ignore-host-info"))
       PUSH(arena, *command, *flag);
 }
@@ -133,7 +132,7 @@ bool nvlink_job_prepare(struct context *context, const struct nvlink_job *job) {
   const bool references = job->settings->prune && job->kind == JOB_LINK;
   struct arena brief = {0};
   ar_source_list members = {0};
-  FOR_EACH (module, job->modules) {
+  EACH (module, job->modules) {
     const struct fatbin_entry *entry = nvlink_job_code(job, *module);
     const bytes_list fatbin = fatbin_build(&brief, one_piece(&brief, entry->whole));
     const struct ar_source member = {
@@ -159,10 +158,20 @@ const struct module *nvlink_job_module_named(const struct nvlink_job *job, const
   return index < job->modules.count ? job->modules.items[index] : NULL;
 }
 
+string_list nvlink_job_undefined(struct arena *arena, const struct nvlink_job *job) {
+  static const char phrase[] = "Undefined reference to '";
+  string_list names = {0};
+  for (const char *at = job->messages; (at = strstr(at, phrase));) {
+    at += strlen(phrase);
+    PUSH(arena, names, text_copy(arena, at, strcspn(at, "'")));
+  }
+  return names;
+}
+
 int64_t nvlink_job_memory(const struct nvlink_job *job) {
   enum { BASE = 64 << 20, LINKING_FACTOR = 16, COMPILING_FACTOR = 200 };
   int64_t memory = BASE + (int64_t)job->input.size * COMPILING_FACTOR;
-  FOR_EACH (module, job->modules) {
+  EACH (module, job->modules) {
     const struct fatbin_entry *entry = nvlink_job_code(job, *module);
     const bool compiles = entry->kind != CODE_SASS || job->arch.number >= 100;
     memory += (int64_t)entry->plain_size * (compiles ? COMPILING_FACTOR : LINKING_FACTOR);

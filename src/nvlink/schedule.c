@@ -25,7 +25,7 @@ struct task {
 
 struct schedule {
   struct context *context;
-  VECTOR(struct task *) tasks;
+  ARRAY(struct task *) tasks;
   job_list running;
   struct slots *slots;  /* NULL until a tool must run */
   struct cache *filled; /* NULL until an entry is stored */
@@ -82,7 +82,7 @@ void schedule_add(struct schedule *schedule, struct nvlink_job *job, job_sequel 
 }
 
 void schedule_drop(struct schedule *schedule, const void *owner) {
-  FOR_EACH (task, schedule->tasks)
+  EACH (task, schedule->tasks)
     if ((*task)->owner == owner && (*task)->stage <= STAGE_WAITING) (*task)->stage = STAGE_DONE;
 }
 
@@ -106,7 +106,7 @@ static void clear_progress(struct schedule *schedule) {
 static void show_progress(struct schedule *schedule, double seconds) {
   if (seconds < 1 || !isatty(STDERR_FILENO)) return;
   size_t all[JOB_ASSEMBLE + 1] = {0}, done[JOB_ASSEMBLE + 1] = {0};
-  FOR_EACH (task, schedule->tasks) {
+  EACH (task, schedule->tasks) {
     all[(*task)->job->kind]++;
     done[(*task)->job->kind] += (*task)->stage == STAGE_DONE;
   }
@@ -230,7 +230,7 @@ static bool advance(struct schedule *schedule) {
   }
   start_jobs(schedule);
   schedule->running.count = 0;
-  FOR_EACH (task, schedule->tasks)
+  EACH (task, schedule->tasks)
     if ((*task)->tool.process) PUSH(schedule->context->arena, schedule->running, &(*task)->tool);
   return schedule->running.count || schedule->wants_claim;
 }

@@ -20,7 +20,7 @@ static bool is_input(const char *word) {
 /* An image of fatbinary's is a list such as "kind=ptx,sm=90,file=a.ptx". */
 static const char *anchor_image(struct arena *arena, const char *image) {
   const string_list fields = text_split(arena, image, ',');
-  FOR_EACH (field, fields) {
+  EACH (field, fields) {
     const char *file = text_after(*field, "file=");
     if (file) *field = text_format(arena, "file=%s", path_absolute(arena, file));
   }
@@ -65,8 +65,7 @@ const char *user_options_outside_file(struct arena *arena, const struct device_o
   const string_list lists[] = {options->nvlink_flags, options->fatbinary_flags,
                                lto ? options->lto_flags : (string_list){0}};
   for (size_t i = 0; i < COUNT_OF(lists); i++) {
-    const string_list words = user_options_anchor(arena, lists[i]);
-    FOR_EACH (word, words)
+    EACH (word, user_options_anchor(arena, lists[i]))
       if (strchr(*word, '/')) return *word;
   }
   return NULL;

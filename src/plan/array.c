@@ -1,3 +1,7 @@
+/* The planner runs inside users' programs, where it has only libc and nobody to return an error
+ * to. So its lists are plain arrays from malloc, and running out of memory ends the process:
+ *
+ *   node_array nodes = {0};  APPEND(nodes, node);  EACH (each, nodes) ...;  RELEASE(nodes); */
 #include "plan/array.h"
 
 #include <stdio.h>

@@ -1,62 +1,66 @@
+/* The driver links at the first launch, and if that fails, every kernel of the link fails with no
+ * explanation. Two plugins that each define `step()` would take the library below them down too.
+ *
+ * So a link is first a draft. Each module that is added is held against those already there, for
+ * a name defined twice, two variables that must stay two, and room in the constant bank. A draft
+ * with a problem is dropped, and leaves the graph as it was. */
 #include "plan/draft.h"
 
-#include "plan/sharing.h"
+#include "plan/bank.h"
+#include "plan/rules.h"
 
 static uint64_t id_key(struct place module) { return rdclink_key(place_name(module)); }
 
 /* One definition of a weak symbol stands for all. */
-static void index_definitions(struct index *index, struct place module) {
-  const bool is_runtime = place_module(module)->flags & RDCLINK_MODULE_DEVRT;
-  index_add(index, is_runtime ? KEY_DEVICE_RUNTIME : place_module_key(module), module);
+static void note_module(struct index *index, struct bank *bank, struct place module) {
+  bank_add_module(bank, module);
+  index_add(index, MODULE_IS(module, DEVRT) ? KEY_DEVICE_RUNTIME : place_module_key(module),
+            module);
   index_add(index, id_key(module), module);
   EACH_SYMBOL (each, module) {
-    const struct rdclink_symbol *symbol = place_symbol(each);
-    if ((symbol->flags & RDCLINK_SYMBOL_STRONG) ||
-        ((symbol->flags & RDCLINK_SYMBOL_WEAK) && !index_first(index, symbol->key)))
-      index_add(index, symbol->key, each);
+    const uint64_t key = place_symbol(each)->key;
+    if (SYMBOL_IS(each, STRONG) || (SYMBOL_IS(each, WEAK) && !index_first(index, key)))
+      index_add(index, key, each);
   }
 }
 
-static void index_base(struct planned_link *base) {
-  for (; base && base->indexed < base->modules.count; base->indexed++) {
-    index_definitions(&base->symbols, base->modules.items[base->indexed]);
-    base->constant_size += place_code(base->modules.items[base->indexed])->constant_size;
-  }
+static bool have_one_link(struct place one, struct place other) {
+  return one.node->link && one.node->link == other.node->link;
 }
 
-static bool is_live(const struct draft *draft, struct place place) {
-  return !draft->walk || walk_uses_state(draft->walk, place) ||
-         (draft->base && place.node->link == draft->base);
+static bool has_used_variables(const struct draft *draft, struct place place) {
+  if (draft->base && place.node->link == draft->base) return true;
+  return !draft->reach || reach_includes(draft->reach, place_of_module(place));
 }
 
-static bool can_be_one_variable(const struct draft *draft, struct place one, struct place other) {
-  return (one.node->link && one.node->link == other.node->link) || !is_live(draft, one) ||
-         !is_live(draft, other) || sharing_unites(draft->graph, one, other);
+/* A linker makes one variable of two copies. That is harmless if nothing uses one of them. */
+static enum finding_kind clash_of_copies(const struct draft *draft, struct place one,
+                                         struct place other) {
+  if (!has_used_variables(draft, one) || !has_used_variables(draft, other)) return FINDING_NONE;
+  if (have_one_link(one, other) || rules_are_one_copy(draft->graph, one, other))
+    return FINDING_NONE;
+  return FINDING_TWO_COPIES;
 }
 
+/* They have the same code, or the same id. */
 static enum finding_kind clash_of_modules(const struct draft *draft, struct place one,
                                           struct place other) {
   const uint32_t both = place_module(one)->flags & place_module(other)->flags;
   if (place_module_key(one) != place_module_key(other))
     return both & RDCLINK_MODULE_ADOPTED ? FINDING_NONE : FINDING_DUPLICATE;
-  return !(both & RDCLINK_MODULE_STATEFUL) || can_be_one_variable(draft, one, other)
-             ? FINDING_NONE
-             : FINDING_TWO_COPIES;
+  return both & RDCLINK_MODULE_STATEFUL ? clash_of_copies(draft, one, other) : FINDING_NONE;
 }
 
 static enum finding_kind clash_of(const struct draft *draft, struct place one, struct place other) {
   if (one.symbol == WHOLE || other.symbol == WHOLE)
     return one.symbol == other.symbol ? clash_of_modules(draft, one, other) : FINDING_NONE;
-  const struct rdclink_symbol *a = place_symbol(one), *b = place_symbol(other);
   if (place_module_key(one) == place_module_key(other)) return FINDING_NONE;
-  if (a->flags & b->flags & RDCLINK_SYMBOL_STRONG) return FINDING_DUPLICATE;
-  if ((a->flags | b->flags) & RDCLINK_SYMBOL_STATE)
-    return can_be_one_variable(draft, one, other) ? FINDING_NONE : FINDING_TWO_COPIES;
+  if (SYMBOL_IS(one, STRONG) && SYMBOL_IS(other, STRONG)) return FINDING_DUPLICATE;
+  if (SYMBOL_IS(one, STATE) || SYMBOL_IS(other, STATE)) return clash_of_copies(draft, one, other);
   /* Two plugins may each have their own inline function of one name. */
-  return a->detail == b->detail || sharing_joins(draft->graph, one.node, other.node) ||
-                 (one.node->link && one.node->link == other.node->link)
-             ? FINDING_NONE
-             : FINDING_DUPLICATE;
+  const bool have_one_body = place_symbol(one)->detail == place_symbol(other)->detail;
+  if (have_one_body || have_one_link(one, other)) return FINDING_NONE;
+  return rules_are_one_build(draft->graph, one.node, other.node) ? FINDING_NONE : FINDING_DUPLICATE;
 }
 
 /* Returns whether the key is known. */
@@ -73,47 +77,37 @@ static bool check_key(struct draft *draft, uint64_t key, struct place place) {
   return known;
 }
 
-bool draft_add(struct draft *draft, struct place module) {
-  index_base(draft->base);
-  if (place_module(module)->flags & RDCLINK_MODULE_DEVRT) return !draft->problem.kind;
+void draft_add(struct draft *draft, struct place module) {
+  struct planned_link *base = draft->base;
+  for (; base && base->indexed < base->modules.count; base->indexed++)
+    note_module(&base->symbols, &base->bank, base->modules.items[base->indexed]);
+  draft->bank.below = base ? &base->bank : NULL;
+  if (MODULE_IS(module, DEVRT)) return;
   EACH_SYMBOL (each, module)
-    if (place_symbol(each)->flags & RDCLINK_SYMBOL_VISIBLE)
-      check_key(draft, place_symbol(each)->key, each);
+    if (SYMBOL_IS(each, VISIBLE)) check_key(draft, place_symbol(each)->key, each);
   if (check_key(draft, place_module_key(module), module) ||
       check_key(draft, id_key(module), module))
-    return !draft->problem.kind;
+    return;
   APPEND(draft->modules, module);
-  index_definitions(&draft->symbols, module);
-  draft->constant_size += place_code(module)->constant_size;
-  if (!draft->problem.kind &&
-      draft->constant_size + (draft->base ? draft->base->constant_size : 0) > CONSTANT_BANK_SIZE)
-    draft->problem.kind = FINDING_FULL_BANK;
-  return !draft->problem.kind;
+  note_module(&draft->symbols, &draft->bank, module);
+  if (!draft->problem.kind && bank_is_full(&draft->bank)) draft->problem.kind = FINDING_FULL_BANK;
 }
 
 void draft_free(struct draft *draft) {
   RELEASE(draft->modules);
   index_free(&draft->symbols);
+  index_free(&draft->bank.counted);
 }
 
 bool link_can_change(const struct load_graph *graph, const struct planned_link *link) {
   return !link->is_late && (!link->real || !graph->is_in_use(link));
 }
 
-void link_array_add(link_array *links, struct planned_link *link) {
-  EACH (each, *links)
-    if (*each == link) return;
-  APPEND(*links, link);
-}
-
 static void retire(struct load_graph *graph, struct planned_link *old, struct planned_link *heir) {
   if (old->real) APPEND(heir->replaced, old->real);
   EACH (real, old->replaced) APPEND(heir->replaced, *real);
   EACH (member, old->members) (*member)->link = NULL;
-  size_t kept = 0;
-  EACH (each, graph->changed)
-    if (*each != old) graph->changed.items[kept++] = *each;
-  graph->changed.count = kept;
+  KEEP(each, graph->changed, *each != old);
   planned_link_free(old);
 }
 
@@ -135,16 +129,30 @@ struct planned_link *link_gather(struct load_graph *graph, struct planned_link *
 }
 
 struct planned_link *draft_commit(struct draft *draft, node_array nodes) {
+  if (draft->problem.kind) {
+    draft_free(draft);
+    return NULL;
+  }
   struct planned_link *link = link_gather(draft->graph, draft->base, nodes);
   struct place runtime = {0};
   EACH (module, draft->modules) {
     APPEND(link->modules, *module);
-    if (!runtime.node && (place_module(*module)->flags & RDCLINK_MODULE_NEEDS_DEVRT))
-      runtime = sharing_device_runtime(draft->graph, module->node);
+    if (!runtime.node && MODULE_IS(*module, NEEDS_DEVRT))
+      runtime = rules_device_runtime(draft->graph, module->node);
   }
   /* Each toolkit's device runtime has its own id, and the same symbols. */
   if (runtime.node && !index_first(&link->symbols, KEY_DEVICE_RUNTIME))
     APPEND(link->modules, runtime);
   draft_free(draft);
+  return link;
+}
+
+struct planned_link *link_of_reach(const struct reach *reach, struct planned_link *base,
+                                   struct finding *problem) {
+  struct draft draft = {.graph = reach->scope.graph, .base = base, .reach = reach};
+  EACH (module, reach->modules) draft_add(&draft, *module);
+  *problem = draft.problem;
+  struct planned_link *link = draft_commit(&draft, reach->scope.members);
+  if (link) link->is_open = true;
   return link;
 }

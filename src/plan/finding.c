@@ -1,3 +1,8 @@
+/* The planner prints nothing. It returns findings, which are facts: a kind, a binary, and up to two
+ * symbols. The registration code and `check` both put them into words here, so that what `check`
+ * predicts is what the program says:
+ *
+ *   the kernels of libleft.so will fail: it depends on libcounter.so, which was refused */
 #include "plan/finding.h"
 
 #include <stdio.h>
@@ -31,14 +36,14 @@ static void put_home(FILE *text, const struct planned_link *link) {
  * the home of the first, and %u why its table is unreadable. */
 #define REFUSED "the kernels of %n will fail: "
 #define IN_USE REFUSED "it needs %1 of %a, in use in %h, and cannot be bound to it: "
-#define OR_EARLIER                                                                                 \
-  "open it before the GPU is used, or put both in one up-to-date group (rdclink_group, rdclink "   \
+#define OR_EARLIER                                                                               \
+  "open it before the GPU is used, or put both in one up-to-date group (rdclink_group, rdclink " \
   "group)"
 #define TIED                                                                                       \
   "%2 of %b, which works only in its own link. Keep __constant__ and __shared__ variables out of " \
   "such calls and compile with -Xptxas --disable-optimizer-constants, "
-static const char *pattern_of(enum finding_kind kind) {
-  switch (kind) {
+static const char *pattern_of(const struct finding *finding) {
+  switch (finding->kind) {
   case FINDING_STALE:
     return "%x has other device code than the image of %n, so the driver links it at each start: "
            "relink %n";
@@ -56,6 +61,9 @@ static const char *pattern_of(enum finding_kind kind) {
     return "the kernels of %n compute wrong values if they call %x through a pointer, since that "
            "may lead to " TIED "or put both in one group (rdclink_group, rdclink group)";
   case FINDING_UNDEFINED:
+    if (finding->name)
+      return REFUSED "%a needs the device symbol %1, and %x cannot lend any, since it was linked "
+                     "by rdclink 1.0.0: link it again";
     return REFUSED "no loaded library defines the device symbol %1, which %a needs. Link it with "
                    "the library that does";
   case FINDING_DUPLICATE:
@@ -78,8 +86,8 @@ static const char *pattern_of(enum finding_kind kind) {
     return REFUSED
         "it needs %1 of %a, which has another cudart. Link both with the same libcudart.so";
   case FINDING_CANNOT_BIND:
-    return IN_USE "%b has a static cudart, only LTO IR, modules of a library without a table, or a "
-                  "table of version 1. Rebuild that, " OR_EARLIER;
+    return IN_USE "%b has a static cudart, only LTO IR, or modules of a library without a table. "
+                  "Rebuild that, " OR_EARLIER;
   case FINDING_NO_PTX:
     return IN_USE "it is __constant__, and %2 of %b has no PTX. Compile that with PTX, " OR_EARLIER;
   case FINDING_TIED_FUNCTION:
@@ -93,7 +101,7 @@ char *finding_text(const struct finding *finding, demangler *demangle) {
   size_t size;
   FILE *text = open_memstream(&line, &size);
   if (!text) return zeroed(1, 1);
-  for (const char *at = pattern_of(finding->kind); *at; at++) {
+  for (const char *at = pattern_of(finding); *at; at++) {
     if (*at != '%') {
       fputc(*at, text);
       continue;

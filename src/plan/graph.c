@@ -1,6 +1,18 @@
+/* The planner's picture of a process. The registration code draws it from memory, and `check` and
+ * the link draw it from files, so all three get the same answers.
+ *
+ * After dlopen("libleft.so"), which needs libcounter.so, it has a node for each loaded object and
+ * an edge from left to counter. A plan then adds a link, with both nodes as its members. The graph
+ * only grows, so opening the 300th library costs what that library brings, not what all do. */
 #include "plan/graph.h"
+#include "plan/table.h"
 
 #include <string.h>
+
+const char *name_of_file(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
 
 struct node *graph_add(struct load_graph *graph) {
   struct node *node = zeroed(1, sizeof *node);
@@ -10,7 +22,7 @@ struct node *graph_add(struct load_graph *graph) {
 }
 
 void graph_name(struct load_graph *graph, struct node *node, const char *name) {
-  index_add(&graph->names, rdclink_key(name), (struct place){node, WHOLE, WHOLE});
+  index_add(&graph->names, rdclink_key(name), place_of_node(node));
 }
 
 struct node *graph_find(const struct load_graph *graph, const char *name) {
@@ -18,9 +30,21 @@ struct node *graph_find(const struct load_graph *graph, const char *name) {
   return entry ? entry->place.node : NULL;
 }
 
+bool nodes_include(node_array nodes, const struct node *node) {
+  EACH (each, nodes)
+    if (*each == node) return true;
+  return false;
+}
+
+void links_add_once(link_array *links, struct planned_link *link) {
+  EACH (each, *links)
+    if (*each == link) return;
+  APPEND(*links, link);
+}
+
 bool node_reaches(const struct node *user, const struct node *dependency) {
   const size_t word = dependency->ordinal / 64;
-  return word < user->reach_words && (user->reach[word] >> dependency->ordinal % 64 & 1);
+  return word < user->closure_words && (user->closure[word] >> dependency->ordinal % 64 & 1);
 }
 
 bool node_is_unplaced(const struct node *node) {
@@ -35,34 +59,47 @@ bool node_has_flag(const struct node *node, uint32_t flags) {
   return node->table && (node->table->flags & flags);
 }
 
+bool node_has_v2_flag(const struct node *node, uint32_t flags) {
+  return node->v2 && (node->v2->flags & flags);
+}
+
+uint32_t node_code_flags(struct node *node) {
+  uint32_t flags = 0;
+  EACH_MODULE (module, node) flags |= place_code(module)->flags;
+  return flags;
+}
+
 const struct rdclink_image *node_image(const struct node *node) {
   return node->table ? table_part(node->table, node->table->image) : NULL;
 }
 
-static bool take_reach(struct node *node) {
+bool node_image_stands_alone(const struct node *node) {
+  const struct rdclink_image *image = node_image(node);
+  return image && !image->libraries.count && !node_has_flag(node, RDCLINK_TABLE_FOREIGN);
+}
+
+/* Returns whether it now reaches more. Device code never depends on a separate library. */
+static bool inherit_closure(struct node *node) {
   uint64_t news = 0;
   EACH (need, node->needs)
-    for (size_t i = 0; !node_has_flag(*need, RDCLINK_TABLE_SEPARATE) && i < (*need)->reach_words;
+    for (size_t i = 0; !node_has_flag(*need, RDCLINK_TABLE_SEPARATE) && i < (*need)->closure_words;
          i++) {
-      news |= (*need)->reach[i] & ~node->reach[i];
-      node->reach[i] |= (*need)->reach[i];
+      news |= (*need)->closure[i] & ~node->closure[i];
+      node->closure[i] |= (*need)->closure[i];
     }
   return news;
 }
 
 static void list_node(struct load_graph *graph, struct node *node) {
-  const struct place whole = {node, WHOLE, WHOLE};
+  const struct place whole = place_of_node(node);
   if (node_is_unplaced(node)) APPEND(graph->unplaced, node);
   if (node->unreadable || (node->table && node_is_opaque(node))) APPEND(graph->opaque, node);
   if (!node->table) return;
   if (node_image(node) && (node->is_program || node_has_flag(node, RDCLINK_TABLE_GROUP)))
-    APPEND(graph->open_holders, node);
-  index_add(&graph->identities, node->table->code_hash.low, whole);
+    APPEND(graph->lasting_holders, node);
+  index_add(&graph->identities, table_identity(node->table, node->v2).code.low, whole);
   if (node->table->name)
     index_add(&graph->identities, rdclink_key(table_part(node->table, node->table->name)), whole);
-  if (!node->v2) return;
-  if (node->v2->identity.code.low != node->table->code_hash.low)
-    index_add(&graph->identities, node->v2->identity.code.low, whole);
 }
 
 /* The loader lists an object after the first that needs it, so sweeping back mostly takes one pass.
@@ -72,9 +109,9 @@ void graph_complete(struct load_graph *graph) {
   const size_t count = graph->nodes.count;
   for (size_t i = graph->completed; i < count; i++) {
     struct node *node = nodes[i];
-    node->reach_words = count / 64 + 1;
-    node->reach = zeroed(node->reach_words, sizeof *node->reach);
-    node->reach[i / 64] = 1ULL << i % 64;
+    node->closure_words = count / 64 + 1;
+    node->closure = zeroed(node->closure_words, sizeof *node->closure);
+    node->closure[i / 64] = 1ULL << i % 64;
     if (!node->root) node->root = node;
     EACH (need, node->needs)
       if (!(*need)->root) (*need)->root = node->root;
@@ -82,9 +119,13 @@ void graph_complete(struct load_graph *graph) {
   }
   for (bool grew = true; grew;) {
     grew = false;
-    for (size_t i = count; i-- > graph->completed;) grew |= take_reach(nodes[i]);
+    for (size_t i = count; i-- > graph->completed;) grew |= inherit_closure(nodes[i]);
   }
-  graph->completed = count;
+  for (; graph->completed < count; graph->completed++) {
+    struct node *node = nodes[graph->completed];
+    for (size_t i = 0; node->table && i < node->closure_words; i++)
+      for (uint64_t bits = node->closure[i]; bits; bits &= bits - 1) node->closure_size++;
+  }
 }
 
 void graph_place(struct load_graph *graph, struct node *node, struct planned_link *link) {
@@ -100,6 +141,7 @@ void planned_link_free(struct planned_link *link) {
   RELEASE(link->bindings);
   RELEASE(link->replaced);
   index_free(&link->symbols);
+  index_free(&link->bank.counted);
   free(link);
 }
 
@@ -108,15 +150,14 @@ void graph_free(struct load_graph *graph) {
     struct node *node = *each;
     if (node->link && !--node->link->members.count) planned_link_free(node->link);
     RELEASE(node->needs);
-    free(node->reach);
-    free(node->marks);
+    free(node->closure);
     free(node);
   }
   RELEASE(graph->nodes);
   RELEASE(graph->changed);
   RELEASE(graph->unplaced);
   RELEASE(graph->opaque);
-  RELEASE(graph->open_holders);
+  RELEASE(graph->lasting_holders);
   index_free(&graph->names);
   index_free(&graph->identities);
   index_free(&graph->symbols);
@@ -125,29 +166,21 @@ void graph_free(struct load_graph *graph) {
 
 const struct rdclink_module *place_module(struct place place) {
   const struct rdclink_table *table = place.node->table;
-  return (const struct rdclink_module *)table_part(table, table->modules.first) + place.module;
+  return TABLE_ITEM(struct rdclink_module, table, table->modules.first, place.module);
 }
 
 const struct rdclink_code *place_code(struct place place) {
   static const struct rdclink_code unknown;
   if (node_is_opaque(place.node)) return &unknown;
-  return (const struct rdclink_code *)table_part(place.node->table, place.node->v2->code) +
-         place.module;
+  return TABLE_ITEM(struct rdclink_code, place.node->table, place.node->v2->code, place.module);
 }
 
 const struct rdclink_symbol *place_symbol(struct place place) {
-  return (const struct rdclink_symbol *)table_part(place.node->table,
-                                                   place.node->v2->symbols.first) +
-         place.symbol;
+  const struct node *node = place.node;
+  return TABLE_ITEM(struct rdclink_symbol, node->table, node->v2->symbols.first, place.symbol);
 }
 
 const char *place_name(struct place place) {
   const rdclink_position name = place.symbol == WHOLE ? 0 : place_symbol(place)->name;
   return table_part(place.node->table, name ? name : place_module(place)->id);
 }
-
-bool place_has_fatbin(struct place place) {
-  return place_module(place)->wrapper || place_module(place)->copy;
-}
-
-uint64_t place_module_key(struct place place) { return place_module(place)->hash.low; }

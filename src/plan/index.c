@@ -1,3 +1,7 @@
+/* "Who defines scale(int)?" is asked for every import of every library that is opened, so it must
+ * not take a search through all tables. An index is a hash table from a key, such as the hash of
+ * that name, to every place that was added under it. They come back in the order of adding, which
+ * is the loader's order, so that "the first definition" means what it means on the host. */
 #include "plan/index.h"
 
 static uint32_t *slot_of(const struct index *index, uint64_t key) {

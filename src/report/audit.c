@@ -1,14 +1,14 @@
 /* Gives the planner the process that the files would make. They are opened in the order given, the
  * first globally, and each is taken to have used the GPU before the next is opened. */
 #include "base/path.h"
-#include "plan/plan.h"
+#include "plan/choose.h"
 #include "report/check.h"
 
 /* From the C++ runtime, whose header is not C. */
 demangler __cxa_demangle;
 
 bool binary_loads(const struct binary *binary, const struct library *library) {
-  FOR_EACH (each, binary->closure)
+  EACH (each, binary->closure)
     if (*each == library) return true;
   return false;
 }
@@ -19,12 +19,11 @@ const struct binary *audit_registrar(const struct audit *audit, const struct bin
   const char *name = text_format(arena, REGISTER_PREFIX "%s", module->id);
   const bool own = list_has(binary->library->covered, module->id);
   if (own && !library_asks_loader(arena, binary->library, name)) return binary;
-  FOR_EACH (other, audit->binaries) {
+  EACH (other, audit->binaries) {
     if (!other->global && !binary_loads(other, binary->library) &&
         !binary_loads(binary, other->library))
       continue;
-    const struct elf_symbol *symbol = library_symbol(arena, other->library, name);
-    if (symbol && symbol->section != SHN_UNDEF) return other;
+    if (library_exports(arena, other->library, name)) return other;
   }
   return own ? binary : NULL;
 }
@@ -32,12 +31,13 @@ const struct binary *audit_registrar(const struct audit *audit, const struct bin
 struct staging {
   struct audit *audit;
   struct load_graph graph;
+  bool is_outdated;   /* it is the view of the code of release 1.0.0, which plans only for itself */
   struct map nodes;   /* from a library's path to its first node */
   struct map cudarts; /* one string for each name */
 };
 
 static struct binary *binary_of(const struct audit *audit, const struct library *library) {
-  FOR_EACH (binary, audit->binaries)
+  EACH (binary, audit->binaries)
     if (binary->library == library) return binary;
   return NULL;
 }
@@ -73,6 +73,10 @@ static void read_table(struct staging *staging, struct node *node, const struct 
   struct arena *arena = staging->audit->context->arena;
   const struct library *library = node->subject;
   const bool shared = library_cudart(arena, library) == CUDART_SHARED;
+  node->is_outdated = !table->v2 && !staging->is_outdated;
+  if (table->v2 && staging->is_outdated)
+    node->unreadable = "is too new for a binary that rdclink 1.0.0 linked: link that again";
+  if (node->is_outdated || node->unreadable) return;
   const char *cudart = library->cudart ? library->cudart : "";
   map_add(arena, &staging->cudarts, cudart, cudart);
   node->table = table->whole;
@@ -80,8 +84,7 @@ static void read_table(struct staging *staging, struct node *node, const struct 
   node->cudart = shared ? map_get(&staging->cudarts, cudart) : (const void *)library;
   node->standing = STANDING_FREE;
   node->can_bind = shared && node->v2;
-  FOR_EACH (module, table->modules)
-    node->can_bind &= !(module->record.flags & RDCLINK_MODULE_ADOPTED);
+  EACH (module, table->modules) node->can_bind &= !(module->record.flags & RDCLINK_MODULE_ADOPTED);
 }
 
 static void stage_library(struct staging *staging, const struct library *library, bool global) {
@@ -102,15 +105,15 @@ static void stage_library(struct staging *staging, const struct library *library
 static void stage_opening(struct staging *staging, const struct binary *opened) {
   struct load_graph *graph = &staging->graph;
   const size_t first = graph->nodes.count;
-  FOR_EACH (library, opened->closure)
+  EACH (library, opened->closure)
     stage_library(staging, *library, opened->global && opened->library->dynamic.is_program);
-  FOR_EACH (library, opened->closure) {
+  EACH (library, opened->closure) {
     const struct library *group = map_get(&staging->audit->survey->groups, (*library)->path);
     if (group) stage_library(staging, group, false);
   }
   for (size_t i = first; i < graph->nodes.count; i++) {
     struct node *node = graph->nodes.items[i];
-    FOR_EACH (need, ((const struct library *)node->subject)->needs)
+    EACH (need, ((const struct library *)node->subject)->needs)
       if (map_get(&staging->nodes, (*need)->path))
         APPEND(node->needs, map_get(&staging->nodes, (*need)->path));
     if (node->v2) find_hosts(staging, node, opened);
@@ -136,10 +139,10 @@ static void note_finding(const struct staging *staging, const struct finding *fi
 
 static const struct module *module_at(const struct audit *audit, struct place place) {
   const struct binary *binary = binary_of(audit, place.node->subject);
-  FOR_EACH (module, binary->subject->modules)
+  EACH (module, binary->subject->modules)
     if (text_equal((*module)->id, place_name(place))) return *module;
   struct fatbin copy;
-  FOR_EACH (table, binary->library->tables)
+  EACH (table, binary->library->tables)
     if (table->whole == place.node->table &&
         !fatbin_read(audit->context->arena, table->modules.items[place.module].copy, &copy))
       return module_of_fatbin(audit->context->arena, copy, binary->library->path);
@@ -161,44 +164,43 @@ static void note_driver_link(struct audit *audit, const struct binary *member,
 
 static bool has_run(const struct planned_link *link) { return link->real; }
 
-static bool stays_local(const struct node *node) { return node->is_global; }
-
 static bool is_opened_globally(const struct audit *audit, const struct binary *binary) {
-  FOR_EACH (path, audit->survey->global)
+  EACH (path, audit->survey->global)
     if (path_is_same(*path, binary->library->path)) return true;
   return false;
 }
 
 static void plan_staged(struct staging *staging) {
-  finding_array findings = plan_make(&staging->graph);
+  finding_array findings = choose_links(&staging->graph);
   EACH (finding, findings) note_finding(staging, finding);
   RELEASE(findings);
 }
 
-static void plan_all(struct audit *audit) {
-  struct staging staging = {.audit = audit,
-                            .graph = {.is_in_use = has_run, .has_become_global = stays_local}};
-  FOR_EACH (opened, audit->binaries) {
+static void plan_all(struct audit *audit, bool is_outdated) {
+  struct staging staging = {
+      .audit = audit, .graph = {.is_in_use = has_run}, .is_outdated = is_outdated};
+  EACH (opened, audit->binaries) {
     if (!opened->subject->named) continue;
     stage_opening(&staging, opened);
     plan_staged(&staging);
     EACH (link, staging.graph.changed) (*link)->real = *link;
     if (is_opened_globally(audit, opened))
-      FOR_EACH (library, opened->closure)
+      EACH (library, opened->closure)
         ((struct node *)map_get(&staging.nodes, (*library)->path))->is_global = true;
   }
   /* As at a first launch, a binary that waits looks again. */
   plan_staged(&staging);
-  FOR_EACH (binary, audit->binaries) {
+  EACH (binary, audit->binaries) {
     const struct node *node = map_get(&staging.nodes, binary->library->path);
     if (!node || !node->table) continue;
     if (node->standing == STANDING_WAITING) diag_error(audit->context, "%s", binary->complaint);
-    if (node->link && node->link->holder)
-      binary->home = binary_of(audit, node->link->holder->subject);
-    if (node->link && !node->link->holder &&
-        node == node->link->members.items[node->link->members.count - 1])
-      note_driver_link(audit, binary, node->link);
-    binary->is_linked_at_start = node->link && !node->link->holder && !node->link->is_late;
+    const struct planned_link *link = node->link;
+    if (!link) continue;
+    if (link->holder)
+      binary->home = binary_of(audit, link->holder->subject);
+    else if (node == link->members.items[link->members.count - 1])
+      note_driver_link(audit, binary, link);
+    binary->is_linked_at_start = !link->holder && !link->is_late;
   }
   graph_free(&staging.graph);
 }
@@ -206,16 +208,17 @@ static void plan_all(struct audit *audit) {
 struct audit audit_open(struct context *context, const struct survey *survey) {
   struct arena *arena = context->arena;
   struct audit audit = {.context = context, .survey = survey};
-  FOR_EACH (subject, survey->subjects)
+  EACH (subject, survey->subjects)
     PUSH(arena, audit.binaries,
          (struct binary){
              .subject = subject,
              .library = subject->library,
              .closure = libraries_reach(arena, (library_list){&subject->library, 1, 0}, false)});
-  FOR_EACH (binary, audit.binaries)
+  EACH (binary, audit.binaries)
     binary->global = binary_loads(audit.binaries.items, binary->library);
-  plan_all(&audit);
-  FOR_EACH (binary, audit.binaries) {
+  plan_all(&audit, false);
+  plan_all(&audit, true);
+  EACH (binary, audit.binaries) {
     if (binary->library->kind == LIBRARY_TABLED) continue;
     const module_list modules = binary->subject->modules;
     const struct binary *registrar =

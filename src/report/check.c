@@ -3,7 +3,7 @@
 
 /* An image that is up to date leaves a library out only where joining would do harm. */
 static bool is_kept_apart(const struct audit *audit, const struct binary *binary) {
-  FOR_EACH (holder, audit->binaries)
+  EACH (holder, audit->binaries)
     if (holder->home == holder && holder->library->kind == LIBRARY_TABLED &&
         binary_loads(holder, binary->library))
       return true;
@@ -19,7 +19,7 @@ static void check_covered(const struct audit *audit, const struct binary *binary
                             !subject_image(audit->binaries.items[0].subject) &&
                             !is_kept_apart(audit, binary);
   module_list uncovered = {0};
-  FOR_EACH (module, binary->subject->modules)
+  EACH (module, binary->subject->modules)
     if (tabled ? misses_image : !audit_registrar(audit, binary, *module))
       PUSH(context->arena, uncovered, *module);
   if (!uncovered.count) return;
@@ -42,7 +42,7 @@ static const struct fatbin *image_for(const struct binary *home, struct arch gpu
   const struct table *table = home ? subject_image(home->subject) : NULL;
   if (table) return runs_on(&table->image, gpu) ? &table->image : NULL;
   if (home)
-    FOR_EACH (fatbin, home->subject->linked_code)
+    EACH (fatbin, home->subject->linked_code)
       if (runs_on(fatbin, gpu)) return fatbin;
   return NULL;
 }
@@ -51,12 +51,12 @@ static void check_gpu(const struct audit *audit, const struct binary *binary, st
   struct arena *arena = audit->context->arena;
   const char *name = NULL, *has = NULL, *target = arch_text(arena, CODE_SASS, gpu);
   /* Without machine code in the image, the driver links the modules. */
-  FOR_EACH (module, binary->subject->modules) {
+  EACH (module, binary->subject->modules) {
     if (name || image_for(binary->home, gpu) || runs_on(&(*module)->fatbin, gpu)) continue;
     name = module_describe(arena, *module);
     has = fatbin_describe(arena, &(*module)->fatbin);
   }
-  FOR_EACH (fatbin, binary->subject->linked_code) {
+  EACH (fatbin, binary->subject->linked_code) {
     if (binary->library->kind != LIBRARY_PLAIN || !fatbin->entries.count || image_for(binary, gpu))
       continue;
     name = binary->library->path;
@@ -68,14 +68,14 @@ static void check_gpu(const struct audit *audit, const struct binary *binary, st
 }
 
 void check_process(struct context *context, const struct survey *survey, arch_list gpus) {
-  FOR_EACH (subject, survey->subjects)
+  EACH (subject, survey->subjects)
     if (!subject->library)
       diag_error(context, "%s is not a program or a shared library", subject->path);
   if (context->errors) return;
   const struct audit audit = audit_open(context, survey);
-  FOR_EACH (binary, audit.binaries) {
+  EACH (binary, audit.binaries) {
     check_covered(&audit, binary);
-    FOR_EACH (gpu, gpus) check_gpu(&audit, binary, *gpu);
+    EACH (gpu, gpus) check_gpu(&audit, binary, *gpu);
   }
   check_images(&audit);
   check_links(&audit, gpus);

@@ -11,12 +11,12 @@ static void report_stale(const struct audit *audit, const struct binary *holder,
 /* The planner has named the library. This finds out what about it has changed. */
 static void explain_staleness(const struct audit *audit, const struct binary *holder) {
   const char *how = "is no longer built with rdclink";
-  FOR_EACH (binary, audit->binaries) {
+  EACH (binary, audit->binaries) {
     if (!text_equal(binary->library->path, holder->stale_library) || !binary->library->tables.count)
       continue;
     const struct table *table = binary->library->tables.items;
     how = "has other device code now";
-    FOR_EACH (record, subject_image(holder->subject)->libraries)
+    EACH (record, subject_image(holder->subject)->libraries)
       if (hash_equal(record->identity.code, table->identity.code) &&
           record->identity.references != table->identity.references)
         how = "may now use kernels or variables that were dropped";
@@ -35,7 +35,7 @@ static void report_unloaded(const struct audit *audit, const struct binary *hold
 
 static const struct binary *loaded_as(const struct audit *audit, const struct binary *holder,
                                       const char *file) {
-  FOR_EACH (binary, audit->binaries)
+  EACH (binary, audit->binaries)
     if (text_equal(binary->library->file, file) &&
         (binary->global || binary_loads(holder, binary->library)))
       return binary;
@@ -46,7 +46,7 @@ static const struct binary *loaded_as(const struct audit *audit, const struct bi
 static void check_recorded_libraries(const struct audit *audit, const struct binary *holder,
                                      const struct table *image) {
   if (image->v2 || (image->header.flags & RDCLINK_TABLE_GROUP)) return;
-  FOR_EACH (record, image->libraries)
+  EACH (record, image->libraries)
     if (record->file && !loaded_as(audit, holder, record->file))
       report_unloaded(audit, holder, record->file);
 }
@@ -54,12 +54,12 @@ static void check_recorded_libraries(const struct audit *audit, const struct bin
 static void check_foreign_modules(const struct audit *audit, const struct binary *holder,
                                   const struct table *table) {
   struct map reported = {0};
-  FOR_EACH (entry, table->modules) {
+  EACH (entry, table->modules) {
     if (!entry->library || map_get(&reported, entry->library)) continue;
     const struct binary *binary = loaded_as(audit, holder, entry->library);
     bool same = false;
     if (binary)
-      FOR_EACH (module, binary->subject->modules)
+      EACH (module, binary->subject->modules)
         same |= hash_equal(fatbin_hash(&(*module)->fatbin), entry->record.hash);
     if (same || (!binary && (entry->record.flags & RDCLINK_MODULE_COPIED))) continue;
     map_add(audit->context->arena, &reported, entry->library, entry);
@@ -71,7 +71,7 @@ static void check_foreign_modules(const struct audit *audit, const struct binary
 }
 
 static void check_dependencies_exist(const struct audit *audit, const struct binary *binary) {
-  FOR_EACH (name, binary->library->not_found) {
+  EACH (name, binary->library->not_found) {
     if (audit->survey->is_package) {
       diag_warning(audit->context,
                    "%s needs %s, which was not found: any device code in it is unchecked",
@@ -90,9 +90,9 @@ static void check_dependencies_exist(const struct audit *audit, const struct bin
 }
 
 void check_images(const struct audit *audit) {
-  FOR_EACH (holder, audit->binaries) {
+  EACH (holder, audit->binaries) {
     check_dependencies_exist(audit, holder);
-    FOR_EACH (table, holder->library->tables) check_foreign_modules(audit, holder, table);
+    EACH (table, holder->library->tables) check_foreign_modules(audit, holder, table);
     const struct table *image = subject_image(holder->subject);
     if (holder->stale_library)
       explain_staleness(audit, holder);

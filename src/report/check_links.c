@@ -5,7 +5,7 @@
 #include "report/check.h"
 
 static bool all_serve(module_list modules, struct arch arch) {
-  FOR_EACH (module, modules)
+  EACH (module, modules)
     if (!fatbin_choose(&(*module)->fatbin, arch, false)) return false;
   return true;
 }
@@ -14,18 +14,18 @@ static bool all_serve(module_list modules, struct arch arch) {
 static arch_list archs_to_try(struct context *context, const struct driver_link *link,
                               arch_list gpus) {
   arch_list offered = gpus, served = {0};
-  FOR_EACH (module, link->modules)
-    FOR_EACH (entry, (*module)->fatbin.entries)
+  EACH (module, link->modules)
+    EACH (entry, (*module)->fatbin.entries)
       if (!gpus.count && !(module_flags(*module) & RDCLINK_MODULE_DEVRT))
         arch_list_add(context->arena, &offered, entry->arch);
-  FOR_EACH (arch, offered)
+  EACH (arch, offered)
     if (all_serve(link->modules, *arch) && (gpus.count || !served.count))
       PUSH(context->arena, served, *arch);
   if (served.count || gpus.count) return served;
   diag_error(context, "the kernels of %s will fail: no GPU can run all the code that it needs",
              link->member->library->path);
   struct map seen = {0};
-  FOR_EACH (module, link->modules) {
+  EACH (module, link->modules) {
     const char *row = text_format(context->arena, "%s has %s", (*module)->file,
                                   fatbin_describe(context->arena, &(*module)->fatbin));
     if (map_add(context->arena, &seen, row, NULL)) diag_detail(context, "%s", row);
@@ -35,7 +35,7 @@ static arch_list archs_to_try(struct context *context, const struct driver_link 
 }
 
 static bool has_ptx_for(const struct module *module, struct arch gpu) {
-  FOR_EACH (entry, module->fatbin.entries)
+  EACH (entry, module->fatbin.entries)
     if (entry->kind == CODE_PTX && arch_serves(CODE_PTX, entry->arch, gpu)) return true;
   return false;
 }
@@ -43,7 +43,7 @@ static bool has_ptx_for(const struct module *module, struct arch gpu) {
 /* The planner knows that there is PTX, but not for which GPU. */
 static void check_ptx(struct context *context, const struct driver_link *link, struct arch gpu) {
   struct arena *arena = context->arena;
-  FOR_EACH (module, link->need_ptx) {
+  EACH (module, link->need_ptx) {
     if (has_ptx_for(*module, gpu)) continue;
     diag_error(context,
                "the kernels of %s will fail on %s: they need a __constant__ in use, and so PTX for "
@@ -61,19 +61,18 @@ static void check_ptx(struct context *context, const struct driver_link *link, s
 static void try_link(struct context *context, const struct toolkit *toolkit,
                      const struct driver_link *link, arch_list gpus) {
   struct arena *arena = context->arena;
-  const struct request request = {.role = role_of_library((struct role_options){0}),
+  const struct request request = {.role = {.is_library = true},
                                   .binary = link->member->library->path};
   const struct inputs inputs = {.machine = link->member->library->elf.header.e_machine};
   const struct nvlink_settings settings = {
       .toolkit = toolkit, .options = &request.device, .machine = inputs.machine};
   const arch_list archs = archs_to_try(context, link, gpus);
-  FOR_EACH (arch, archs) check_ptx(context, link, *arch);
+  EACH (arch, archs) check_ptx(context, link, *arch);
   if (context->errors) return;
   nvlink_job_list jobs = {0}, failed = {0};
-  FOR_EACH (arch, archs)
-    PUSH(arena, jobs, nvlink_job_create(arena, &settings, link->modules, *arch));
+  EACH (arch, archs) PUSH(arena, jobs, nvlink_job_create(arena, &settings, link->modules, *arch));
   if (!lto_links_run(context, jobs)) return;
-  FOR_EACH (job, jobs)
+  EACH (job, jobs)
     if (job->failure) PUSH(arena, failed, *job);
   if (!failed.count) return;
   struct device_runtime runtime = {
@@ -97,7 +96,7 @@ void check_links(const struct audit *audit, arch_list gpus) {
         "there is no CUDA toolkit, so only the symbols of what the driver will link were checked");
     return;
   }
-  FOR_EACH (link, audit->driver_links) {
+  EACH (link, audit->driver_links) {
     /* Errors that were found before would stop the jobs. */
     const unsigned earlier = context->errors;
     context->errors = 0;

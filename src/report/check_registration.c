@@ -12,8 +12,8 @@ struct holder {
 static struct holder holder_of(const struct audit *audit, const struct binary *link,
                                const char *id) {
   struct holder found = {0};
-  FOR_EACH (binary, audit->binaries)
-    FOR_EACH (module, binary->subject->modules) {
+  EACH (binary, audit->binaries)
+    EACH (module, binary->subject->modules) {
       if (!text_equal((*module)->id, id)) continue;
       if (binary->library->kind != LIBRARY_TABLED &&
           audit_registrar(audit, binary, *module) == link)
@@ -24,12 +24,12 @@ static struct holder holder_of(const struct audit *audit, const struct binary *l
   return found;
 }
 
-typedef VECTOR(struct holder) holder_list;
+typedef ARRAY(struct holder) holder_list;
 
 static holder_list arrivals_at(const struct audit *audit, const struct binary *link) {
   holder_list arrivals = {0};
-  FOR_EACH (binary, audit->binaries)
-    FOR_EACH (module, binary->subject->modules)
+  EACH (binary, audit->binaries)
+    EACH (module, binary->subject->modules)
       if (binary->library->kind != LIBRARY_TABLED &&
           list_has(link->library->covered, (*module)->id) &&
           !(module_flags(*module) & RDCLINK_MODULE_DEVRT) &&
@@ -51,8 +51,7 @@ static bool surely_comes_before(const struct holder *one, const struct holder *o
 static bool have_one_host_side(struct arena *arena, const struct holder *one,
                                const struct holder *other) {
   const struct library *first = one->binary->library, *second = other->binary->library;
-  const symbol_list symbols = module_symbols(one->module);
-  FOR_EACH (symbol, symbols) {
+  EACH (symbol, module_symbols(one->module)) {
     const bool is_kernel = symbol->kind == SYMBOL_KERNEL && symbol->linkage != LINKAGE_UNDEFINED;
     if ((is_kernel || (symbol_is_data(symbol) && symbol->linkage == LINKAGE_GLOBAL)) &&
         !(library_exports(arena, first, symbol->name) &&
@@ -67,12 +66,12 @@ static bool have_one_host_side(struct arena *arena, const struct holder *one,
 /* It comes when the link is complete, and an earlier copy has registered its host addresses. */
 static bool is_harmless(struct arena *arena, holder_list arrivals, const struct holder *copy) {
   size_t copies = 0;
-  FOR_EACH (each, arrivals) copies += text_equal(each->module->id, copy->module->id);
+  EACH (each, arrivals) copies += text_equal(each->module->id, copy->module->id);
   if (copies < 2) return false;
   struct map earlier = {0};
-  FOR_EACH (each, arrivals)
+  EACH (each, arrivals)
     if (surely_comes_before(each, copy)) map_add(arena, &earlier, each->module->id, each);
-  FOR_EACH (each, arrivals)
+  EACH (each, arrivals)
     if (!map_get(&earlier, each->module->id)) return false;
   return have_one_host_side(arena, map_get(&earlier, copy->module->id), copy);
 }
@@ -82,7 +81,7 @@ static void check_repeats(const struct audit *audit, const struct binary *link) 
   struct arena *arena = context->arena;
   const holder_list arrivals = arrivals_at(audit, link);
   struct map seen = {0};
-  FOR_EACH (each, arrivals) {
+  EACH (each, arrivals) {
     if (is_harmless(arena, arrivals, each) || map_add(arena, &seen, each->module->id, each))
       continue;
     const struct holder *first = map_get(&seen, each->module->id);
@@ -101,7 +100,7 @@ static void check_link_of(const struct audit *audit, const struct binary *link) 
   struct holder taken = {0};
   const char *absent = NULL;
   bool has_some = false;
-  FOR_EACH (id, link->library->covered) {
+  EACH (id, link->library->covered) {
     const struct holder holder = holder_of(audit, link, *id);
     if (!holder.module)
       absent = *id;
@@ -128,7 +127,7 @@ static void check_link_of(const struct audit *audit, const struct binary *link) 
 }
 
 void check_registration(const struct audit *audit) {
-  FOR_EACH (binary, audit->binaries) {
+  EACH (binary, audit->binaries) {
     if (binary->library->kind != LIBRARY_NVCC_LINKED) continue;
     check_link_of(audit, binary);
     check_repeats(audit, binary);

@@ -6,14 +6,14 @@ static bool is_stateful(const struct module *module) {
 }
 
 static const struct module *own_copy(const struct binary *binary, const char *id) {
-  FOR_EACH (module, binary->subject->modules)
+  EACH (module, binary->subject->modules)
     if (text_equal((*module)->id, id)) return *module;
   return NULL;
 }
 
 static bool are_loaded_together(const struct audit *audit, const struct binary *a,
                                 const struct binary *b) {
-  FOR_EACH (root, audit->binaries)
+  EACH (root, audit->binaries)
     if (binary_loads(root, a->library) && binary_loads(root, b->library)) return true;
   return false;
 }
@@ -31,14 +31,14 @@ static bool planner_judges(const struct binary *one, const struct binary *other)
 static void check_covered_twice(const struct audit *audit) {
   struct arena *arena = audit->context->arena;
   struct map modules = {0}, first_cover = {0};
-  FOR_EACH (binary, audit->binaries)
-    FOR_EACH (module, binary->subject->modules) map_add(arena, &modules, (*module)->id, *module);
-  FOR_EACH (binary, audit->binaries) {
+  EACH (binary, audit->binaries)
+    EACH (module, binary->subject->modules) map_add(arena, &modules, (*module)->id, *module);
+  EACH (binary, audit->binaries) {
     if (!image_of(binary) || (binary->library->kind == LIBRARY_NVCC_LINKED && binary->home &&
                               binary->home->library->kind == LIBRARY_TABLED))
       continue;
     if (binary->library->kind == LIBRARY_NVCC_LINKED && !nvcc_link_is_used(audit, binary)) continue;
-    FOR_EACH (id, binary->library->covered) {
+    EACH (id, binary->library->covered) {
       const struct module *module = map_get(&modules, *id);
       if (map_add(arena, &first_cover, *id, binary) || !module || !is_stateful(module)) continue;
       const struct binary *first = map_get(&first_cover, *id);
@@ -71,9 +71,9 @@ static bool joins_images(const struct library *library) {
 
 static void check_cudart(const struct audit *audit) {
   struct arena *arena = audit->context->arena;
-  FOR_EACH (user, audit->binaries) {
+  EACH (user, audit->binaries) {
     const char *own = cudart_text(arena, user->library);
-    FOR_EACH (binary, audit->binaries) {
+    EACH (binary, audit->binaries) {
       const char *other = cudart_text(arena, binary->library);
       const bool shares = binary->home == user ||
                           (binary_loads(user, binary->library) && joins_images(binary->library));
@@ -88,21 +88,15 @@ static void check_cudart(const struct audit *audit) {
   }
 }
 
-static const struct elf_symbol *exported(struct arena *arena, const struct binary *binary,
-                                         const char *name) {
-  const struct elf_symbol *symbol = library_symbol(arena, binary->library, name);
-  return symbol && symbol->section != SHN_UNDEF && symbol->bind != STB_LOCAL ? symbol : NULL;
-}
-
 static void note_shared_stubs(const struct audit *audit, const struct binary *first,
                               const struct binary *second, symbol_list symbols,
                               string_list *names) {
   struct arena *arena = audit->context->arena;
   const bool sees_first = first->global || are_loaded_together(audit, first, second);
-  FOR_EACH (symbol, symbols) {
+  EACH (symbol, symbols) {
     if (!symbol_is_visible(symbol) || symbol->kind == SYMBOL_FUNCTION) continue;
-    const struct elf_symbol *theirs = exported(arena, first, symbol->name);
-    if (theirs && exported(arena, second, symbol->name) &&
+    const struct elf_symbol *theirs = library_symbol(arena, first->library, symbol->name);
+    if (elf_symbol_is_offered(theirs) && library_exports(arena, second->library, symbol->name) &&
         (sees_first || theirs->bind == STB_GNU_UNIQUE) &&
         library_asks_loader(arena, second->library, symbol->name))
       list_add_once(arena, names, symbol->name);
@@ -111,23 +105,19 @@ static void note_shared_stubs(const struct audit *audit, const struct binary *fi
 
 static void check_stubs_of(const struct audit *audit, const struct binary *second) {
   struct context *context = audit->context;
-  symbol_list symbols = {0};
-  FOR_EACH (module, second->subject->modules) {
-    const symbol_list own = module_symbols(*module);
-    FOR_EACH (symbol, own) PUSH(context->arena, symbols, *symbol);
-  }
   for (const struct binary *first = audit->binaries.items; first < second; first++) {
     if (!first->home || first->home == second->home ||
         (!first->subject->modules.count && !first->subject->linked_code.count))
       continue;
     string_list names = {0};
-    note_shared_stubs(audit, first, second, symbols, &names);
+    EACH (module, second->subject->modules)
+      note_shared_stubs(audit, first, second, module_symbols(*module), &names);
     if (!names.count) continue;
     diag_error(context,
                "the images of %s and %s share a kernel stub or host variable, so one runs the "
                "other's code",
                first->home->library->path, second->home->library->path);
-    FOR_EACH (name, names) diag_detail(context, "%s", symbol_demangle(context->arena, *name));
+    EACH (name, names) diag_detail(context, "%s", symbol_demangle(context->arena, *name));
     diag_hint(context, "give them one image, or hide these symbols "
                        "(-device-entity-has-hidden-visibility=true, -Wl,-Bsymbolic)");
   }
@@ -137,25 +127,24 @@ static void check_private_copies(const struct audit *audit, const struct binary 
   struct arena *arena = audit->context->arena;
   if (binary->subject->linked_code.count <= (subject_image(binary->subject) != NULL)) return;
   struct map variables = {0};
-  FOR_EACH (other, audit->binaries)
-    FOR_EACH (module, other->subject->modules) {
+  EACH (other, audit->binaries)
+    EACH (module, other->subject->modules) {
       if (!binary_loads(binary, other->library) ||
           (other != binary && library_hides_module(arena, other->library, *module)))
         continue;
-      const symbol_list symbols = module_symbols(*module);
-      FOR_EACH (symbol, symbols)
+      EACH (symbol, module_symbols(*module))
         if (symbol->linkage == LINKAGE_GLOBAL && symbol->is_state)
           map_add(arena, &variables, symbol->name, module_describe(arena, *module));
     }
-  FOR_EACH (fatbin, binary->subject->linked_code)
+  EACH (fatbin, binary->subject->linked_code)
     if (variables.entries)
       report_private_copies(audit->context, binary->library->path, fatbin, &variables, false);
 }
 
 void check_sharing(const struct audit *audit) {
-  FOR_EACH (binary, audit->binaries) check_private_copies(audit, binary);
+  EACH (binary, audit->binaries) check_private_copies(audit, binary);
   check_covered_twice(audit);
   check_cudart(audit);
-  FOR_EACH (binary, audit->binaries)
+  EACH (binary, audit->binaries)
     if (binary->home) check_stubs_of(audit, binary);
 }

@@ -17,7 +17,7 @@ static void print_escaped(struct arena *arena, const char *text) {
 
 static bool depends_on(const struct subject *user, const struct subject *other) {
   if (user->library)
-    FOR_EACH (need, user->library->needs)
+    EACH (need, user->library->needs)
       if (*need == other->library) return true;
   return false;
 }
@@ -28,7 +28,7 @@ static void print_edges(struct arena *arena, subject_list subjects, const struct
   const import_list imports = imports_missing(arena, subjects.items[user].modules, &defined[user]);
   for (size_t other = 0; other < subjects.count; other++) {
     string_list names = {0};
-    FOR_EACH (import, imports)
+    EACH (import, imports)
       if (map_get(&defined[other], (*import)->name)) PUSH(arena, names, (*import)->name);
     if (!names.count && depends_on(&subjects.items[user], &subjects.items[other]))
       printf("  n%zu -> n%zu [style=dashed];\n", user, other);

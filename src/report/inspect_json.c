@@ -13,17 +13,16 @@ static json_t *text(struct arena *arena, const char *value) {
 
 static json_t *texts(struct arena *arena, string_list values) {
   json_t *array = json_array();
-  FOR_EACH (value, values) json_array_append_new(array, text(arena, *value));
+  EACH (value, values) json_array_append_new(array, text(arena, *value));
   return array;
 }
 
 static json_t *describe_code(struct arena *arena, const struct fatbin *fatbin) {
   static const char *const linkages[] = {"undefined", "local", "weak", "global"};
   json_t *archs = json_array(), *symbols = json_array();
-  FOR_EACH (entry, fatbin->entries)
+  EACH (entry, fatbin->entries)
     json_array_append_new(archs, json_string(arch_text(arena, entry->kind, entry->arch)));
-  const symbol_list all = fatbin_symbols(arena, fatbin);
-  FOR_EACH (symbol, all)
+  EACH (symbol, fatbin_symbols(arena, fatbin))
     json_array_append_new(symbols,
                           json_pack("{sososssssI}", "name", text(arena, symbol->name), "demangled",
                                     text(arena, symbol_demangle(arena, symbol->name)), "kind",
@@ -45,7 +44,7 @@ static json_t *describe_module(struct arena *arena, const struct module *module)
 
 static json_t *describe_table(struct arena *arena, const struct table *table) {
   json_t *libraries = json_array();
-  FOR_EACH (library, table->libraries) json_array_append_new(libraries, text(arena, library->name));
+  EACH (library, table->libraries) json_array_append_new(libraries, text(arena, library->name));
   return json_pack("{sIsososbsbsoso}", "version", (json_int_t)table->version, "name",
                    text(arena, table->name), "group", text(arena, table->group), "separate",
                    (table->header.flags & RDCLINK_TABLE_SEPARATE) != 0, "has_image",
@@ -56,14 +55,12 @@ static json_t *describe_table(struct arena *arena, const struct table *table) {
 static json_t *describe_subject(struct arena *arena, const struct subject *subject) {
   json_t *modules = json_array(), *linked = json_array(), *tables = json_array(),
          *needs = json_array();
-  FOR_EACH (module, subject->modules)
-    json_array_append_new(modules, describe_module(arena, *module));
-  FOR_EACH (fatbin, subject->linked_code)
-    json_array_append_new(linked, describe_code(arena, fatbin));
+  EACH (module, subject->modules) json_array_append_new(modules, describe_module(arena, *module));
+  EACH (fatbin, subject->linked_code) json_array_append_new(linked, describe_code(arena, fatbin));
   if (subject->library) {
-    FOR_EACH (table, subject->library->tables)
+    EACH (table, subject->library->tables)
       json_array_append_new(tables, describe_table(arena, table));
-    FOR_EACH (need, subject->library->needs)
+    EACH (need, subject->library->needs)
       if (library_involves_rdc(*need)) json_array_append_new(needs, text(arena, (*need)->path));
   }
   return json_pack("{sosssbsososososo}", "path", text(arena, subject->path), "kind", subject->kind,
@@ -73,8 +70,7 @@ static json_t *describe_subject(struct arena *arena, const struct subject *subje
 
 void inspect_json(struct arena *arena, const struct survey *survey) {
   json_t *files = json_array();
-  FOR_EACH (subject, survey->subjects)
-    json_array_append_new(files, describe_subject(arena, subject));
+  EACH (subject, survey->subjects) json_array_append_new(files, describe_subject(arena, subject));
   json_t *report = json_pack("{siso}", "version", 1, "files", files);
   json_dumpf(report, stdout, JSON_INDENT(2));
   putchar('\n');

@@ -11,7 +11,7 @@ PRINTF_LIKE(2, 3) static void line(struct arena *arena, const char *format, ...)
 }
 
 static void print_symbols(struct arena *arena, symbol_list symbols) {
-  FOR_EACH (symbol, symbols) {
+  EACH (symbol, symbols) {
     const char *name = symbol_demangle(arena, symbol->name), *kind = symbol_kind_name(symbol->kind);
     if (symbol->linkage == LINKAGE_UNDEFINED)
       line(arena, "    needs   %-8s %s", kind, name);
@@ -33,32 +33,32 @@ static void print_table(struct arena *arena, const struct table *table) {
   line(arena, "  table version %u%s", table->version,
        table->header.flags & RDCLINK_TABLE_SEPARATE ? ", separate" : "");
   if (table->group) line(arena, "    member of %s", table->group);
-  FOR_EACH (module, table->modules)
+  EACH (module, table->modules)
     if (module->library)
       line(arena, "    %s %s of %s",
            module->record.flags & RDCLINK_MODULE_ADOPTED ? "adopts" : "copies", module->id,
            module->library);
-  FOR_EACH (library, table->libraries) line(arena, "    its image covers %s", library->name);
-  FOR_EACH (kernel, table->dropped)
+  EACH (library, table->libraries) line(arena, "    its image covers %s", library->name);
+  EACH (kernel, table->dropped)
     line(arena, "    its image dropped %s", symbol_demangle(arena, *kernel));
 }
 
 static void print_subject(struct arena *arena, const struct subject *subject) {
   line(arena, "%s: %s with %zu module%s", subject->path, subject->kind, subject->modules.count,
        subject->modules.count == 1 ? "" : "s");
-  FOR_EACH (module, subject->modules) print_module(arena, *module);
-  FOR_EACH (fatbin, subject->linked_code) {
+  EACH (module, subject->modules) print_module(arena, *module);
+  EACH (fatbin, subject->linked_code) {
     line(arena, "  linked code: %s; %zu bytes", fatbin_describe(arena, fatbin), fatbin->bytes.size);
     if (subject->named) print_symbols(arena, fatbin_symbols(arena, fatbin));
   }
   if (!subject->library) return;
-  FOR_EACH (table, subject->library->tables) print_table(arena, table);
-  FOR_EACH (need, subject->library->needs)
+  EACH (table, subject->library->tables) print_table(arena, table);
+  EACH (need, subject->library->needs)
     if (library_involves_rdc(*need)) line(arena, "  depends on %s", (*need)->path);
-  FOR_EACH (name, subject->library->not_found)
+  EACH (name, subject->library->not_found)
     line(arena, "  depends on %s, which was not found", *name);
 }
 
 void inspect_text(struct arena *arena, const struct survey *survey) {
-  FOR_EACH (subject, survey->subjects) print_subject(arena, subject);
+  EACH (subject, survey->subjects) print_subject(arena, subject);
 }

@@ -1,13 +1,18 @@
 #include "report/package.h"
 
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <fts.h>
+#include <locale.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "inputs/library.h"
-#include "toolkit/compiler.h"
 
 static bool is_folder(const char *path) {
   struct stat status;
@@ -22,18 +27,40 @@ bool package_is(const char *path) {
   return is_zip || is_folder(path);
 }
 
-/* Whoever has a wheel has Python. */
+/* A name such as ../../x would leave the folder. */
+static problem unpack_file(struct arena *arena, struct archive *wheel, const char *name,
+                           const char *folder) {
+  if (!name || *name == '/' || list_has(text_split(arena, name, '/'), ".."))
+    return "a file in it has a name that is not allowed";
+  const char *path = path_join(arena, folder, name);
+  path_make_folder(arena, path_folder(arena, path));
+  const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+  if (file < 0) return text_format(arena, "%s: %s", name, strerror(errno));
+  const bool written = archive_read_data_into_fd(wheel, file) == ARCHIVE_OK;
+  close(file);
+  return written ? NULL : text_format(arena, "%s: %s", name, archive_error_string(wheel));
+}
+
 const char *package_open(struct context *context, const char *path) {
-  struct arena *arena = context->arena;
   if (is_folder(path)) return path;
   const char *folder = scratch_path(context, path_name(path));
-  string_list command = {0};
-  static const char unpack[] = "import sys, zipfile; sys.tracebacklimit = 0; "
-                               "zipfile.ZipFile(sys.argv[1]).extractall(sys.argv[2])";
-  LIST_ADD(arena, command, "python3", "-I", "-c", unpack, path, folder);
-  return folder && compiler_step(context, command, text_format(arena, "cannot unpack %s", path))
-             ? folder
-             : NULL;
+  if (!folder) return NULL;
+  /* libarchive gives names in the locale's encoding, and those of a wheel are UTF-8. */
+  setlocale(LC_CTYPE, "C.UTF-8");
+  struct archive *wheel = archive_read_new();
+  struct archive_entry *entry;
+  problem failure = NULL;
+  archive_read_support_format_zip_seekable(wheel);
+  int status = archive_read_open_filename(wheel, path, 1 << 16);
+  while (!failure && !status && !(status = archive_read_next_header(wheel, &entry)))
+    if (archive_entry_filetype(entry) == AE_IFREG)
+      failure = unpack_file(context->arena, wheel, archive_entry_pathname(entry), folder);
+  if (!failure && status != ARCHIVE_EOF) failure = archive_error_string(wheel);
+  const bool unpacked = !failure && status == ARCHIVE_EOF;
+  if (!unpacked) diag_error(context, "cannot unpack %s: %s", path, failure ? failure : "damaged");
+  archive_read_free(wheel);
+  setlocale(LC_CTYPE, "C");
+  return unpacked ? folder : NULL;
 }
 
 static int compare_entries(const FTSENT **left, const FTSENT **right) {
@@ -53,11 +80,10 @@ static string_list files_under(struct arena *arena, const char *folder) {
 
 process_list package_processes(struct context *context, const char *folder) {
   struct arena *arena = context->arena;
-  const string_list files = files_under(arena, folder);
   process_list processes = {0};
   string_list libraries = {0}, names = {0}, roots = {0};
   struct map needed = {0};
-  FOR_EACH (path, files) {
+  EACH (path, files_under(arena, folder)) {
     struct bytes contents;
     struct elf_file file;
     struct elf_dynamic dynamic;
@@ -68,7 +94,7 @@ process_list package_processes(struct context *context, const char *folder) {
     if (failure || !machine_name(file.header.e_machine) ||
         (file.header.e_type != ET_DYN && file.header.e_type != ET_EXEC))
       continue;
-    FOR_EACH (name, dynamic.needed) map_add(arena, &needed, path_name(*name), *path);
+    EACH (name, dynamic.needed) map_add(arena, &needed, path_name(*name), *path);
     if (dynamic.is_program) {
       PUSH(arena, processes, (string_list){path, 1, 0});
       continue;

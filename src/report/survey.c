@@ -8,23 +8,14 @@
 
 const struct table *subject_image(const struct subject *subject) {
   if (subject->library)
-    FOR_EACH (table, subject->library->tables)
+    EACH (table, subject->library->tables)
       if (table->has_image) return table;
   return NULL;
 }
 
-static problem read_linked_code(struct arena *arena, const struct elf_file *file,
-                                struct subject *subject) {
-  const struct elf_section *section = elf_file_section(file, ".nv_fatbin");
-  fatbin_list fatbins = {0};
-  problem failure = section ? fatbin_read_all(arena, section->contents, &fatbins) : NULL;
-  FOR_EACH (fatbin, fatbins) PUSH(arena, subject->linked_code, *fatbin);
-  return failure;
-}
-
 static void add_linked_file(struct context *context, struct survey *survey,
                             const struct library *library, bool named) {
-  FOR_EACH (known, survey->subjects)
+  EACH (known, survey->subjects)
     if (known->library == library) return;
   const bool group =
       library->tables.count && (library->tables.items[0].header.flags & RDCLINK_TABLE_GROUP);
@@ -35,7 +26,7 @@ static void add_linked_file(struct context *context, struct survey *survey,
                             .named = named};
   if (group) subject.kind = "group";
   subject.modules = library_read_code(context, library, NULL);
-  problem failure = read_linked_code(context->arena, &library->elf, &subject);
+  problem failure = fatbin_read_linked(context->arena, &library->elf, &subject.linked_code);
   if (failure) diag_error(context, "%s: %s", library->path, failure);
   PUSH(context->arena, survey->subjects, subject);
 }
@@ -45,11 +36,11 @@ static void add_objects(struct context *context, struct survey *survey, const ch
   struct arena *arena = context->arena;
   const bool archive = units.count != 1 || !text_equal(units.items->name, path);
   struct subject subject = {.path = path, .kind = archive ? "archive" : "object", .named = true};
-  FOR_EACH (unit, units) {
+  EACH (unit, units) {
     string_list own = {0};
     module_ids(arena, &unit->elf, &own, &subject.covered);
     problem failure = modules_read(arena, &unit->elf, unit->name, &subject.modules);
-    if (!failure) failure = read_linked_code(arena, &unit->elf, &subject);
+    if (!failure) failure = fatbin_read_linked(arena, &unit->elf, &subject.linked_code);
     if (failure) diag_error(context, "%s: %s", unit->name, failure);
   }
   PUSH(arena, survey->subjects, subject);
@@ -97,7 +88,7 @@ struct survey *survey_read(struct context *context, string_list paths) {
   enum { LARGEST_UNRELATED = 64 << 20 }; /* vendors' libraries hold gigabytes of device code */
   struct arena *arena = context->arena;
   struct survey *survey = NEW(arena, struct survey);
-  FOR_EACH (path, paths) {
+  EACH (path, paths) {
     const struct library *library = open_file(context, survey, *path);
     if (library) add_linked_file(context, survey, library, true);
   }

@@ -7,7 +7,7 @@ struct source {
   const struct subject *subject;
   symbol_list linked; /* the symbols of its linked code */
 };
-typedef VECTOR(struct source) source_list;
+typedef ARRAY(struct source) source_list;
 
 static bool is_called(struct arena *arena, const char *symbol, const char *name) {
   const char *brief = symbol_short_name(arena, symbol);
@@ -15,12 +15,6 @@ static bool is_called(struct arena *arena, const char *symbol, const char *name)
   return text_equal(symbol, name) || text_equal(symbol_demangle(arena, symbol), name) ||
          text_equal(brief, name) || text_equal(plain, name) ||
          text_ends(plain, text_format(arena, "::%s", name));
-}
-
-static const struct device_symbol *find(symbol_list symbols, const char *name) {
-  FOR_EACH (symbol, symbols)
-    if (text_equal(symbol->name, name)) return symbol;
-  return NULL;
 }
 
 static void say(struct arena *arena, const char *verb, const char *who) {
@@ -31,10 +25,10 @@ static void trace(struct arena *arena, source_list sources, const char *name) {
   printf("%s\n", text_printable(arena, symbol_demangle(arena, name)));
   if (!text_equal(name, symbol_demangle(arena, name))) say(arena, "mangled as", name);
   bool defined = false;
-  FOR_EACH (source, sources) {
+  EACH (source, sources) {
     const struct subject *subject = source->subject;
-    FOR_EACH (module, subject->modules) {
-      const struct device_symbol *symbol = find(module_symbols(*module), name);
+    EACH (module, subject->modules) {
+      const struct device_symbol *symbol = symbols_find(module_symbols(*module), name);
       const char *origin = module_describe(arena, *module);
       if (symbol && symbol->linkage == LINKAGE_UNDEFINED) say(arena, "used by", origin);
       if (!symbol || symbol->linkage == LINKAGE_UNDEFINED) continue;
@@ -43,7 +37,7 @@ static void trace(struct arena *arena, source_list sources, const char *name) {
           text_format(arena, "%s, as a %s, for %s", origin, symbol_kind_name(symbol->kind),
                       fatbin_describe(arena, &(*module)->fatbin)));
     }
-    if (find(source->linked, name)) {
+    if (symbols_find(source->linked, name)) {
       defined = true;
       say(arena, "linked into", subject->path);
     }
@@ -59,7 +53,7 @@ static bool add_matches(struct arena *arena, symbol_list symbols, const char *na
                         string_list *matches) {
   struct arena brief = {0};
   bool defined = false;
-  FOR_EACH (symbol, symbols) {
+  EACH (symbol, symbols) {
     if (!is_called(&brief, symbol->name, name)) continue;
     list_add_once(arena, matches, symbol->name);
     defined |= symbol->linkage != LINKAGE_UNDEFINED;
@@ -70,11 +64,9 @@ static bool add_matches(struct arena *arena, symbol_list symbols, const char *na
 
 static struct source read_source(struct arena *arena, const struct subject *subject) {
   struct source source = {.subject = subject};
-  FOR_EACH (fatbin, subject->linked_code) {
-    const symbol_list symbols = fatbin_symbols(arena, fatbin);
-    FOR_EACH (symbol, symbols)
+  EACH (fatbin, subject->linked_code)
+    EACH (symbol, fatbin_symbols(arena, fatbin))
       if (symbol->linkage != LINKAGE_UNDEFINED) PUSH(arena, source.linked, *symbol);
-  }
   return source;
 }
 
@@ -85,14 +77,14 @@ bool why_print(struct context *context, const struct survey *survey, const char 
   source_list sources = {0};
   bool defined = false;
   for (int unrelated = 0; unrelated < 2 && !defined; unrelated++)
-    FOR_EACH (subject, survey->subjects) {
+    EACH (subject, survey->subjects) {
       if (unrelated == (subject->named || library_involves_rdc(subject->library))) continue;
       const struct source source = read_source(arena, subject);
       PUSH(arena, sources, source);
-      FOR_EACH (module, subject->modules)
+      EACH (module, subject->modules)
         defined |= add_matches(arena, module_symbols(*module), name, &matches);
       defined |= add_matches(arena, source.linked, name, &matches);
     }
-  FOR_EACH (match, matches) trace(arena, sources, *match);
+  EACH (match, matches) trace(arena, sources, *match);
   return matches.count;
 }

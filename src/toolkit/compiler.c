@@ -1,7 +1,6 @@
 #include "toolkit/compiler.h"
 
 #include <glob.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -23,8 +22,7 @@ bool compiler_step(struct context *context, string_list command, const char *pur
   if (!job_run(context, &job)) return false;
   if (job.status)
     diag_error(context, "%s: %s %s", purpose, command.items[0], job_ending(context->arena, &job));
-  const string_list lines = text_split(context->arena, buffer_text(&job.output), '\n');
-  FOR_EACH (line, lines)
+  EACH (line, text_split(context->arena, buffer_text(&job.output), '\n'))
     if (**line) diag_detail(context, "%s", *line);
   return !job.status;
 }
@@ -36,8 +34,7 @@ problem compiler_words(struct arena *arena, const char *value, string_list *comm
 }
 
 string_list compiler_command(struct arena *arena, string_list given, uint16_t machine) {
-  string_list command = {0};
-  list_append(arena, &command, given);
+  string_list command = list_copy(arena, given);
   if (!command.count)
     PUSH(arena, command,
          machine == machine_native()
@@ -60,8 +57,7 @@ string_list system_library_folders(struct arena *arena, uint16_t machine, const 
 }
 
 string_list environment_folders(struct arena *arena, const char *variable) {
-  const char *value = getenv(variable);
-  return value && *value ? text_split(arena, value, ':') : (string_list){0};
+  return setting(variable) ? text_split(arena, setting(variable), ':') : (string_list){0};
 }
 
 string_list loader_folders(struct arena *arena, const char *sysroot) {
@@ -71,12 +67,23 @@ string_list loader_folders(struct arena *arena, const char *sysroot) {
   glob(text_format(arena, "%s/etc/ld.so.conf", sysroot), GLOB_APPEND, NULL, &files);
   string_list folders = {0};
   for (size_t i = 0; i < files.gl_pathc; i++) {
-    const string_list lines = text_split(arena, file_first_page(arena, files.gl_pathv[i]), '\n');
-    FOR_EACH (line, lines)
+    EACH (line, text_split(arena, file_first_page(arena, files.gl_pathv[i]), '\n'))
       if (**line == '/')
         PUSH(arena, folders,
              text_format(arena, "%s%.*s", sysroot, (int)strcspn(*line, "#\r"), *line));
   }
   globfree(&files);
   return folders;
+}
+
+/* Not every system's loader searches /usr/local. */
+const char *run_path_for(struct arena *arena, const char *library, uint16_t machine,
+                         const char *sysroot, string_list run_path) {
+  const char *folder = path_folder(arena, path_absolute(arena, library));
+  const string_list system = system_library_folders(arena, machine, sysroot);
+  EACH (each, run_path)
+    if (path_is_same(*each, folder)) return NULL;
+  EACH (each, system)
+    if (!strstr(*each, "/usr/local/") && path_is_same(*each, folder)) return NULL;
+  return folder;
 }

@@ -1,17 +1,11 @@
 #include "toolkit/toolkit.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/job.h"
 #include "base/path.h"
 #include "format/elf_file.h"
-
-static const char *setting(const char *variable) {
-  const char *value = getenv(variable);
-  return value && *value ? value : NULL;
-}
 
 static const char *default_nvcc(struct arena *arena) {
   /* As for CMake, CUDACXX may hold flags, or name another compiler. */
@@ -99,7 +93,7 @@ string_list toolkit_library_folders(struct arena *arena, const struct toolkit *t
   else
     LIST_ADD(arena, names, "targets/x86_64-linux/lib", "lib/x86_64-linux-gnu");
   if (machine == machine_native()) LIST_ADD(arena, names, "lib64", "lib");
-  FOR_EACH (name, names) {
+  EACH (name, names) {
     const char *folder = path_real(arena, path_join(arena, toolkit->root, *name));
     if (folder) list_add_once(arena, &folders, folder);
   }
@@ -112,6 +106,20 @@ const char *toolkit_libnvvm(struct arena *arena, const struct toolkit *toolkit) 
   list_append(arena, &folders, toolkit_library_folders(arena, toolkit, machine_native(), NULL));
   const char *found = path_search(arena, folders, "libnvvm.so");
   return found ? found : path_search(arena, folders, "libnvvm.so.4");
+}
+
+/* CUDA 13 hides the host side of kernels and variables, even where they are only declared. And a
+ * module that exports no symbol gets a random id, unless there is a seed. */
+string_list toolkit_rdc_flags(struct context *context, const char *nvcc, const char *seed) {
+  struct job help = {0};
+  string_list flags = {0};
+  LIST_ADD(context->arena, help.command, nvcc, "--help");
+  const char *options = job_run(context, &help) ? buffer_text(&help.output) : "";
+  if (strstr(options, "-device-entity-has-hidden-visibility"))
+    PUSH(context->arena, flags, "-device-entity-has-hidden-visibility=false");
+  if (seed && strstr(options, "-frandom-seed"))
+    PUSH(context->arena, flags, text_format(context->arena, "-frandom-seed=s%s", seed));
+  return flags;
 }
 
 const char *toolkit_release(struct context *context, const struct toolkit *toolkit) {
@@ -130,7 +138,7 @@ bool toolkit_expand_archs(struct context *context, const struct toolkit *toolkit
   const string_list words = text_split(
       arena, plan_of(context, toolkit->nvcc, text_format(arena, "-arch=%s", keyword)), ' ');
   bool found = false;
-  FOR_EACH (word, words) {
+  EACH (word, words) {
     enum code_kind kind;
     struct arch arch;
     const char *name = text_after(*word, "--arch=");

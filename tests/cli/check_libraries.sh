@@ -29,6 +29,14 @@ never_says rdclink-
 head -c 300 package.whl >cut.whl
 fails rdclink check cut.whl
 says "cannot unpack cut.whl"
+# A name that leads out of the folder, and a file whose bytes have changed.
+python3 -c 'import zipfile; zipfile.ZipFile("out.whl", "w").writestr("../../escaped", "x")'
+fails rdclink check out.whl
+says "cannot unpack out.whl" "a name that is not allowed"
+python3 -c 'import zipfile; zipfile.ZipFile("changed.whl", "w").writestr("file", "contents")'
+sed -i s/contents/CONTENTS/ changed.whl
+fails rdclink check changed.whl
+says "cannot unpack changed.whl: file"
 mkdir empty
 fails rdclink check empty
 says "empty holds no program"

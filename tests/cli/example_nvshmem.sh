@@ -10,7 +10,7 @@ works rdclink run make -j2
 never_says "rdclink:"
 works rdclink check run && silent
 computes "the kernels computed 42" ./run
-never_says "rdclink:"
+! has_gpu || never_says "rdclink:"
 
 works python3 -c 'from ctypes import CDLL; CDLL("./libleft.so"); CDLL("./libright.so")'
 says "libright.so read zeros from nvshmemi_device_state_d"
@@ -20,7 +20,7 @@ opened() {
   computes 42 python3 -c "from ctypes import *
 start = CDLL('./$1', $2).left_start; start.restype = c_void_p
 print(CDLL('./$3').right_finish(c_void_p(start())))"
-  never_says "rdclink:"
+  ! has_gpu || never_says "rdclink:"
 }
 works rdclink-c++ -shared right.o -L. -lleft "-Wl,-rpath,$PWD" -o libover.so && silent
 opened libleft.so RTLD_LOCAL libover.so

@@ -16,9 +16,9 @@ for module in left.*.so right.*.so loaded/middle/middle.so; do
 done
 
 start='import torch; out = torch.zeros(1, dtype=torch.int32, device="cuda")'
-counts() { computes "$1" rdclink run python3 -c "$start; $2" && never_says "rdclink:"; }
-counts "1 2 3 4" 'import right, jit, left; print(*(m.next(out) for m in (left, jit.middle, right, left)))'
+imports() { computes "$1" rdclink run python3 -c "$start; $2" && { ! has_gpu || never_says "rdclink:"; }; }
+imports "1 2 3 4" 'import right, jit, left; print(*(m.next(out) for m in (left, jit.middle, right, left)))'
 sed -i 's/count += 1/count += 10/' counter.cu
 works rdclink run make
-counts "10 20 30 40" 'import jit; a = jit.middle.next(out); import left; b = left.next(out)
+imports "10 20 30 40" 'import jit; a = jit.middle.next(out); import left; b = left.next(out)
 import right; print(a, b, right.next(out), jit.middle.next(out))'

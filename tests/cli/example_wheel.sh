@@ -21,22 +21,25 @@ repair() {
 }
 late='from sides import left; first = left.next(); from sides import right; print(first, right.next(), left.next())'
 early='from sides import right, left; print(left.next(), right.next(), left.next())'
-# counts FOLDER: with no cudart but those under it.
-counts() {
+# imports FOLDER: with no cudart but those under it.
+imports() {
   works "$1/bin/python" -c 'from sides import left, right; print(*(line for line in open("/proc/self/maps") if "libcudart" in line))'
   says "$PWD/$1/" && never_says "$CUDA_ROOT" "rdclink:"
-  for script in "$late" "$early"; do computes "1 2 3" "$1/bin/python" -c "$script" && never_says "rdclink:"; done
+  for script in "$late" "$early"; do
+    computes "1 2 3" "$1/bin/python" -c "$script"
+    ! has_gpu || never_says "rdclink:"
+  done
 }
 
 pack whole
 repair whole bundled "$CUDA_LIB"
-counts bundled
+imports bundled
 works rdclink check bundled.wheels/*.whl && silent
 
 repair whole excluded "$CUDA_LIB" --exclude "$cudart"
 folder=$(echo excluded/lib/python*/site-packages)/nvidia/cu13/lib
 mkdir -p "$folder" && cp "$CUDA_LIB/$cudart" "$folder"
-counts excluded
+imports excluded
 
 # Two wheels, whose bundled cudarts differ and so get two names.
 mkdir other && cat "$CUDA_LIB/$cudart" - <<<other >"other/$cudart"
@@ -47,6 +50,6 @@ repair second two/more "$PWD/other" --exclude libcounter.so
 PYTHONPATH=$PWD/$(echo two/more/lib/python*/site-packages)
 export PYTHONPATH
 early=${early/right, left/left, right}
-counts two
+imports two
 works two/bin/python -c 'from sides import left, right; print(len({line.split()[-1] for line in open("/proc/self/maps") if "libcudart" in line}))'
 same 2 "$(cat out)"

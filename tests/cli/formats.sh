@@ -11,20 +11,14 @@ works rdclink check run && silent
 registers "image: $all" ./run left
 computes 1 ./run left
 
-# Today's program over the old libraries, with their companions.
-works program today -lleft && silent
+works rdclink inspect libleft.so libg.rdcgroup.so && says user.cu counter_kernel
 rdclink link --depfile image.d -o image.o libleft.so
 grep -q libcounter.rdc.a image.d
-registers "image: $all" ./today left
-computes 1 ./today left
 
-# The old program and the old group, with today's library among the old ones.
+# Their code can be copied, and their companions are archives like any other.
 user right
-library right right.o -lcounter
-plain_program host
-registers "driver: $all right_kernel" ./host +left +right left
-registers "image: count counter_kernel plugin_kernel" ./host +plugin plugin
-computes "1 2" ./host +left +right left right
+rdclink link -o image.o right.o libcounter.rdc.a
+same "count counter_kernel(int*) next_count() right_kernel(int*)" "$(image_symbols image.o)"
 
 # raise_version FILE table|image
 raise_version() {
@@ -38,11 +32,12 @@ data[at] = 9
 open(sys.argv[1], "wb").write(data)
 EOF
 }
-raise_version run image
-fails rdclink check run
-says "run: its image has format version 9" "upgrade rdclink"
+cp run raised
+raise_version raised image
+fails rdclink check raised
+says "raised: its image has format version 9" "upgrade rdclink"
 raise_version libcounter.so table
 fails rdclink link -o image.o libleft.so
 says "libcounter.so: its table has format version 9" "upgrade rdclink"
-works ./today
+works ./run
 says "newer rdclink" libcounter.so

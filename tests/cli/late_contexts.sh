@@ -54,12 +54,12 @@ library late --plugin -- late.o -lcounter
 plain_program host
 start=(./host +counter counter +late)
 registers "driver: count counter_kernel; late: late_kernel over count" "${start[@]}" late
-computes "1 2 3 4 5 6 7 8" "${start[@]}" captured late function cooperative extended node counter
-computes "1 error 2" "${start[@]}" unseen late
-computes "1 2 0 1 2 3 4 5" "${start[@]}" late reset late counter function node captured
-computes "1 2 0 1 2 3 4 0 3 4" "${start[@]}" late enter late counter extended node leave late counter
+counts "1 2 3 4 5 6 7 8" "${start[@]}" captured late function cooperative extended node counter
+counts "1 error 2" "${start[@]}" unseen late
+counts "1 2 0 1 2 3 4 5" "${start[@]}" late reset late counter function node captured
+counts "1 2 0 1 2 3 4 0 3 4" "${start[@]}" late enter late counter extended node leave late counter
 if [[ -e $CUDA_LIB/libcudart.so.12 ]]; then
   computes "1 error 2" "${start[@]}" handle late
 else
-  computes "1 2 0 error 1 2 0 3" "${start[@]}" handle enter old_handle late handle leave late
+  counts "1 2 0 error 1 2 0 3" "${start[@]}" handle enter old_handle late handle leave late
 fi

@@ -47,7 +47,7 @@ extern "C" API int threads() {
   return failures ? -1 : once();
 }
 EOF
-computes "1 2 3 4" ./host +counter counter +debug debug -debug +debug debug -debug counter
+counts "1 2 3 4" ./host +counter counter +debug debug -debug +debug debug -debug counter
 
 unit eager <<<'__device__ int next_count(); RUN(at_start, next_count()) static int first = at_start(); extern "C" API int eager() { return first; }'
 library eager --plugin -- eager.o -lcounter

@@ -19,8 +19,8 @@ if first > 0:
     assert driver.cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, None, None, None) == 0
     print(first, counter.bump_and_read())
 EOF
-registers "driver: bump count" python3 plain.py
+SPY_COUNTS=count registers "driver: bump count" python3 plain.py
 silent
 same "guest 0 count" "$(grep ^guest .spy/log)"
-computes "1 3" python3 plain.py
+counts "1 3" python3 plain.py
 if python3 -c 'import cupy' 2>/dev/null; then computes "1 2 3" python3 guest.py; else skip "no CuPy"; fi

@@ -20,11 +20,11 @@ works library right --plugin -- right.o -lcounter && silent
 plain_program host
 registers "image: count counter_kernel step; late: left_kernel over count step; late: right_kernel over count step" ./host +left +right left right
 silent
-computes "1 2 3 4" ./host +counter counter +left left +right right counter
+counts "1 2 3 4" ./host +counter counter +left left +right right counter
 
 program run -lleft
 registers "image: count counter_kernel left_kernel step" ./run left
-computes "1 2 3" ./run left +right right counter
+counts "1 2 3" ./run left +right right counter
 
 scale 10
 works ./host +left

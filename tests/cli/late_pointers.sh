@@ -78,5 +78,6 @@ spy ./host +runner runner +giver >/dev/null
 says "the kernels of librunner.so compute wrong values if they call libgiver.so through a pointer" hidden
 fails rdclink check host librunner.so libgiver.so
 works rdclink check host libgiver.so && silent
+spy ./host +giver runner giver >/dev/null
+silent
 computes "0 42" ./host +giver runner giver
-never_says rdclink

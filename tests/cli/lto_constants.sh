@@ -26,15 +26,16 @@ host_object
 # check FITTED INPUT...: so many kernels hold their own copy of scaled().
 check() {
   works rdclink wrap --time -dlto -arch=sm_90 -Xnvlink -ignore-host-info g++ host.o -o run -rdynamic "${@:2}" "${STATIC_CUDART[@]}"
-  never_says warning "not in parts"
+  never_says warning "not in parts" "${UNCHANGED[@]}"
   objcopy -O binary -j .nv_fatbin run image.fatbin
   same "$1" "$(grep -aoE '[$]_Z[0-9]+[a-z]+_kernelPi[$]_Z6scaledi' image.fatbin | sort -u | wc -l)"
   computes "218 27629 0 320 37629" ./run own other set_factor own other
 }
+UNCHANGED=()
 check 2 tables.o other.o compiled.o
 # New constants move the old ones. No part is optimized again.
+UNCHANGED=("optimizing tables.cu" "optimizing other.cu")
 check 2 extra.o compiled.o tables.o other.o
-never_says "optimizing tables.cu" "optimizing other.cu"
 computes 42 ./run extra
 
 unit larger <<<'__constant__ long compiled = 9;'

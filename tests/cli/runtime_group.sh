@@ -13,10 +13,10 @@ all="count counter_kernel left_kernel right_kernel"
 registers "image: $all" ./host +left left +right right
 silent
 registers "image: count counter_kernel right_kernel" ./host +right right
-computes "1 2 3" ./host +left left +right right left
-computes "1 2 3" ./host +right right -right +left left +right right
-computes "1 2" env CUDA_MODULE_LOADING=EAGER ./host +right right +left left
-computes "1 2" env CUDA_FORCE_PTX_JIT=1 ./host +right right +left left
+counts "1 2 3" ./host +left left +right right left
+counts "1 2 3" ./host +right right -right +left left +right right
+counts "1 2" env CUDA_MODULE_LOADING=EAGER ./host +right right +left left
+counts "1 2" env CUDA_FORCE_PTX_JIT=1 ./host +right right +left left
 
 # A member that is out of date: bound late after the image is in use, linked by the driver before.
 cp libright.so right.old
@@ -24,10 +24,10 @@ user right next_count -lineinfo
 library right --plugin --group libg.rdcgroup.so -- right.o -lcounter
 registers "image: count counter_kernel left_kernel; late: right_kernel over count" ./host +left left +right right
 says libright.so "relink libg.rdcgroup.so"
-computes "1 2 3" ./host +left left +right right left
+counts "1 2 3" ./host +left left +right right left
 registers "driver: count counter_kernel right_kernel" ./host +right right
 says "relink libg.rdcgroup.so"
-computes 1 ./host +right right
+counts 1 ./host +right right
 cp right.old libright.so
 
 # With the host program.
@@ -36,7 +36,7 @@ rdclink wrap --group libg.rdcgroup.so g++ host.o -o run -L. -lcounter "-Wl,-rpat
 rdclink group -o libg.rdcgroup.so run libleft.so libright.so
 registers "image: $all" ./run counter +left left +right right
 silent
-computes "1 2 3" ./run counter +left left +right right
+counts "1 2 3" ./run counter +left left +right right
 works rdclink check run libleft.so libright.so && silent
 
 fails rdclink group -o other.so libleft.so

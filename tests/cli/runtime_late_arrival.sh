@@ -11,13 +11,13 @@ plain_program host
 
 registers "driver: count counter_kernel left_kernel; late: right_kernel over count" ./host +left left +right right
 silent
-computes "1 2 3" ./host +left left +right right left
+counts "1 2 3" ./host +left left +right right left
 
 # Opened first, it joins.
 registers "driver: count counter_kernel left_kernel right_kernel" ./host +left +right left
 silent
-computes "1 2 3" ./host +left +right left right counter
-computes "1 2 3" env CUDA_MODULE_LOADING=EAGER ./host +counter +left +right left right counter
+counts "1 2 3" ./host +left +right left right counter
+counts "1 2 3" env CUDA_MODULE_LOADING=EAGER ./host +counter +left +right left right counter
 
 # Use of the GPU by others does not close the door, since the driver links lazily.
 pure && user lone answer

@@ -25,7 +25,7 @@ for run in ./linked ./plain "./host +left"; do
   read -ra command <<<"$run"
   computes "1 2" "${command[@]}" first left
   ! has_gpu || says "last 3"
-  computes "2 0 1" "${command[@]}" left reset left
+  counts "2 0 1" "${command[@]}" left reset left
 done
 
 # With the real cudart, and a driver or none.

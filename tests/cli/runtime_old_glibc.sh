@@ -9,7 +9,7 @@ old=(gcc "--sysroot=$OLD_SYSROOT" "-B$OLD_SYSROOT/usr/lib64" "-L$OLD_SYSROOT/lib
 cu store <<<'__managed__ int level; __device__ int raise_level() { return ++level; }'
 cu member -Xcompiler=-fno-exceptions,-fno-threadsafe-statics <<<'__device__ int raise_level(); __global__ void member(int *out) { *out = raise_level(); }'
 printf 'void %s(void) {}\n' __cudaPopCallConfiguration >rest.c
-"${old[@]}" -shared -fPIC -D_GNU_SOURCE -I"$TESTS/../include" "$TESTS/tools/spy.c" rest.c -o libcudart.so -Wl,-soname,libcudart.so -ldl -pthread
+"${old[@]}" -shared -fPIC -D_GNU_SOURCE -I"$TESTS/../include" "$TESTS"/spy/*.c rest.c -o libcudart.so -Wl,-soname,libcudart.so -ldl -pthread
 printf '#!/bin/bash\nexec %s "$@"\n' "${old[*]@Q}" >old-gcc && chmod +x old-gcc
 echo 'int main(void) { return 0; }' >main.c
 for linker in bfd mold; do

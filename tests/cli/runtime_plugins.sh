@@ -12,22 +12,22 @@ plain_program host
 
 registers "image: count counter_kernel left_kernel" ./host +left left
 silent
-computes "1 2" ./host +left left counter
+counts "1 2" ./host +left left counter
 
 registers "image: count counter_kernel left_kernel; late: right_kernel over count" ./host +left left +right right
 silent
-computes "1 2 3" ./host +left left +right right left
+counts "1 2 3" ./host +left left +right right left
 
 # Before any use, the driver can still link both.
 registers "driver: count counter_kernel left_kernel right_kernel" ./host +left +right left
-computes "1 2" ./host +left +right left right
+counts "1 2" ./host +left +right left right
 
 # The program's image comes first.
 program run -lcounter
 registers "image: count counter_kernel; late: left_kernel over count" ./run counter +left left
 silent
-computes "1 2 3" ./run counter +left left counter
+counts "1 2 3" ./run counter +left left counter
 
 # Closing the holder of an image leaves it to the library that it covers.
 registers "image: count counter_kernel left_kernel" ./host +left +counter left -left counter
-computes "1 2 3" ./host +left +counter left -left counter +left left
+counts "1 2 3" ./host +left +counter left -left counter +left left

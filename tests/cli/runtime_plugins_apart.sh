@@ -27,17 +27,18 @@ for side in left right; do
 done
 registers "image: count counter_kernel left_kernel; image: count counter_kernel right_kernel" ./host ^left left ^right right
 silent
-computes "1 2 1 3" ./host ^left left left ^right right left
+counts "1 2 1 3" ./host ^left left left ^right right left
 
 # A plugin in a group keeps its copy from a program that is not in it.
 library left --plugin --group libg.rdcgroup.so -- left.o libcounter.a
 rdclink group -o libg.rdcgroup.so libleft.so
 rdclink wrap g++ host.o right.o libcounter.a -o run -Wl,--export-dynamic-symbol=right "${SHARED_CUDART[@]}"
 registers "image: count counter_kernel left_kernel; image: count counter_kernel right_kernel" ./run right +left left
-computes "1 1 2" ./run right +left left right
+counts "1 1 2" ./run right +left left right
 
 # A plugin whose cudart is not its host's.
 library left --plugin -- left.o libcounter.a
 program run -lone
-computes "42 1 42 2" ./run one +left left one left
+spy ./run one +left left one left >/dev/null
 silent
+computes "42 1 42 2" ./run one +left left one left

@@ -22,8 +22,8 @@ for version in 12 13; do
   done
   SPY_CUDA=$version registers "image: count counter_kernel left_kernel; late: right_kernel over count" ./host +left left +right right
 done
-RDCLINK_DEBUG=1 computes "0 1 2 3" ./host +other start +left +right left right left
-! has_gpu || says "libright.so joins the load-time link"
+RDCLINK_DEBUG=1 counts "0 1 2 3" ./host +other start +left +right left right left
+says "libright.so joins the load-time link"
 
 unit pure <<<'__device__ int unrelated; __device__ int answer() { return 42; }'
 library pure pure.o

@@ -15,7 +15,7 @@ EOF
 done
 registers "image: count counter_kernel step; late: step over count" ./host +left +right left right
 silent
-computes "1 2 3" ./host +left +right left right left
+counts "1 2 3" ./host +left +right left right left
 
 for pair in left:100 right:200; do
   side=${pair%:*}

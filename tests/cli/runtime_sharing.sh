@@ -14,7 +14,7 @@ registers "driver: left_kernel right_kernel total<0>" ./plain left
 registers "driver: left_kernel right_kernel total<0>" ./host ^left ^right left
 registers "driver: left_kernel total<0>; driver: right_kernel total<0>" ./host +left +right left right
 computes "1 2 3" ./plain left right left
-computes "1 2 3" ./host ^left left ^right right left
+SPY_COUNTS=_Z5totalILi0EE counts "1 2 3" ./host ^left left ^right right left
 computes "1 1 2" ./host +left +right left right left
 
 # The loader gives an inline variable one host address, even under RTLD_LOCAL.
@@ -30,9 +30,9 @@ ar rcs libcounter.a counter.o
 for side in left right; do library $side $side.o libcounter.a; done
 plain_program plain -lleft -lright
 registers "driver: count counter_kernel left_kernel right_kernel" ./plain left
-computes "1 2 3" ./plain left right left
-computes "1 2 3" ./host ^left left ^right right left
-computes "1 1 2" ./host +left +right left right left
+counts "1 2 3" ./plain left right left
+counts "1 2 3" ./host ^left left ^right right left
+counts "1 1 2" ./host +left +right left right left
 rm libcounter.a
 
 # Underlinked, in either order.
@@ -42,7 +42,7 @@ for run in ./plain "./host ^counter +left" "./host +left ^counter"; do
   read -ra command <<<"$run"
   registers "driver: count counter_kernel left_kernel" "${command[@]}" left
   silent
-  computes "1 2" "${command[@]}" left counter
+  counts "1 2" "${command[@]}" left counter
 done
 registers "" ./host +counter +left left
 says "the kernels of libleft.so will fail" "device symbol next_count()"
@@ -56,7 +56,7 @@ ln -s libcounter.so libalias.so
 rdclink wrap g++ -shared counter.o -o libcounter.so "${STATIC_CUDART[@]}"
 library left left.o -lcounter && library right right.o -lalias
 registers "driver: count counter_kernel left_kernel right_kernel" ./host +left +right left
-computes "1 2 3" ./host +left +right left right left
+counts "1 2 3" ./host +left +right left right left
 
 # Two libraries of one name, found by their paths and by their folders.
 for value in 42 7; do
@@ -81,4 +81,4 @@ for side in left right; do
 done
 [[ $(dynamic NEEDED libleft.so) != *counter* ]] || fail "the linker kept it"
 registers "driver: count counter_kernel left_kernel right_kernel" ./host +left +right left
-computes "1 2 3" ./host +left left +right right left
+counts "1 2 3" ./host +left left +right right left

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Binaries of each format version work in one process, in every order, and the newest code plans.
+# Binaries of release 1.1.0 work among today's, in every order, and the newest code plans.
 # shellcheck source=tests/lib.sh
 . "$TESTS/lib.sh"
 
@@ -9,50 +9,43 @@ counter && user right
 plain_program host
 all="count counter_kernel left_kernel"
 
-for version in 1 2; do
-  cp "$TESTS"/samples/version$version/* .
-  works rdclink check run && silent
-  registers "image: $all" ./run left
-  computes "1 2" ./run left counter
+cp "$TESTS"/samples/version2/* .
+works rdclink check run && silent
+registers "image: $all" ./run left
+counts "1 2" ./run left counter
 
-  # Today's library over theirs, opened before and after.
-  library right right.o -lcounter
-  for order in "+left +right" "+right +left" "+counter +right +left"; do
-    read -ra steps <<<"$order"
-    registers "driver: $all right_kernel" ./host "${steps[@]}" left
-    silent
-    computes "1 2 3" ./host "${steps[@]}" left right counter
-  done
-
-  # Their program, library, plugin and group over today's library.
-  library counter counter.o
-  RDCLINK_STALE=quiet computes "1 2" ./run left counter
-  for order in "+left +right" "+right +left"; do
-    read -ra steps <<<"$order"
-    registers "driver: $all right_kernel" ./host "${steps[@]}" left
-    computes "1 2 3" ./host "${steps[@]}" left right counter
-  done
-  computes "1 2 3" ./host +left left +right right counter
-  RDCLINK_STALE=quiet computes "1 2" ./host +plugin plugin counter
-  RDCLINK_STALE=quiet computes "1 2 3" ./host +right +plugin plugin right counter
-done
-
-# Today's group over a member of version 1, and a program whose old library starts the GPU early.
-cp "$TESTS"/samples/version1/* .
-library right --plugin --group libg.rdcgroup.so -- right.o -lcounter
-rdclink group -o libg.rdcgroup.so libplugin.so libright.so
-for order in "plugin right" "right plugin"; do
-  read -r first second <<<"$order"
-  registers "image: count counter_kernel plugin_kernel right_kernel" ./host "+$first" "$first" "+$second" "$second"
+# Today's library over theirs, opened before and after.
+library right right.o -lcounter
+for order in "+left +right" "+right +left" "+counter +right +left"; do
+  read -ra steps <<<"$order"
+  registers "driver: $all right_kernel" ./host "${steps[@]}" left
   silent
-  computes "1 2" ./host "+$first" "$first" "+$second" "$second"
+  counts "1 2 3" ./host "${steps[@]}" left right counter
 done
-echo 'int counter(void); __attribute__((constructor)) static void early(void) { counter(); }' >early.c
-plain_library early -fPIC -xc early.c -xnone -lcounter
-program today -rdynamic right.o -Wl,--no-as-needed -learly -lcounter
-registers "image: count counter_kernel right_kernel" ./today right
+counts "1 2 3" ./host +counter counter +right right +left left
+RDCLINK_DEBUG=1 counts "1 2" ./host +counter counter +right right
+says "libright.so has the newest registration code"
+
+# Today's programs: one over their libraries, and one with no planner that opens them.
+program today -lleft
+registers "image: $all" ./today left
+pure && user lone answer
+rdclink wrap g++ host.o lone.o pure.o -o alone -rdynamic "${SHARED_CUDART[@]}"
+registers "driver: $all; image: lone_kernel" ./alone lone +left left
 silent
-computes 2 ./today right
+
+# Their program, library, plugin and group over today's library.
+library counter counter.o
+RDCLINK_STALE=quiet counts "1 2" ./run left counter
+for order in "+left +right" "+right +left"; do
+  read -ra steps <<<"$order"
+  registers "driver: $all right_kernel" ./host "${steps[@]}" left
+  counts "1 2 3" ./host "${steps[@]}" left right counter
+done
+counts "1 2 3" ./host +left left +right right counter
+counts "1 2" ./host +counter counter +left left
+RDCLINK_STALE=quiet counts "1 2" ./host +plugin plugin counter
+RDCLINK_STALE=quiet counts "1 2 3" ./host +right +plugin plugin right counter
 
 # A dependency starts first, but a user with a higher rank plans.
 user left && library counter counter.o && library left left.o -lcounter

@@ -10,9 +10,8 @@
 #include "format/elf_reach.h"
 #include "format/linker_script.h"
 #include "format/offload.h"
-#include "format/ptx.h"
-#include "format/ptx_variant.h"
-#include "format/ptx_writes.h"
+#include "format/ptx/variant.h"
+#include "format/ptx/writes.h"
 #include "format/response_file.h"
 #include "format/table.h"
 #include "host/nvcc_line.h"
@@ -23,15 +22,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void use_module(struct arena *arena, const struct module *module) {
   /* Larger sizes only try the allocator. */
-  FOR_EACH (entry, module->fatbin.entries)
+  EACH (entry, module->fatbin.entries)
     if (entry->plain_size > 1 << 20) return;
   module_flags(module);
   module_describe(arena, module);
   fatbin_describe(arena, &module->fatbin);
   module_reference_hash(module);
-  FOR_EACH (entry, module->fatbin.entries) fatbin_entry_options(arena, entry);
-  const symbol_list symbols = module_symbols(module);
-  FOR_EACH (symbol, symbols) text_printable(arena, symbol_short_name(arena, symbol->name));
+  EACH (entry, module->fatbin.entries) fatbin_entry_options(arena, entry);
+  EACH (symbol, module_symbols(module))
+    text_printable(arena, symbol_short_name(arena, symbol->name));
 }
 
 static void fuzz_elf(struct arena *arena, struct bytes input) {
@@ -44,30 +43,30 @@ static void fuzz_elf(struct arena *arena, struct bytes input) {
   tables_read(arena, &file, &tables);
   elf_file_dynamic(arena, &file, &dynamic);
   elf_file_symbols(arena, &file, SHT_DYNSYM, &symbols);
-  FOR_EACH (section, file.sections) elf_file_relocations(arena, &file, section);
+  EACH (section, file.sections) elf_file_relocations(arena, &file, section);
   elf_reaches(arena, &file, &(struct map){0}, "__cudaRegisterVar", "count");
   offload_object_has_cuda(&file);
   offload_cuda_names(arena, &file);
   modules_read(arena, &file, "input", &modules);
-  FOR_EACH (module, modules) use_module(arena, *module);
+  EACH (module, modules) use_module(arena, *module);
 }
 
 static void fuzz_fatbin(struct arena *arena, struct bytes input) {
-  fatbin_list fatbins;
+  fatbin_list fatbins = {0};
   fatbin_read_all(arena, input, &fatbins);
-  FOR_EACH (fatbin, fatbins) use_module(arena, module_of_fatbin(arena, *fatbin, "input"));
+  EACH (fatbin, fatbins) use_module(arena, module_of_fatbin(arena, *fatbin, "input"));
 }
 
 static void fuzz_ptx(struct arena *arena, struct bytes input) {
   struct code code = {0};
   struct map variables = {0};
-  ptx_read(arena, input, &(struct code_builder){.arena = arena, .code = &code});
-  FOR_EACH (symbol, code.symbols) map_add(arena, &variables, symbol->name, NEW(arena, unsigned));
+  code_add_ptx(arena, input, &(struct code_builder){.arena = arena, .code = &code});
+  EACH (symbol, code.symbols) map_add(arena, &variables, symbol->name, NEW(arena, unsigned));
   ptx_find_accesses(input, &variables);
   if (input.size) ptx_without_constants(arena, input);
   lto_module_read(arena, input, true, &(struct lto_module){0});
   struct placement placement = {0};
-  FOR_EACH (symbol, code.symbols)
+  EACH (symbol, code.symbols)
     map_add(arena, &placement.bank, symbol->name,
             arena_copy(arena, &(struct elf_symbol){.name = symbol->name, .size = symbol->size},
                        sizeof(struct elf_symbol)));
@@ -81,8 +80,9 @@ static void fuzz_companion(struct arena *arena, struct bytes input) {
 
 static void fuzz_archive(struct arena *arena, struct bytes input) {
   struct ar_file archive;
-  if (!ar_is(input) || ar_read(arena, input, NULL, &archive)) return;
-  FOR_EACH (member, archive.members) bytes_contain(member->contents, member->name);
+  ar_member_at(arena, input, input.size / 2);
+  if (ar_read(arena, input, NULL, &archive)) return;
+  EACH (member, archive.members) bytes_contain(member->contents, member->name);
 }
 
 static void fuzz_script(struct arena *arena, struct bytes input) {
@@ -110,7 +110,7 @@ static void fuzz_line(struct arena *arena, struct bytes input) {
   struct device_options options = {0};
   arch_list archs = {0};
   link_line_read(arena, words, &line);
-  FOR_EACH (each, line.inputs)
+  EACH (each, line.inputs)
     if (each->words.first > each->words.last || each->words.last >= line.words.count) abort();
   if (!nvcc_command_read(arena, words, &options, &line)) nvcc_real_archs(arena, &options, &archs);
 }
@@ -119,8 +119,7 @@ static void fuzz_cache(struct arena *arena, struct bytes input) {
   struct cache_entry entry;
   if (!cache_entry_read(input, &entry)) return;
   size_t size = 0;
-  const bytes_list pieces = cache_entry_write(arena, &entry);
-  FOR_EACH (piece, pieces) {
+  EACH (piece, cache_entry_write(arena, &entry)) {
     if (memcmp(input.data + size, piece->data, piece->size) != 0) abort();
     size += piece->size;
   }

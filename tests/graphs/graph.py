@@ -26,7 +26,7 @@ class Binary:
     needs: list["Binary"] = field(default_factory=list)
     omits: list["Binary"] = field(default_factory=list)  # it uses these and does not name them
     in_group: bool = False
-    is_version_1: bool = False
+    is_old: bool = False
     edits: list[str] = field(default_factory=list)  # from edits.EDITS
     former_files: list[str] = field(default_factory=list)
 
@@ -55,7 +55,7 @@ class Binary:
             *(f"needs {other.file}" for other in self.needs),
             *(f"omits {other.file}" for other in self.omits if other not in self.needs),
             *["in the group"] * self.in_group,
-            *["version 1"] * self.is_version_1,
+            *["old"] * self.is_old,
             *self.edits,
         ]
         return f"{self.file}({', '.join(words)})"

@@ -45,7 +45,7 @@ def drop_what_is_missing(graph: Graph, tools: Tools) -> None:
     """After the draw, so that a seed gives the same shape on every machine."""
     has_patchelf = shutil.which("patchelf")
     for binary in graph.binaries:
-        binary.is_version_1 &= tools.version_1 is not None
+        binary.is_old &= tools.old_rdclink is not None
         binary.edits = [edit for edit in binary.edits if has_patchelf or edit == "strip"]
 
 
@@ -130,7 +130,7 @@ def prepare_tools(options: argparse.Namespace) -> Tools:
         driver=Path("driver.o").resolve(),
         nvcc=os.environ["NVCC"],
         cuda_lib=Path(os.environ["CUDA_LIB"]),
-        version_1=os.environ.get("RDCLINK_V1") or None,
+        old_rdclink=os.environ.get("RDCLINK_OLD") or None,
         options=["-dlto", "-arch=sm_90"] * options.lto,
     )
 

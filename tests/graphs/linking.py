@@ -15,11 +15,11 @@ class Tools:
     driver: Path  # the object of driver.c
     nvcc: str
     cuda_lib: Path
-    version_1: str | None  # the rdclink of release 1.0.0
+    old_rdclink: str | None  # that of release 1.1.0 or later
     options: list[str]  # for the links that make an image
 
-    def rdclink(self, is_version_1: bool) -> str:
-        return self.version_1 if is_version_1 and self.version_1 else "rdclink"
+    def rdclink(self, is_old: bool) -> str:
+        return self.old_rdclink if is_old and self.old_rdclink else "rdclink"
 
 
 def uses_all_it_needs(binary: Binary) -> bool:
@@ -53,14 +53,14 @@ def link(folder: Path, binary: Binary, tools: Tools) -> None:
     options = ["--plugin"] * (binary.kind is Kind.PLUGIN) + ["--group", GROUP] * binary.in_group
     options += ["-w"] * bool(binary.omits)
     options += tools.options * (binary.kind is not Kind.LIBRARY)
-    run(folder, tools.rdclink(binary.is_version_1), "wrap", *options, *command)
+    run(folder, tools.rdclink(binary.is_old), "wrap", *options, *command)
 
 
 def link_graph(folder: Path, graph: Graph, tools: Tools) -> None:
     for binary in graph.binaries:
         link(folder, binary, tools)
     if graph.members:
-        rdclink = tools.rdclink(all(member.is_version_1 for member in graph.members))
+        rdclink = tools.rdclink(all(member.is_old for member in graph.members))
         run(folder, rdclink, "group", *tools.options, "-o", GROUP, *(m.file for m in graph.members))
 
 

@@ -1,7 +1,7 @@
 """Draws a graph from the modules of the pool.
 
 A whole graph is a program that loads every library, with a group for its plugins. Any other may
-have underlinking, names that collide, version-1 binaries and edits.
+have underlinking, names that collide, binaries of an older release and edits.
 """
 
 import random
@@ -21,7 +21,7 @@ class Traits:
     underlinks: bool
     collides: bool
     has_group: bool
-    has_version_1: bool
+    has_old: bool
     is_edited: bool
     may_hide: bool
 
@@ -38,7 +38,7 @@ def draw_traits(rng: random.Random, only_whole: bool, may_hide: bool) -> Traits:
         underlinks=chance(0.5) and not whole,
         collides=chance(0.4) and not whole,
         has_group=chance(0.35) or whole,
-        has_version_1=chance(0.2) and not whole,
+        has_old=chance(0.3),
         is_edited=chance(0.35) and not whole,
         may_hide=may_hide,
     )
@@ -167,27 +167,8 @@ def can_be_linked(graph: Graph) -> bool:
     return len(graph.binaries) > 2
 
 
-def suits_version_1(graph: Graph, binary: Binary) -> bool:
-    """Release 1.0.0 knows dependencies, and no other way in which binaries meet."""
-    return not binary.omits and not any(
-        binary in other.omits
-        or (set(binary.holdings) & set(other.holdings) and not are_related(binary, other))
-        for other in graph.binaries
-    )
-
-
-def mark_version_1(graph: Graph, rng: random.Random) -> bool:
-    """Release 1.0.0 cannot link against newer binaries, nor put them in a group."""
-    for root in rng.sample(graph.binaries, rng.randint(1, 2)):
-        old = closure(graph.members if root.in_group else [root])
-        if all(suits_version_1(graph, binary) for binary in old):
-            for binary in old:
-                binary.is_version_1 = binary.kind is not Kind.PLAIN_PROGRAM
-    return any(binary.is_version_1 and binary.modules for binary in graph.binaries)
-
-
 def add_namesake(graph: Graph, rng: random.Random) -> None:
-    pairs = list(combinations([b for b in graph.binaries[:-1] if not b.is_version_1], 2))
+    pairs = list(combinations(graph.binaries[:-1], 2))
     rivals = [
         (one, other)
         for one, other in pairs
@@ -200,8 +181,7 @@ def add_namesake(graph: Graph, rng: random.Random) -> None:
 
 def add_edits(graph: Graph, rng: random.Random) -> None:
     for binary in graph.binaries:
-        if not binary.is_version_1:
-            binary.edits = rng.choices(EDITS, k=rng.randint(0, 3))
+        binary.edits = rng.choices(EDITS, k=rng.randint(0, 3))
 
 
 def draw_graph(rng: random.Random, only_whole: bool, may_hide: bool = True) -> Graph:
@@ -213,8 +193,10 @@ def draw_graph(rng: random.Random, only_whole: bool, may_hide: bool = True) -> G
             draft.fill_slot(slot)
         draft.spread_archives()
         graph = draft.finish()
-        if can_be_linked(graph) and (not traits.has_version_1 or mark_version_1(graph, rng)):
+        if can_be_linked(graph):
             break
+    for binary in graph.binaries:
+        binary.is_old = traits.has_old and rng.random() < 0.5
     if traits.collides:
         add_namesake(graph, rng)
     if traits.is_edited:

@@ -35,8 +35,7 @@ def environment(graph: Graph) -> list[str]:
 
 def may_be_refused(graph: Graph) -> bool:
     return not graph.is_whole and any(
-        binary.is_version_1 or not all(module.has_ptx for module in binary.modules)
-        for binary in graph.binaries
+        not all(module.has_ptx for module in binary.modules) for binary in graph.binaries
     )
 
 

@@ -17,6 +17,9 @@ library libzstd.a libzstd-dev
 library liblz4.a liblz4-dev
 library libxxhash.a libxxhash-dev
 library libjansson.a libjansson-dev
+library liblzma.a liblzma-dev
+library libbz2.a libbz2-dev
+library libnettle.a nettle-dev
 library libcmocka.so libcmocka-dev
 
 if [[ ${1:-} == all ]]; then

@@ -4,8 +4,7 @@
 #include "format/ar.h"
 #include "format/cache_entry.h"
 #include "format/companion.h"
-#include "format/ptx.h"
-#include "format/ptx_writes.h"
+#include "format/ptx/writes.h"
 #include "format/table.h"
 
 static const struct module *only_module(struct bytes object) {
@@ -60,7 +59,7 @@ static const char ptx[] =
 
 TEST(ptx_declarations_give_symbols_and_uses) {
   struct code code = {0};
-  ptx_read(arena, bytes_of_text(ptx), &(struct code_builder){.arena = arena, .code = &code});
+  code_add_ptx(arena, bytes_of_text(ptx), &(struct code_builder){.arena = arena, .code = &code});
   const symbol_list symbols = code.symbols;
   assert_int_equal(symbols.count, 7);
   assert_true(symbol_is_import(&symbols.items[0]));

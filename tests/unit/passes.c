@@ -14,9 +14,7 @@ struct run {
 static struct run *select_samples(const char *names) {
   struct run *run = NEW(arena, struct run);
   run->context = context_create(arena);
-  run->request.role = role_of_program((struct role_options){0});
-  const string_list files = words_of(names);
-  FOR_EACH (name, files)
+  EACH (name, words_of(names))
     link_line_add_input(arena, &run->request.line, sample_path(*name), false,
                         (struct word_range){0});
   struct inputs *inputs = inputs_gather(&run->context, &run->request);
@@ -32,14 +30,14 @@ static struct run *select_samples(const char *names) {
 
 static string_list sources_of(module_list modules) {
   string_list sources = {0};
-  FOR_EACH (module, modules) PUSH(arena, sources, module_source(arena, (*module)->id));
+  EACH (module, modules) PUSH(arena, sources, module_source(arena, (*module)->id));
   return sources;
 }
 
 TEST(private_dependencies_are_linked_but_not_listed) {
   const struct selection *selection =
-      select_samples("version1/libleft.so pure_cuda12.o")->link.selection;
-  assert_list(sources_of(selection->linked), "pure.cu|counter.cu|user.cu");
+      select_samples("version2/libleft.so pure_cuda12.o")->link.selection;
+  assert_list(sources_of(selection->linked), "pure.cu|counter.cu|left.cu");
   assert_int_equal(selection->listed.count, 1);
   assert_list(sources_of(selection_own_modules(arena, selection)), "pure.cu");
   assert_true(selection->shares && !selection->devrt);
@@ -47,13 +45,13 @@ TEST(private_dependencies_are_linked_but_not_listed) {
 
 TEST(a_companion_beside_its_library_adds_nothing) {
   const struct selection *selection =
-      select_samples("version1/libcounter.rdc.a version1/libcounter.so")->link.selection;
+      select_samples("version2/libcounter.rdc.a version2/libcounter.so")->link.selection;
   assert_list(sources_of(selection->linked), "counter.cu");
   assert_int_equal(selection->listed.count, 0);
 }
 
 TEST(the_inputs_give_the_architectures_that_all_serve) {
-  struct run *run = select_samples("pure_clang.o version1/libcounter.so");
+  struct run *run = select_samples("pure_clang.o version2/libcounter.so");
   run->context.no_warnings = true;
   const arch_list archs = archs_choose(&run->link);
   assert_int_equal(archs.count, 1);
@@ -68,7 +66,7 @@ TEST(the_object_defines_only_hidden_registration_functions) {
   assert_null(elf_file_open(arena, joined(object_emit(&run->link)), &object));
   assert_null(elf_file_symbols(arena, &object, SHT_SYMTAB, &symbols));
   string_list defined = {0};
-  FOR_EACH (symbol, symbols) {
+  EACH (symbol, symbols) {
     if (symbol->bind == STB_LOCAL || symbol->section == SHN_UNDEF) continue;
     assert_int_equal(symbol->other, STV_HIDDEN);
     if (symbol->bind == STB_GLOBAL) PUSH(arena, defined, symbol->name);

@@ -1,4 +1,4 @@
-#include "plan/plan.h"
+#include "plan/choose.h"
 #include "support.h"
 
 enum { MOST = 16 };
@@ -49,8 +49,7 @@ static uint32_t flags_of(char letter) {
  * are kernel, dead kernel, function, inline function (g), variable, weak variable, constant,
  * import. */
 static void add_symbols(struct model *model, const char *symbols) {
-  const string_list words = words_of(symbols);
-  FOR_EACH (word, words) {
+  EACH (word, words_of(symbols)) {
     const string_list parts = text_split(arena, *word + 2, '>');
     const uint32_t flags = flags_of(**word);
     model->symbols[model->code.symbol_count++] =
@@ -109,14 +108,11 @@ static bool has_run(const struct planned_link *link) {
   return false;
 }
 
-static bool stays_local(const struct node *node) { return node->is_global; }
-
 static void plan(void) {
   graph.is_in_use = has_run;
-  graph.has_become_global = stays_local;
   graph_complete(&graph);
   RELEASE(findings);
-  findings = plan_make(&graph);
+  findings = choose_links(&graph);
   EACH (link, graph.changed) (*link)->real = *link;
 }
 

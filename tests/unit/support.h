@@ -23,17 +23,17 @@ static int free_arena(void **state) {
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 #define CASE(name) cmocka_unit_test_teardown(name, free_arena)
-#define RUN(...)                                                                                   \
-  int main(void) {                                                                                 \
-    const struct CMUnitTest tests[] = {__VA_ARGS__};                                               \
-    return cmocka_run_group_tests(tests, NULL, NULL);                                              \
+#define RUN(...)                                      \
+  int main(void) {                                    \
+    const struct CMUnitTest tests[] = {__VA_ARGS__};  \
+    return cmocka_run_group_tests(tests, NULL, NULL); \
   }
 
 static inline string_list words_of(const char *text) { return text_split(arena, text, ' '); }
 
 static inline struct bytes joined(bytes_list pieces) {
   struct buffer whole = {.arena = arena};
-  FOR_EACH (piece, pieces) buffer_add(&whole, piece->data, piece->size);
+  EACH (piece, pieces) buffer_add(&whole, piece->data, piece->size);
   return buffer_bytes(&whole);
 }
 

@@ -47,7 +47,7 @@ static struct link_line line_of(const char *command) {
 static const char *inputs_of(const char *command) {
   const struct link_line line = line_of(command);
   string_list names = {0};
-  FOR_EACH (input, line.inputs)
+  EACH (input, line.inputs)
     PUSH(arena, names,
          text_format(arena, "%s%s%s%s", input->is_library_name ? "-l" : "", input->name,
                      input->static_only ? ":static" : "", input->whole_archive ? ":whole" : ""));
@@ -88,7 +88,7 @@ static const char *archs_of(const char *options) {
   assert_null(
       nvcc_command_read(arena, words_of(text_format(arena, "nvcc %s", options)), &device, &line));
   problem failure = nvcc_real_archs(arena, &device, &archs);
-  FOR_EACH (arch, archs) PUSH(arena, names, arch_text(arena, CODE_SASS, *arch));
+  EACH (arch, archs) PUSH(arena, names, arch_text(arena, CODE_SASS, *arch));
   return failure ? failure : text_join(arena, names, " ");
 }
 

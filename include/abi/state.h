@@ -1,0 +1,169 @@
+/* What the copies of the registration code in one process share. They may come from any release
+ * since 1.1.0, so these layouts never change. Each structure with a `size` may grow at its end. All
+ * but the states are allocated with malloc. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "abi/table_v2.h"
+
+/* What cudart is given. In version 2, the driver links `sources` if `fatbin` has no code for the
+ * GPU. */
+struct fatbin_wrapper {
+  uint32_t magic;
+  uint32_t version;
+  const void *fatbin;
+  const void **sources; /* ends with NULL */
+};
+
+struct rdclink_managed {
+  void **pointer; /* through which host code reaches the variable */
+  char *name;
+  size_t size;
+  uint64_t reserved;
+  struct rdclink_managed *next;
+};
+
+enum rdclink_link_flag {
+  RDCLINK_LINK_OPEN = 1 << 0,       /* lacks code that only unused functions call */
+  RDCLINK_LINK_REGISTERED = 1 << 1, /* a thread has begun to register it with cudart */
+  RDCLINK_LINK_USED = 1 << 2,
+};
+
+/* One registration with cudart: an image, or a load-time link. Whoever unregisters it frees it. */
+struct rdclink_link {
+  struct fatbin_wrapper wrapper;
+  void **handle;                      /* NULL until the first module arrives */
+  const struct rdclink_table *holder; /* NULL for a load-time link */
+  void *mapping; /* the sources, and then the copy of `wrapper` that cudart is given */
+  size_t mapping_size;
+  uint32_t shared;  /* more than one binary relies on it, so it outlives dlclose */
+  uint32_t lasting; /* never unregistered */
+  uint64_t empty_fatbin[2];
+  struct rdclink_managed *_Atomic managed;
+  atomic_bool managed_in_use;
+  uint8_t version, reserved[6]; /* 2 */
+  uint32_t size;
+  atomic_uint flags;
+  size_t source_count;
+};
+
+/* A kernel or variable as its host code registers it. */
+struct rdclink_host_symbol {
+  void *host; /* for a managed variable, the pointer to fill in */
+  const char *name;
+  size_t size;
+  enum { RDCLINK_HOST_KERNEL, RDCLINK_HOST_VARIABLE, RDCLINK_HOST_MANAGED } kind;
+};
+
+enum rdclink_lookup { RDCLINK_FOUND, RDCLINK_ABSENT, RDCLINK_FAILED };
+
+/* A variable in the current context. */
+struct rdclink_location {
+  void *address;
+  const void *host; /* what cudart knows it by */
+};
+
+/* A variable that a late link takes from elsewhere. */
+struct rdclink_binding {
+  const char *name;
+  struct rdclink_state *provider; /* NULL for a library that nvcc linked */
+  const void *host;               /* its shadow in that library */
+  bool may_be_absent;             /* which shows that the provider's link does not use it */
+};
+
+struct rdclink_late_plan {
+  uint32_t size;
+  bool uses_variants;
+  const char *name;
+  const void **sources;
+  size_t source_count;
+  struct rdclink_binding *bindings;
+  size_t binding_count;
+};
+
+/* A late link is bound to variables of other links, once for each context. It is never freed, and
+ * the binary whose code made it stays loaded. */
+struct rdclink_late {
+  uint32_t size;
+  struct rdclink_late_plan plan;
+  struct rdclink_late *earlier;
+  void (*add)(struct rdclink_late *late, const struct rdclink_host_symbol *symbol);
+  /* These work in the current context. */
+  bool (*load)(struct rdclink_late *late);
+  enum rdclink_lookup (*locate)(struct rdclink_late *late, const char *name, size_t size,
+                                struct rdclink_location *location);
+};
+
+/* Leads from a host address of a late link to one that cudart knows in the current context. */
+struct rdclink_route {
+  const void *host;
+  const void *(*follow)(struct rdclink_route *route); /* NULL if it fails */
+};
+
+/* Never freed, and its owner stays loaded. */
+struct rdclink_routes {
+  uint32_t size;
+  void (*add)(struct rdclink_route *route);
+  struct rdclink_route *(*find)(const void *host); /* needs no lock */
+};
+
+/* One for the process. The last state that points to it frees it. */
+struct rdclink_process {
+  uint32_t size;
+  atomic_int lock; /* the id of the process that holds it, so that a forked child can tell */
+  uint32_t users;
+  uint32_t changes;              /* counts those that the planner did not make */
+  struct rdclink_state *planner; /* has the highest rank; NULL while that is not known */
+  const struct rdclink_routes *_Atomic routes;
+  struct rdclink_late *last_late;
+  atomic_bool has_stray_uses; /* a binary has named a kernel or variable of another */
+  bool has_driver_links;
+  atomic_bool may_load_compiler; /* a first launch may wait for the loader, holding cudart's lock */
+};
+
+enum rdclink_life {
+  RDCLINK_REFUSED = 1 << 0,      /* it gets no ordinary link; it may have a late one */
+  RDCLINK_CLOSED = 1 << 1,       /* about to be unmapped */
+  RDCLINK_GROUP_SOUGHT = 1 << 2, /* someone has tried to open its group */
+};
+
+enum rdclink_status {
+  RDCLINK_WAITING = 1 << 0,      /* refused until a missing symbol is loaded */
+  RDCLINK_BARRED = 1 << 1,       /* its launches must fail */
+  RDCLINK_VERIFIED = 1 << 2,     /* its table is sound */
+  RDCLINK_CHANGED = 1 << 3,      /* its link is to be made again */
+  RDCLINK_WANTS_SOUGHT = 1 << 4, /* someone has tried to open its wanted libraries */
+  RDCLINK_GLOBAL = 1 << 5,       /* the loader has shown that all binaries see its symbols */
+};
+
+/* One in each binary. Others reach its modules only through its entry points. A table of version 1
+ * leads to the part before `size`. */
+struct rdclink_state {
+  const struct rdclink_state *self; /* right only once the binary is relocated */
+  void **(*cudart)(void *);         /* the __cudaRegisterFatBinary that it sees */
+  uint32_t reserved;
+  uint32_t life; /* rdclink_life */
+  struct rdclink_link *link;
+  const char *changed_library; /* a library without a table that no longer matches */
+  void (*attach)(struct rdclink_link *link, const char *path); /* path: NULL if never unloaded */
+  void (*pin)(void);                                           /* call without the lock */
+  const void *(*fatbin)(uint32_t module);                      /* NULL if it has none */
+  uint32_t size;
+  uint32_t rank; /* of its planner; 0 if it has none */
+  atomic_uint status;
+  struct rdclink_process *process;
+  struct rdclink_late *_Atomic late;
+  char *_Atomic complaint;  /* to print at its first use of the GPU; the printer frees it */
+  void (*plan)(bool early); /* call without the lock. early: no initializer has run */
+  bool (*open)(const char *file, int mode); /* call without the lock */
+  bool (*can_bind)(void);
+  struct rdclink_late *(*make_late)(const struct rdclink_late_plan *plan); /* keeps the arrays */
+  void (*attach_late)(struct rdclink_late *late, const char *path);
+  void **(*handle)(struct rdclink_link *link); /* these use its cudart */
+  void (*destroy)(struct rdclink_link *link);
+  enum rdclink_lookup (*locate)(const char *name, size_t size, struct rdclink_location *location);
+};
+
+_Static_assert(sizeof(struct rdclink_link) == 112, "version 2 is fixed");
+_Static_assert(sizeof(struct rdclink_state) == 168, "version 2 is fixed");

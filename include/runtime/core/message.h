@@ -1,0 +1,22 @@
+#pragma once
+
+#include "abi/state.h"
+#include "plan/array.h"
+
+/* One line on stderr. Call it without the lock. */
+void message_print(const char *format, ...) __attribute__((format(printf, 1, 2)));
+bool message_wants_debug(void);
+
+/* What must wait until the lock is given up. Starts zeroed. */
+struct deferred {
+  ARRAY(char *) lines;
+  bool is_fatal;
+  ARRAY(struct rdclink_state *) pins;
+};
+
+/* RDCLINK_STALE governs the second, and RDCLINK_DEBUG the third. */
+enum occasion { SAY_ALWAYS, SAY_STALE, SAY_DEBUG };
+void deferred_say(struct deferred *deferred, enum occasion occasion, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* Prints, pins and frees. */
+void deferred_finish(struct deferred *deferred);

@@ -1,0 +1,24 @@
+/* All __constant__ variables of a link share one bank of 64 KiB. Two libraries with 40 KiB each
+ * work apart and fail together, so the sum decides who may share a link. A linker keeps one copy of
+ * a module that comes twice, and of a template's constant that many modules define. */
+#include "plan/bank.h"
+
+void bank_add(struct bank *bank, uint64_t key, uint64_t size) {
+  if (!size) return;
+  for (const struct bank *each = bank; each; each = each->below)
+    if (index_first(&each->counted, key)) return;
+  index_add(&bank->counted, key, (struct place){0});
+  bank->size += size;
+}
+
+void bank_add_module(struct bank *bank, struct place module) {
+  const struct node *node = module.node;
+  bank_add(bank, place_module_key(module), place_code(module)->constant_size);
+  const uint32_t *sizes = node->v2 ? table_part(node->table, node->v2->weak_sizes) : NULL;
+  if (sizes)
+    EACH_SYMBOL (each, module) bank_add(bank, place_symbol(each)->key, sizes[each.symbol]);
+}
+
+bool bank_is_full(const struct bank *bank) {
+  return bank->size + (bank->below ? bank->below->size : 0) > CONSTANT_BANK_SIZE;
+}

@@ -1,0 +1,216 @@
+/* What is registered, and where each variable lives. */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include "spy.h"
+
+struct variable {
+  unsigned handle;
+  uint64_t context; /* 0 for a managed one, which all contexts share */
+  char *name;
+  char *bound; /* the address that it stands for, or NULL */
+  char memory[VARIABLE_SIZE];
+  struct variable *next;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct handle *handles;
+static struct symbol *symbols;
+static struct variable *_Atomic variables;
+bool started;
+
+int major_version(void) {
+  const char *version = getenv("SPY_CUDA");
+  return version && !strcmp(version, "12") ? 12 : 13;
+}
+
+void *allocate(size_t size) {
+  void *memory = calloc(1, size);
+  if (!memory) abort();
+  return memory;
+}
+
+FILE *open_file(const char *name, const char *mode) {
+  char path[4096];
+  snprintf(path, sizeof path, "%s/%s", getenv("SPY_FOLDER"), name);
+  FILE *file = fopen(path, mode);
+  if (!file) abort();
+  return file;
+}
+
+void record(const char *event, const struct handle *handle, const char *detail) {
+  FILE *log = open_file("log", "a");
+  fprintf(log, "%s %u %s\n", event, handle ? handle->number : 0, detail);
+  fclose(log);
+}
+
+static uint64_t payload_size(const void *fatbin) { return ((const uint64_t *)fatbin)[1]; }
+
+void save(FILE *file, const void *fatbin) { fwrite(fatbin, 1, 16 + payload_size(fatbin), file); }
+
+static void load(struct handle *handle) {
+  if (handle->loaded) return;
+  handle->loaded = true;
+  struct fatbin_wrapper wrapper;
+  memcpy(&wrapper, handle->wrapper, offsetof(struct fatbin_wrapper, sources));
+  if (wrapper.magic != FATBIN_WRAPPER_MAGIC) abort();
+  const bool is_image = payload_size(wrapper.fatbin);
+  if (!is_image) memcpy(&wrapper, handle->wrapper, sizeof wrapper);
+  /* The driver opens its compiler here. SPY_SLOW leaves time for another thread's dlopen. */
+  if (!is_image && getenv("SPY_SLOW")) {
+    usleep(100 * 1000);
+    dlopen("libm.so.6", RTLD_LAZY);
+  }
+  char name[32];
+  snprintf(name, sizeof name, "%u.fatbin", handle->number);
+  FILE *file = open_file(name, "w");
+  save(file, wrapper.fatbin);
+  for (size_t i = 0; !is_image && wrapper.sources[i]; i++) save(file, wrapper.sources[i]);
+  fclose(file);
+  record("load", handle, is_image ? "image" : "driver");
+}
+
+struct handle *__cudaRegisterFatBinary(const void *wrapper) {
+  static atomic_uint count;
+  static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+  struct handle *handle = allocate(sizeof *handle);
+  pthread_mutex_lock(&list_lock);
+  uint32_t head[2];
+  memcpy(head, wrapper, sizeof head);
+  *handle = (struct handle){wrapper, ++count, false, false, head[1] == 1, handles};
+  handles = handle;
+  pthread_mutex_unlock(&list_lock);
+  record("register", handle, "-");
+  return handle;
+}
+
+void __cudaUnregisterFatBinary(struct handle *handle) {
+  pthread_mutex_lock(&lock);
+  struct handle **place = &handles;
+  while (*place != handle) {
+    if (!*place) abort();
+    place = &(*place)->next;
+  }
+  /* As each of them would, later. nvcc's own wrappers, which are aligned, go only at exit. */
+  if ((uintptr_t)handle->wrapper % 8 && (major_version() == 13) == handle->queued) abort();
+  *place = handle->next;
+  for (struct symbol **each = &symbols; *each;) {
+    struct symbol *symbol = *each;
+    if (symbol->handle != handle) {
+      each = &symbol->next;
+      continue;
+    }
+    *each = symbol->next;
+    free(symbol->name);
+    free(symbol);
+  }
+  record("unregister", handle, "-");
+  free(handle);
+  pthread_mutex_unlock(&lock);
+}
+
+void __cudaRegisterFatBinaryEnd(struct handle *handle) { handle->queued = true; }
+
+static void add_symbol(struct handle *handle, const void *host, const char *name, bool is_managed) {
+  pthread_mutex_lock(&lock);
+  struct symbol **end = &symbols;
+  while (*end) end = &(*end)->next;
+  *end = allocate(sizeof **end);
+  **end = (struct symbol){host, handle, strdup(name), is_managed, NULL};
+  record("symbol", handle, name);
+  pthread_mutex_unlock(&lock);
+}
+
+#define REGISTERS_SYMBOL(function, is_managed)                                       \
+  void function(struct handle *handle, void *host, void *device, const char *name) { \
+    (void)device;                                                                    \
+    record("call", NULL, #function);                                                 \
+    add_symbol(handle, host, name, is_managed);                                      \
+  }
+REGISTERS_SYMBOL(__cudaRegisterFunction, false)
+REGISTERS_SYMBOL(__cudaRegisterVar, false)
+REGISTERS_SYMBOL(__cudaRegisterManagedVar, true)
+
+static struct variable *add_variable(const struct handle *handle, const char *name, uint64_t in) {
+  struct variable *variable = allocate(sizeof *variable);
+  *variable = (struct variable){handle->number, in, strdup(name), .next = variables};
+  while (!atomic_compare_exchange_weak(&variables, &variable->next, variable)) continue;
+  return variable;
+}
+
+void __cudaRegisterHostVar(struct handle *handle, const char *name, char *address) {
+  record("bound", handle, name);
+  add_variable(handle, name, 0)->bound = address;
+}
+
+static const struct variable *variable_at(const char *address) {
+  for (const struct variable *each = variables; each; each = each->next)
+    if (address >= each->memory && address < each->memory + VARIABLE_SIZE) return each;
+  return NULL;
+}
+
+uint64_t allocation_id(const void *address) { return (uintptr_t)variable_at(address); }
+
+static bool is_managed(const struct handle *handle, const char *name) {
+  const char *named = getenv("SPY_MANAGED");
+  if (named && !strcmp(named, name)) return true;
+  for (const struct symbol *each = symbols; each; each = each->next)
+    if (each->handle == handle && each->is_managed && !strcmp(each->name, name)) return true;
+  return false;
+}
+
+char *variable_memory(const struct handle *handle, const char *name) {
+  for (struct variable *each = variables; each; each = each->next) {
+    if (each->handle != handle->number || strcmp(each->name, name) != 0) continue;
+    if (each->bound) return each->bound;
+    if (!each->context || each->context == context) return each->memory;
+  }
+  return add_variable(handle, name, is_managed(handle, name) ? 0 : context)->memory;
+}
+
+/* On a GPU this would read another variable, or another context's. */
+static void check_bindings(const struct handle *handle) {
+  for (const struct variable *each = variables; each; each = each->next) {
+    if (each->handle != handle->number || !each->bound) continue;
+    const struct variable *target = variable_at(each->bound);
+    const bool is_same =
+        target && target->memory == each->bound && !strcmp(target->name, each->name);
+    if (!is_same || (target->context && target->context != context))
+      record("wrong", handle, each->name);
+  }
+}
+
+/* cudart fills in the pointers to managed variables when it loads a link, and never later. */
+static void load_with_managed(struct handle *handle) {
+  for (const struct symbol *each = symbols; each && !handle->loaded; each = each->next)
+    if (each->handle == handle && each->is_managed)
+      *(char **)(uintptr_t)each->host = variable_memory(handle, each->name);
+  load(handle);
+}
+
+/* The first registration of an address wins. */
+const struct symbol *symbol_use(const void *host) {
+  pthread_mutex_lock(&lock);
+  started = true;
+  const struct symbol *symbol = symbols;
+  while (symbol && symbol->host != host) symbol = symbol->next;
+  if (symbol && !symbol->handle->queued && major_version() == 12) symbol = NULL;
+  if (symbol) {
+    load_with_managed(symbol->handle);
+    check_bindings(symbol->handle);
+  }
+  record(symbol ? "launch" : "failure", symbol ? symbol->handle : NULL, "-");
+  pthread_mutex_unlock(&lock);
+  return symbol;
+}
+
+char __cudaInitModule(struct handle *handle) {
+  record("call", NULL, __func__);
+  if (!handle) return 0;
+  pthread_mutex_lock(&lock);
+  started = true;
+  load_with_managed(handle);
+  pthread_mutex_unlock(&lock);
+  return 1;
+}
