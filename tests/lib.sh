@@ -40,9 +40,12 @@ has_gpu() {
 
 same() { [[ $1 == "$2" ]] || fail "expected '$1', got '$2'"; }
 has_output() { [[ -e out ]] || fail "no command has run whose output this could check"; }
-says() { for text; do has_output && grep -qF -- "$text" out || fail "no '$text' in the output"; done; }
-never_says() { for text; do has_output && ! grep -qF -- "$text" out || fail "'$text' in the output"; done; }
-silent() { has_output && [[ ! -s out ]] || fail "unexpected output"; }
+says() { has_output && for text; do grep -qF -- "$text" out || fail "no '$text' in the output"; done; }
+never_says() { has_output && for text; do ! grep -qF -- "$text" out || fail "'$text' in the output"; done; }
+silent() {
+  has_output
+  [[ ! -s out ]] || fail "unexpected output"
+}
 absent() { for file; do [[ ! -e $file ]] || fail "$file exists"; done; }
 exits() {
   local status=0

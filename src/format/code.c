@@ -63,6 +63,7 @@ void code_add_ptx(struct arena *brief, struct bytes ptx, struct code_builder *bu
     bare.fingerprint = bare.address_taken = 0;
     indices[item - outline.items.items] = code_declare(builder, bare);
   }
+  if (!code->symbols.items) return;
   EACH (item, outline.items) {
     if (item->is_shared) continue;
     const uint32_t index = indices[item - outline.items.items];

@@ -4,9 +4,8 @@
 #include "plan/bank.h"
 
 void bank_add(struct bank *bank, uint64_t key, uint64_t size) {
-  if (!size) return;
-  for (const struct bank *each = bank; each; each = each->below)
-    if (index_first(&each->counted, key)) return;
+  if (!size || index_first(&bank->counted, key)) return;
+  if (bank->below && index_first(&bank->below->counted, key)) return;
   index_add(&bank->counted, key, (struct place){0});
   bank->size += size;
 }

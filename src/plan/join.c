@@ -113,7 +113,7 @@ static bool add_links_of_variables(struct merger *merger, const struct reach *re
   EACH (variable, reach->variables) {
     struct planned_link *link = variable->node->link;
     if (!link || CODE_IS(*variable, BORROWED)) return false;
-    if (variable->node->cudart != merger->members.items[0]->cudart) return false;
+    if (variable->node->cudart != reach->scope.members.items[0]->cudart) return false;
     const size_t known = merger->links.count;
     links_add_once(&merger->links, link);
     if (merger->links.count == known) continue;

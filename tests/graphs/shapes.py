@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from edits import EDITS
-from graph import Binary, Graph, Kind, are_related, closure
+from graph import Binary, Graph, Kind, closure
 from modules import HIDDEN, MODULES, SLOTS, Module
 
 

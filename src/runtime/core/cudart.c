@@ -36,7 +36,8 @@ static word real_function(enum call call) {
   const char *name = names;
   for (enum call i = 0; i < call; i++) name += strlen(name) + 1;
   const word function = (word)find_function(name);
-  return found[call] = function ? function : (word)not_there;
+  found[call] = function ? function : (word)not_there;
+  return found[call];
 }
 
 word cudart_call(enum call call, const word *w) {

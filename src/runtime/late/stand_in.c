@@ -81,7 +81,9 @@ static word with_kernel_node(enum call call, word *words, size_t at, bool is_any
   word *kernel = &copy[is_any_node ? KERNEL_IN_ANY_NODE : 0];
   *kernel = routed(*kernel, true);
   words[at] = (word)copy;
-  return cudart_call(call, words);
+  const word result = cudart_call(call, words);
+  words[at] = (word)given;
+  return result;
 }
 
 static word forward(enum call call, word *words) {
