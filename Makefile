@@ -9,9 +9,14 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 # For the registration code, which goes into users' binaries. As a whole program, each of its two
 # forms keeps only the functions that it calls.
 RUNTIME_FLAGS := -std=c11 -D_GNU_SOURCE -Os -fPIC -fvisibility=hidden -fno-stack-protector \
-  -fwhole-program -Wno-ignored-optimization-argument
+  -fno-omit-frame-pointer -fwhole-program -Wno-ignored-optimization-argument
+# One object without these marks would take them from the whole binary.
+PROTECTION_x86_64 := -fcf-protection=full
+PROTECTION_aarch64 := -mbranch-protection=standard
+PROTECTION := $(PROTECTION_$(firstword $(subst -, ,$(shell $(CC) -dumpmachine))))
 BASE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -DRDCLINK_VERSION='"$(VERSION)"' \
-  -DRUNTIME_FLAGS='"$(RUNTIME_FLAGS)"'
+  -DRUNTIME_FLAGS='"$(RUNTIME_FLAGS)"' -DPROTECTION_X86_64='"$(PROTECTION_x86_64)"' \
+  -DPROTECTION_AARCH64='"$(PROTECTION_aarch64)"'
 LIBRARIES := archive elf z zstd lz4 xxhash jansson stdc++
 # A static libarchive reads zip files with the help of three more.
 STATIC_LIBRARIES := $(LIBRARIES) lzma bz2 nettle
@@ -61,7 +66,7 @@ $(BUILD)/sharing.c $(BUILD)/alone.c: $(BUILD)/%.c: $(RUNTIME_PARTS) src/runtime/
 $(BUILD)/sharing.c: $(sort $(wildcard src/runtime/late/*.c))
 
 $(BUILD)/sharing.o $(BUILD)/alone.o: %.o: %.c Makefile
-	$(CC) $(RUNTIME_FLAGS) $(WARNINGS) $(filter -Werror,$(CFLAGS)) -c $< -o $@
+	$(CC) $(RUNTIME_FLAGS) $(PROTECTION) $(WARNINGS) $(filter -Werror,$(CFLAGS)) -c $< -o $@
 
 $(BUILD)/share/cmake/RdcLink/%: cmake/% Makefile
 	@mkdir -p $(@D)

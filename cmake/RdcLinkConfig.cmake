@@ -11,6 +11,9 @@ find_program(RDCLINK_EXECUTABLE rdclink
         "${CMAKE_CURRENT_LIST_DIR}/../build"
   NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED DOC "The rdclink program")
 set(RDCLINK_MODE link CACHE STRING "link, or warn to change nothing and report dropped libraries")
+if(DEFINED ENV{RDCLINK_NO_IMAGE})
+  option(RDCLINK_NO_IMAGE "Shared libraries get no image of their own" ON)
+endif()
 mark_as_advanced(RDCLINK_EXECUTABLE)
 if(NOT RDCLINK_MODE MATCHES "^(link|warn)$")
   message(FATAL_ERROR "RDCLINK_MODE is '${RDCLINK_MODE}': it must be link or warn")

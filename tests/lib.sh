@@ -113,7 +113,7 @@ plain_library() { g++ -shared -o "lib$1.so" "-Wl,-soname,lib$1.so" -L. "-Wl,-rpa
 
 host_object() { [[ -e host.o ]] || gcc -c -fPIC -D_GNU_SOURCE "$TESTS/fixtures/host.c"; }
 # program NAME INPUT...: links fixtures/host.c, whose arguments say what to open and call.
-program() { host_object && rdclink wrap g++ host.o -o "$1" -L. "-Wl,-rpath,$PWD" "${@:2}" "${STATIC_CUDART[@]}"; }
+program() { host_object && rdclink wrap g++ host.o -o "$1" -L. "-Wl,-rpath,$PWD" -Wl,--no-as-needed "${@:2}" "${STATIC_CUDART[@]}"; }
 plain_program() { host_object && g++ host.o -o "$1" -L. "-Wl,-rpath,$PWD" -Wl,--no-as-needed "${@:2}" -ldl; }
 # libcounter.so, libleft.so over it, and the program run.
 usual_chain() {
@@ -233,8 +233,10 @@ eventually() {
   fail "never true: $*"
 }
 
-# project <TEXT: a CMake project in the folder `project`, with the fixtures as its sources.
+# project <TEXT: a CMake project in the folder `project`, with the fixtures as its sources. host.c
+# finds functions with dlsym, so the host linker must keep its libraries.
 project() {
+  export LDFLAGS=-Wl,--no-as-needed
   mkdir -p project
   cp "$TESTS"/fixtures/{counter.cu,pure.cu,user.cu,host.c} "$TESTS/cases/case.h" project
   cat - >project/CMakeLists.txt

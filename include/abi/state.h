@@ -28,6 +28,8 @@ enum rdclink_link_flag {
   RDCLINK_LINK_OPEN = 1 << 0,       /* lacks code that only unused functions call */
   RDCLINK_LINK_REGISTERED = 1 << 1, /* a thread has begun to register it with cudart */
   RDCLINK_LINK_USED = 1 << 2,
+  RDCLINK_LINK_ANNOUNCED = 1 << 3, /* cudart has been told to load it */
+  RDCLINK_LINK_EXAMINED = 1 << 4,  /* after a failure, the driver was asked why */
 };
 
 /* One registration with cudart: an image, or a load-time link. Whoever unregisters it frees it. */

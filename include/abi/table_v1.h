@@ -57,7 +57,7 @@ struct rdclink_image {
   rdclink_distance fatbin;
   struct rdclink_array libraries; /* rdclink_library, sorted by name */
   struct rdclink_array sources;   /* rdclink_distance: a group's copies of its modules */
-  struct rdclink_array dropped;   /* rdclink_position: kernels that pruning left out */
+  struct rdclink_array dropped;   /* rdclink_position: what pruning left out */
 };
 
 enum rdclink_table_flag {

@@ -78,6 +78,9 @@ enum rdclink_table_v2_flag {
   RDCLINK_TABLE_LTO_IMAGE = 1 << 2, /* its image may have folded variables away */
   RDCLINK_TABLE_BORROWS = 1 << 3,   /* has a module with RDCLINK_CODE_BORROWED */
   RDCLINK_TABLE_JIT = 1 << 4,       /* exports rdclink_load_module */
+  RDCLINK_TABLE_UNFOLDED = 1 << 5,  /* despite LTO, its image has every variable that it uses */
+  RDCLINK_TABLE_NAMESAKES = 1 << 6, /* it copes if another's variable takes a host address */
+  RDCLINK_TABLE_RELEASE_SHIFT = 16, /* above: the newest CUDA of its modules, as 132; or 0 */
 };
 
 struct rdclink_table_v2 {

@@ -26,3 +26,5 @@ int options_read_all(struct context *context, string_list arguments, struct opti
 int options_finish(struct context *context, struct options *options);
 /* Compiles the inputs that need it, keeping only their device code. */
 bool options_compile_sources(struct context *context, struct request *request);
+/* Adds `device_inputs` to the line's inputs, as fatbins. */
+bool options_add_device_inputs(struct context *context, struct request *request);

@@ -24,16 +24,14 @@ void explain_undefined(const struct evidence *evidence, import_list imports,
                        const struct arch *arch);
 /* Reports what the modules import and none defines. Says nothing where LTO IR hides symbols. */
 void explain_all_undefined(const struct evidence *evidence);
-/* Whether they import a name that none defines. With `reserved`, one that only nvlink can judge. */
-bool has_undefined(const struct evidence *evidence, bool reserved);
-/* Reports the symbols that are lost with the modules that lack this architecture. */
-void explain_missing_arch(const struct evidence *evidence, struct arch arch);
+/* Whether they import a name that none defines. */
+bool has_undefined(const struct evidence *evidence);
 /* Reports each symbol that two modules define. Returns whether there was one. */
 bool explain_duplicates(const struct evidence *evidence);
 
 /* library_faults.c */
-/* Warns of what the driver would find at load time in a library that has no image. */
-void explain_library_faults(const struct evidence *evidence);
+/* Warns of what a later link of the library's code would find. */
+void explain_library_faults(const struct evidence *evidence, bool has_image);
 
 /* private_copies.c */
 /* Warns of each object without RDC that has a variable of its own under the name of one with RDC.

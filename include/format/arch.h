@@ -15,6 +15,7 @@ typedef ARRAY(struct arch) arch_list;
 bool arch_parse(const char *text, enum code_kind *kind, struct arch *arch);
 const char *arch_text(struct arena *arena, enum code_kind kind, struct arch arch);
 bool arch_equal(struct arch a, struct arch b);
+bool arch_list_has(arch_list list, struct arch arch);
 /* Keeps the list sorted, without repeats. */
 void arch_list_add(struct arena *arena, arch_list *list, struct arch arch);
 /* Whether nvlink can use code of this kind and architecture in a link for `target`. */

@@ -8,6 +8,7 @@
 struct code {
   symbol_list symbols;    /* each once, from all architectures */
   uint64_t architectures; /* equal for code that was compiled from and for the same ones */
+  uint16_t release;       /* of the CUDA that made its machine code, as 132; or 0 */
   bool takes_addresses;   /* of functions */
   bool calls_indirectly;
 };

@@ -30,6 +30,8 @@ enum reference_kind { REFERENCE_ADDRESS, REFERENCE_DISTANCE };
 struct object object_create(struct arena *arena, uint16_t machine);
 /* Starts from what a compiled object loads, with everything that it defines made local. */
 problem object_import(struct arena *arena, const struct elf_file *file, struct object *object);
+/* For one without code, which must not cost a binary its protected stack or branches. */
+void object_mark_as_harmless(struct object *object);
 uint32_t object_add_section(struct object *object, const char *name, uint32_t type, uint64_t flags,
                             uint64_t alignment);
 /* Appends to a section at its alignment, and returns the offset. */

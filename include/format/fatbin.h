@@ -37,6 +37,12 @@ struct rdclink_hash fatbin_hash(const struct fatbin *fatbin);
 bool fatbin_has(const struct fatbin *fatbin, enum code_kind kind);
 /* The entry that a link for `target` uses, or NULL. */
 const struct fatbin_entry *fatbin_choose(const struct fatbin *fatbin, struct arch target, bool lto);
+/* Those that nvlink gets to choose from, whole. Its releases differ in what they take for a target
+ * that has no code of its own: 13.1 no longer takes sm_90a for sm_90, and 13.2 takes sm_80 for
+ * sm_87. So unless there is no doubt, it gets all that might serve, the likeliest first. */
+typedef ARRAY(const struct fatbin_entry *) entry_list;
+entry_list fatbin_offer(struct arena *arena, const struct fatbin *fatbin, struct arch target,
+                        bool lto);
 /* "sm_80, compute_80". */
 const char *fatbin_describe(struct arena *arena, const struct fatbin *fatbin);
 bool fatbin_entry_is_debug(const struct fatbin_entry *entry);

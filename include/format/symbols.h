@@ -30,8 +30,6 @@ bool symbol_is_visible(const struct device_symbol *symbol);
 bool symbol_is_data(const struct device_symbol *symbol);
 /* An undefined symbol, other than a system call of PTX. */
 bool symbol_is_import(const struct device_symbol *symbol);
-/* C++ keeps such names for the implementation. The driver defines some, and nvlink knows which. */
-bool symbol_name_is_reserved(const char *name);
 /* Without the prefix that nvcc gives to a name with internal linkage. */
 const char *symbol_plain_name(const char *name);
 /* A function's static variable, or its guard. */

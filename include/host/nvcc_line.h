@@ -35,6 +35,9 @@ problem nvcc_command_read(struct arena *arena, string_list command, struct devic
                           struct link_line *line);
 /* The nvcc of a link line, with everything but its inputs, its output and the phase to run. */
 string_list nvcc_compile_command(struct arena *arena, const struct link_line *line);
+/* What -dlink writes if no -o is given. */
+const char *nvcc_device_link_output(const struct device_options *options);
+
 bool nvcc_archs_given(const struct device_options *options);
 /* Whether -arch is `all`, `all-major` or `native`, which only nvcc can expand. */
 bool nvcc_arch_is_keyword(const struct device_options *options);

@@ -6,6 +6,9 @@
 /* Set for what rdclink itself starts, where the one-word compilers add nothing. */
 #define INSIDE_VARIABLE "RDCLINK_INSIDE"
 
+/* Set by `rdclink run --no-image`. */
+#define NO_IMAGE_VARIABLE "RDCLINK_NO_IMAGE"
+
 /* Puts shims in front of the user's compilers, and gives CMake the file `toolchain`. */
 bool run_environment_enter(struct context *context, const char *toolchain);
 /* Undoes that, so that a launcher which searches PATH finds the real compiler.

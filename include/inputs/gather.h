@@ -12,6 +12,7 @@ struct gathered {
   bool is_static_cudart;
   const char *path;      /* of that; NULL if only nvcc can find it */
   bool has_earlier_link; /* which the host linker is sure to take */
+  bool is_companion;     /* which a pattern such as lib*.a has picked up */
   unit_list other_units; /* beside that */
 };
 
@@ -20,6 +21,14 @@ enum cover {
   COVER_NONE,
   COVER_DROPPABLE, /* that link is an object of its own */
   COVER_FIXED,     /* `ld -r` has joined it with other code */
+};
+
+/* An object that holds nothing but a device link. */
+struct earlier_link {
+  const char *name;
+  struct elf_file elf;
+  string_list covered; /* ids */
+  bool is_taken;       /* by the host linker, in any case */
 };
 
 struct library_code {
@@ -39,8 +48,11 @@ struct inputs {
   module_list modules; /* of objects and archives, in the order of the line */
   ARRAY(struct member) members;
   struct map covers; /* see inputs_cover */
-  bool has_own_link; /* rdclink made such a link */
-  bool has_apart;    /* `code` leaves out libraries that the driver will link */
+  ARRAY(struct earlier_link) earlier_links;
+  bool has_own_link;    /* rdclink made such a link */
+  bool has_apart;       /* `code` leaves out libraries that stay out of the image */
+  bool names_libraries; /* host code of a library names their kernels or variables */
+  struct map *supplied; /* see imports_not_supplied */
   library_list named;
   struct library_set libraries;
   ARRAY(struct library_code) code; /* of those that an image may hold, sorted by name */
@@ -58,6 +70,8 @@ struct inputs {
  * over goes to `problems`. */
 struct inputs *inputs_gather(struct context *context, const struct request *request);
 enum cover inputs_cover(const struct inputs *inputs, const char *id);
+/* Whether they define the function by which Python starts an extension with this file name. */
+bool inputs_are_extension(struct arena *arena, const struct inputs *inputs, const char *binary);
 /* Whether the host link needs anything from rdclink. */
 bool inputs_need_linking(const struct inputs *inputs, const struct request *request);
 /* "shared" or "static" if the files bring RDC to a link, and otherwise NULL. It reads no device

@@ -19,9 +19,11 @@ struct request {
   struct link_line line;
   struct device_options device;
   bool no_rpath, no_cache, explain_cache, empty_rules;
-  bool jit;               /* export the entry point for code that is compiled at run time */
-  bool host_link_follows; /* this is a device link, and rdclink will also wrap the host link */
-  string_list spares;     /* inputs for a device link that lacks a symbol without them */
+  bool no_image;             /* a library gets none unless its role needs one */
+  string_list device_inputs; /* files for the device link alone */
+  bool jit;                  /* export the entry point for code that is compiled at run time */
+  bool host_link_follows;    /* this is a device link, and rdclink will also wrap the host link */
+  string_list spares;        /* inputs for a device link that lacks a symbol without them */
   const char *nvcc, *depfile, *group, *keep_object; /* NULL for none */
   string_list companions;                           /* "library=archive" */
   string_list ignored;                              /* see is_ignored */

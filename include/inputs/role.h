@@ -5,14 +5,15 @@
 
 struct role {
   bool is_library;
-  bool is_resolved; /* --resolve */
-  bool is_plugin;   /* its kernels and variables are its own business */
-  bool is_separate; /* it stays out of the images of its users */
-  bool is_member;   /* of a group */
-  bool is_group;    /* it holds nothing but the image of its members */
+  bool is_resolved;  /* --resolve */
+  bool is_plugin;    /* its kernels and variables are its own business */
+  bool is_extension; /* of Python, which opens it as a plugin */
+  bool is_separate;  /* it stays out of the images of its users */
+  bool is_member;    /* of a group */
+  bool is_group;     /* it holds nothing but the image of its members */
 };
 
-/* Otherwise it is packed, and joins the image of another binary. */
+/* Otherwise it can do without one, and join the link of another binary. */
 static inline bool role_needs_image(struct role role) {
   const bool is_asked_for = role.is_resolved || role.is_plugin || role.is_separate;
   return !role.is_member && (is_asked_for || role.is_group || !role.is_library);
@@ -20,5 +21,6 @@ static inline bool role_needs_image(struct role role) {
 
 /* Something will link against it. */
 static inline bool role_has_companion(struct role role) {
-  return role.is_library && !role.is_group && (role.is_member || !role.is_plugin);
+  const bool is_opened = role.is_plugin || role.is_extension;
+  return role.is_library && !role.is_group && (role.is_member || !is_opened);
 }

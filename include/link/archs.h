@@ -3,6 +3,5 @@
 
 #include "link/link.h"
 
-/* Those asked for, or else those of the inputs. None means that the driver compiles the PTX.
- * Reports each one that a module lacks. */
-arch_list archs_choose(const struct link *link);
+/* Those asked for, or else those of the inputs. Warns of each one that a module lacks. */
+struct archs archs_choose(const struct link *link);

@@ -7,5 +7,3 @@
 /* `object` is NULL where a binary with no device code of its own only passes libraries on. False
  * after an error. */
 bool host_changes_decide(const struct link *link, const char *object, struct host_edits *edits);
-/* The libcudart.so that goes with the inputs, or NULL after an error. */
-const char *shared_cudart_find(const struct link *link);

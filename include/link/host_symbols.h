@@ -1,10 +1,10 @@
-/* The loader would give two private images one host address for a kernel or variable that both
- * define, and one would then run the other's code. */
+/* The loader would give two libraries one host address for a kernel that both define, and one would
+ * then run the other's code. */
 #pragma once
 
 #include "format/elf_writer.h"
 #include "link/link.h"
 
-/* Adds hidden references to the object, which make the host linker hide the definitions. Others may
- * launch the kernels of a separate library, so there only those from headers are hidden. */
-void host_symbols_hide(const struct link *link, struct object *object);
+/* Adds references to a library's object, which make the host linker bind the definitions inside it.
+ * A plugin hides them, and a separate library those from headers. Others stay exported. */
+void host_symbols_bind(const struct link *link, struct object *object);

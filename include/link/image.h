@@ -5,8 +5,10 @@
 
 struct image {
   bytes_list entries;  /* of its fatbin */
-  bool pruned;         /* by host references, although shared libraries take part */
-  string_list dropped; /* the kernels that this cost */
+  bool pruned;         /* by host references, although other binaries may use its code */
+  bool is_by_nvcc;     /* taken from an earlier device link */
+  bool is_unfolded;    /* device LTO has kept each variable that its kernels use */
+  string_list dropped; /* the kernels and variables that pruning cost */
 };
 
 /* NULL after an error, or with `failure` filled in, of which nothing is said. */

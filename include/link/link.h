@@ -7,31 +7,43 @@
 /* How an attempt differs from the first. attempts.c gives the reasons. */
 struct way {
   bool lto_is_whole, prunes, has_no_image, is_left_to_host_link;
+  bool uses_all_code, only_by_import; /* see apart_questions */
 };
 
 /* What is known of an image that did not link. */
 struct failure {
   nvlink_job_list jobs; /* if one of them failed; nothing has been said of that yet */
   bool in_parts;        /* device LTO in parts gave up */
+  bool is_in_code;      /* and not in a tool that crashed, or a full disk */
   bool may_be_dead_code, lacks_symbol;
+};
+
+struct archs {
+  arch_list list;   /* none means that the driver compiles the PTX */
+  bool are_lacking; /* in some module */
 };
 
 struct link {
   struct context *context;
   const struct request *request;
-  const struct inputs *inputs;
+  const struct inputs *gathered;
   const struct toolkit *toolkit; /* NULL if there is none and none was needed */
   struct way way;
+  const struct inputs *inputs; /* without the libraries that stay out of the image */
+  bool is_sketch;              /* its table is only for the planner */
   const struct selection *selection;
+  const struct selection *all; /* as if no library stayed out */
+  struct archs archs;
   const struct image *image; /* NULL for a packed binary */
   struct failure failure;
 };
 
-static inline const struct evidence *link_evidence(const struct link *link) {
-  const struct selection *selection = link->selection;
+static inline const struct evidence *evidence_of(const struct link *link,
+                                                 const struct inputs *inputs,
+                                                 const struct selection *selection) {
   const struct evidence evidence = {.context = link->context,
                                     .request = link->request,
-                                    .inputs = link->inputs,
+                                    .inputs = inputs,
                                     .linked = selection->linked,
                                     .left_out = selection->left_out,
                                     .runtime = selection->runtime,
@@ -39,3 +51,6 @@ static inline const struct evidence *link_evidence(const struct link *link) {
                                     .has_lto_only = selection->has_lto_only};
   return arena_copy(link->context->arena, &evidence, sizeof evidence);
 }
+#define link_evidence(link) evidence_of(link, (link)->inputs, (link)->selection)
+/* For what concerns the host link, in which all libraries take part. */
+#define host_link_evidence(link) evidence_of(link, (link)->gathered, (link)->all)

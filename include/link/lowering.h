@@ -2,8 +2,6 @@
 
 #include "link/link.h"
 
-/* Whether the image holds binaries that were built for different architectures. */
-bool lowering_is_possible(const struct link *link);
 /* Whether either list would lower the other, or lacks an architecture that the other has. */
 bool lowering_between(const struct link *link, module_list one, module_list other);
 /* Names the module that lowers the architecture of other binaries' code, if there is one. */

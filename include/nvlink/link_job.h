@@ -52,9 +52,12 @@ struct nvlink_job {
 };
 typedef ARRAY(struct nvlink_job) nvlink_job_list;
 
+/* Leaves out the modules that have no code for the architecture. */
 struct nvlink_job nvlink_job_create(struct arena *arena, const struct nvlink_settings *settings,
                                     module_list modules, struct arch arch);
-/* The code that the job takes from a module. */
+/* The code that one of its modules offers to nvlink, and the likeliest. */
+entry_list nvlink_job_offer(struct arena *arena, const struct nvlink_job *job,
+                            const struct module *module);
 const struct fatbin_entry *nvlink_job_code(const struct nvlink_job *job,
                                            const struct module *module);
 /* Of its first tool. */

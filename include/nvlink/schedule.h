@@ -20,5 +20,7 @@ bool schedule_run(struct schedule *schedule);
 /* For a link whose result is made by other jobs: takes it from the cache, or puts it there. */
 bool nvlink_job_load(struct context *context, struct nvlink_job *job);
 void schedule_store(struct schedule *schedule, const struct nvlink_job *job);
+/* Whether nvlink ran to its end and refused the code. */
+bool nvlink_job_failure_is_in_code(const struct nvlink_job *job);
 /* Whether nvlink's message is about the inputs, so that the same inputs always get it. */
 bool nvlink_job_failure_is_lasting(const struct nvlink_job *job);

@@ -4,12 +4,15 @@
 
 /* What only the link knows. */
 struct apart_questions {
-  /* Whether host code of other binaries can name this kernel or variable. */
-  bool (*is_exported)(const struct apart_questions *questions, struct place symbol);
-  /* Whether one image would serve either of them worse than its own. */
-  bool (*differ)(const struct apart_questions *questions, node_array main, node_array family);
+  bool takes_guests;   /* families that have no image may join this one */
+  bool only_by_import; /* no other reason counts */
+  bool uses_all_code;  /* of the binary itself, though nvlink may drop some */
+  /* For two of which one has only LTO IR: whether they may share a variable, or call each other. */
+  bool (*seem_related)(const struct node *one, const struct node *other);
+  /* Whether one image would have the wrong architectures for either. */
+  bool (*differ)(node_array main, node_array family);
 };
 
-/* For a graph of one binary and then its libraries, none placed: those that should stay out of its
- * image. The caller releases them. */
+/* For a graph of one binary and then its libraries, none placed: those that stay out of its image.
+ * The caller releases them. */
 node_array apart_choose(struct load_graph *graph, const struct apart_questions *questions);

@@ -9,6 +9,7 @@ enum finding_kind {
   FINDING_AMBIGUOUS, /* `node` has the hook `first`, which both `second` and `name` define */
   FINDING_UNSET,     /* `node` reads `first`, a copy of `second` that nothing sets */
   FINDING_POINTER_CROSSES, /* `node` may call a function of `name` that needs `second` */
+  FINDING_DROPPED,         /* `node` names `first`, which an image in use has dropped */
   /* With the rest, `node` is refused. */
   FINDING_UNDEFINED,  /* `first`; `name` is an outdated dependency, or NULL */
   FINDING_DUPLICATE,  /* `first` and `second` */

@@ -5,6 +5,7 @@
 
 typedef ARRAY(struct node *) node_array;
 typedef ARRAY(struct planned_link *) link_array;
+typedef ARRAY(uint64_t) key_array; /* see rdclink_key */
 
 enum standing {
   STANDING_NONE, /* nothing to plan: it has no table */
@@ -26,7 +27,8 @@ struct node {
   const char *changed_library;       /* a library without a table that no longer matches */
   const char *unreadable;            /* why its table is of no use: "is damaged" */
   bool is_program, is_global, can_bind;
-  bool is_outdated; /* the code of release 1.0.0 registers it, so it counts as having no table */
+  bool is_outdated;    /* the code of release 1.0.0 registers it, so it counts as having no table */
+  bool misses_dropped; /* another binary names something that its image has dropped */
   node_array needs;
   enum standing standing;
   struct planned_link *link;
@@ -68,20 +70,30 @@ struct planned_link {
   struct bank bank;
 };
 
-/* Starts zeroed but for its first three fields. */
+/* A late link without members, for kernels and variables that an image in use has dropped. */
+struct supplement {
+  struct node *user; /* whose host code names them */
+  struct planned_link *link;
+  place_array symbols;
+};
+
+/* Starts zeroed but for its first four fields. */
 struct load_graph {
   /* These are part of the picture too, but cost too much to find out for every link and node. */
   bool (*is_in_use)(const struct planned_link *link);
   bool (*has_become_global)(const struct node *node); /* NULL if none does */
+  key_array (*host_imports)(const struct node *node); /* its undefined host symbols; may be NULL */
   bool launches_possible;                             /* so it is risky to unregister a link */
 
   node_array nodes;
-  link_array changed;         /* by the last plan */
-  node_array unplaced;        /* free or waiting */
-  node_array opaque;          /* see node_is_opaque; also the unreadable ones */
-  node_array lasting_holders; /* programs and groups, whose images wait for newcomers */
-  size_t completed, indexed, placed;
-  struct index names, identities, symbols;
+  link_array changed;                   /* by the last plan */
+  ARRAY(struct supplement) supplements; /* of the last plan */
+  node_array pruned;                    /* libraries whose image has dropped something */
+  node_array unplaced;                  /* free or waiting */
+  node_array opaque;                    /* see node_is_opaque; also the unreadable ones */
+  node_array lasting_holders;           /* programs and groups, whose images wait for newcomers */
+  size_t completed, indexed, placed, asked_for_imports;
+  struct index names, identities, symbols, dropped;
   bool has_unset; /* a symbol with RDCLINK_SYMBOL_UNSET */
 };
 
@@ -93,6 +105,8 @@ struct node *graph_find(const struct load_graph *graph, const char *name);
 void graph_complete(struct load_graph *graph);
 /* Makes it a member, and takes it from no link. */
 void graph_place(struct load_graph *graph, struct node *node, struct planned_link *link);
+/* Forgets what the last plan changed. */
+void graph_begin_plan(struct load_graph *graph);
 void graph_free(struct load_graph *graph);
 void planned_link_free(struct planned_link *link);
 bool nodes_include(node_array nodes, const struct node *node);

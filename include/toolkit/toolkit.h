@@ -6,7 +6,7 @@
 
 struct toolkit {
   const char *nvcc, *nvlink, *fatbinary; /* to run; they may be scripts that forward to `home` */
-  const char *ptxas;                     /* the same; only device LTO in parts needs it */
+  const char *ptxas;                     /* the same; a link can do without it */
   const char *home;                      /* the folder of the real programs */
   const char *root;
 };

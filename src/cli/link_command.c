@@ -11,11 +11,10 @@ int command_link(struct context *context, string_list arguments) {
   if (request->group) return usage_error(context, "--group applies to wrap and pack");
   if (!request->line.output && !request->device.device_link)
     return usage_error(context, "link needs -o FILE");
-  static const char *const nvcc_names[] = {"a_dlink.o", "a_dlink.cubin", "a_dlink.fatbin"};
   const char *folder = request->device.output_folder;
   if (!request->line.output)
     request->line.output =
-        path_join(context->arena, folder ? folder : ".", nvcc_names[request->device.output_kind]);
+        path_join(context->arena, folder ? folder : ".", nvcc_device_link_output(&request->device));
   request->role.is_plugin = false;
   return options_compile_sources(context, request) ? link_run(context, request) : EXIT_FAILED;
 }

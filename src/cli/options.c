@@ -5,6 +5,7 @@
 
 #include "base/path.h"
 #include "format/response_file.h"
+#include "host/run_environment.h"
 #include "inputs/sources.h"
 #include "toolkit/toolkit.h"
 
@@ -37,6 +38,7 @@ static bool read_flag(struct context *context, const char *word, struct options 
       {"--resolve", &request->role.is_resolved},
       {"--plugin", &request->role.is_plugin},
       {"--separate", &request->role.is_separate},
+      {"--no-image", &request->no_image},
       {"--jit", &request->jit},
       {"--no-rpath", &request->no_rpath},
       {"--no-cache", &request->no_cache},
@@ -90,6 +92,12 @@ problem option_read(struct context *context, string_list words, size_t *index,
   return nvcc_option_read(arena, words, index, &request->device, &request->line);
 }
 
+/* nvcc too goes by the ending. */
+static bool is_device_code(const char *word) {
+  const char *ending = strrchr(word, '.');
+  return ending && text_among(ending, ".fatbin .cubin .ptx") && path_is_file(word);
+}
+
 /* These were written for nvcc, and may have anything that it takes, for compiling too. */
 static problem read_nvcc_flags(struct context *context, string_list given,
                                struct options *options) {
@@ -101,6 +109,11 @@ static problem read_nvcc_flags(struct context *context, string_list given,
     failure = option_read(context, words, &i, options);
   request->device.unknown = before.device.unknown;
   request->device.unsupported = before.device.unsupported;
+  request->device.cudart_words = before.device.cudart_words;
+  /* Any other word may be the value of an option for compiling. */
+  for (size_t i = before.line.inputs.count; i < request->line.inputs.count; i++)
+    if (is_device_code(request->line.inputs.items[i].name))
+      PUSH(context->arena, request->device_inputs, request->line.inputs.items[i].name);
   request->line.inputs = before.line.inputs;
   return failure;
 }
@@ -165,6 +178,7 @@ int options_finish(struct context *context, struct options *options) {
   arch_list archs = {0};
   problem failure = nvcc_real_archs(arena, device, &archs);
   if (failure) return usage_error(context, "%s", failure);
+  request->no_image |= setting(NO_IMAGE_VARIABLE) != NULL;
   request->role.is_member = request->group != NULL;
   if (request->role.is_member && request->role.is_separate)
     return usage_error(context, "--group and --separate exclude each other");
@@ -178,8 +192,9 @@ int options_finish(struct context *context, struct options *options) {
   return EXIT_OK;
 }
 
-bool options_compile_sources(struct context *context, struct request *request) {
-  if (!line_has_sources(&request->line)) return true;
+static bool compile_device_code(struct context *context, const struct request *request,
+                                struct link_line *line) {
+  if (!line_has_sources(line)) return true;
   const struct toolkit *toolkit = toolkit_find(context, request->nvcc, true);
   if (!toolkit) return false;
   string_list compile = {0};
@@ -188,5 +203,24 @@ bool options_compile_sources(struct context *context, struct request *request) {
   if (request->device.debug) PUSH(context->arena, compile, "-G");
   if (request->device.host_compiler)
     LIST_ADD(context->arena, compile, "-ccbin", request->device.host_compiler);
-  return sources_compile(context, &request->line, compile, false);
+  return sources_compile(context, line, compile, false);
+}
+
+bool options_add_device_inputs(struct context *context, struct request *request) {
+  struct arena *arena = context->arena;
+  struct link_line line = {.words = request->device_inputs};
+  for (size_t i = 0; i < line.words.count; i++)
+    link_line_add_input(arena, &line, line.words.items[i], false, (struct word_range){i, i});
+  if (!compile_device_code(context, request, &line)) return false;
+  list_append(arena, &request->line.response_files, line.response_files);
+  EACH (input, line.inputs) {
+    input->words = (struct word_range){0};
+    PUSH(arena, request->line.inputs, *input);
+  }
+  return true;
+}
+
+bool options_compile_sources(struct context *context, struct request *request) {
+  return compile_device_code(context, request, &request->line) &&
+         options_add_device_inputs(context, request);
 }

@@ -1,10 +1,16 @@
 /* Becomes the user's command, so its signals and its exit status need no passing on. */
+#include <stdlib.h>
+
 #include "base/job.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "host/run_environment.h"
 
 int command_run(struct context *context, string_list arguments) {
+  if (arguments.count && text_equal(arguments.items[0], "--no-image")) {
+    setenv(NO_IMAGE_VARIABLE, "1", 1);
+    arguments = (string_list){arguments.items + 1, arguments.count - 1, 0};
+  }
   if (arguments.count && text_equal(arguments.items[0], "--"))
     arguments = (string_list){arguments.items + 1, arguments.count - 1, 0};
   else if (arguments.count && arguments.items[0][0] == '-')

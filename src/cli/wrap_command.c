@@ -55,8 +55,11 @@ static int run_link(struct context *context, struct options *options) {
   if (line->is_nvcc && makes_rdc && line_has_sources(line) &&
       !sources_compile(context, line, nvcc_compile_command(context->arena, line), true))
     return EXIT_FAILED;
-  if (line->is_nvcc && request->device.device_link) {
-    if (!line->output) line->output = "a_dlink.o";
+  const bool is_device_link = line->is_nvcc && request->device.device_link;
+  if (!(is_device_link ? options_compile_sources : options_add_device_inputs)(context, request))
+    return EXIT_FAILED;
+  if (is_device_link) {
+    if (!line->output) line->output = nvcc_device_link_output(&request->device);
     request->role = (struct role){.is_separate = request->role.is_separate};
   } else {
     request->delivery = DELIVER_WRAPPED;

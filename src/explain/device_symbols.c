@@ -4,6 +4,7 @@
 #include "explain/explain.h"
 #include "inputs/library_code.h"
 #include "inputs/reached.h"
+#include "inputs/supplied.h"
 
 enum { MOST_USERS = 5, MOST_CAUSES = 50 };
 
@@ -177,37 +178,19 @@ void explain_undefined(const struct evidence *evidence, import_list imports,
   }
 }
 
-static import_list undefined_among(const struct evidence *evidence, module_list modules,
-                                   bool reserved) {
+static import_list undefined_in(const struct evidence *evidence) {
   struct arena *arena = evidence->context->arena;
-  const struct map defined = definitions_index(arena, modules);
-  import_list undefined = {0};
-  EACH (import, imports_missing(arena, modules, &defined))
-    if (symbol_name_is_reserved((*import)->name) == reserved &&
-        !device_runtime_symbol(evidence->runtime, (*import)->name))
-      PUSH(arena, undefined, *import);
-  return undefined;
+  if (evidence->has_lto_only) return (import_list){0};
+  const struct map defined = definitions_index(arena, evidence->linked);
+  return imports_not_supplied(evidence->runtime,
+                              imports_missing(arena, evidence->linked, &defined));
 }
 
 void explain_all_undefined(const struct evidence *evidence) {
-  if (!evidence->has_lto_only)
-    explain_undefined(evidence, undefined_among(evidence, evidence->linked, false), NULL);
+  explain_undefined(evidence, undefined_in(evidence), NULL);
 }
 
-bool has_undefined(const struct evidence *evidence, bool reserved) {
-  return (reserved || !evidence->has_lto_only) &&
-         undefined_among(evidence, evidence->linked, reserved).count;
-}
-
-void explain_missing_arch(const struct evidence *evidence, struct arch arch) {
-  struct arena *arena = evidence->context->arena;
-  if (evidence->has_lto_only) return;
-  module_list served = {0};
-  EACH (module, evidence->linked)
-    if (fatbin_choose(&(*module)->fatbin, arch, evidence->lto)) PUSH(arena, served, *module);
-  explain_undefined(evidence, undefined_among(evidence, served, false), &arch);
-  explain_duplicates(evidence);
-}
+bool has_undefined(const struct evidence *evidence) { return undefined_in(evidence).count; }
 
 bool explain_duplicates(const struct evidence *evidence) {
   struct context *context = evidence->context;

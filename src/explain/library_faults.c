@@ -1,32 +1,8 @@
-/* A library without an image meets no linker until it is loaded, and the driver explains nothing.
- */
+/* What a library's own image drops, or all of a library without one, meets no linker until another
+ * binary needs it. That may be at load time. */
 #include "explain/explain.h"
+#include "inputs/supplied.h"
 #include "plan/bank.h"
-
-/* Adds the libraries that define some of the imports to `needed`, and returns the other imports. */
-static import_list ask_tables(const struct evidence *evidence, import_list imports,
-                              struct map *needed) {
-  struct arena *arena = evidence->context->arena;
-  struct index wanted = {0};
-  bool *found = arena_alloc(arena, imports.count);
-  for (uint32_t i = 0; i < imports.count; i++)
-    index_add(&wanted, rdclink_key(imports.items[i]->name), (struct place){.symbol = i});
-  EACH (code, evidence->inputs->code)
-    EACH (table, code->library->tables)
-      EACH (symbol, table->symbols) {
-        const struct index_entry *entry =
-            symbol->flags & RDCLINK_SYMBOL_VISIBLE ? index_first(&wanted, symbol->key) : NULL;
-        if (entry) found[entry->place.symbol] = true;
-        if (entry) map_add(arena, needed, code->library->path, code->library);
-      }
-  index_free(&wanted);
-  import_list rest = {0};
-  for (size_t i = 0; i < imports.count; i++)
-    if (!found[i] && !symbol_name_is_reserved(imports.items[i]->name) &&
-        !device_runtime_symbol(evidence->runtime, imports.items[i]->name))
-      PUSH(arena, rest, imports.items[i]);
-  return rest;
-}
 
 static void warn_of_full_bank(const struct evidence *evidence, module_list own,
                               const struct map *needed) {
@@ -47,7 +23,7 @@ static void warn_of_full_bank(const struct evidence *evidence, module_list own,
   explain_constant_bank(evidence);
 }
 
-void explain_library_faults(const struct evidence *evidence) {
+void explain_library_faults(const struct evidence *evidence, bool has_image) {
   struct arena *arena = evidence->context->arena;
   if (evidence->has_lto_only) return;
   module_list own = {0}, unlisted = {0};
@@ -59,14 +35,14 @@ void explain_library_faults(const struct evidence *evidence) {
   }
   const struct map own_definitions = definitions_index(arena, own);
   struct map needed = {0};
-  const import_list rest =
-      ask_tables(evidence, imports_missing(arena, own, &own_definitions), &needed);
+  const import_list rest = imports_not_in_tables(
+      arena, evidence->inputs, imports_missing(arena, own, &own_definitions), &needed);
   const struct map others = definitions_index(arena, rest.count ? unlisted : (module_list){0});
   import_list undefined = {0};
   EACH (import, rest)
     if (!map_get(&others, (*import)->name)) PUSH(arena, undefined, *import);
   struct evidence advice = *evidence;
   advice.is_advice = true;
-  explain_undefined(&advice, undefined, NULL);
-  warn_of_full_bank(evidence, own, &needed);
+  explain_undefined(&advice, imports_not_supplied(evidence->runtime, undefined), NULL);
+  if (!has_image) warn_of_full_bank(evidence, own, &needed);
 }

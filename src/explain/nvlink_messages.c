@@ -132,7 +132,7 @@ static void report_line(struct translation *translation, const char *line) {
       note_undefined(translation, text);
   } else if (!map_add(arena, &translation->reported, plain, NULL)) {
     return;
-  } else if (is_error || text_starts(text, "SM Arch")) {
+  } else if (is_error) {
     report_error(translation, text);
   } else {
     diag_warning(translation->context, "nvlink: %s", plain);

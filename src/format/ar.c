@@ -146,6 +146,20 @@ problem ar_read(struct arena *arena, struct bytes bytes, const char *wanted, str
   return read_members(arena, bytes, (struct listing){wanted, 0, SIZE_MAX}, file);
 }
 
+/* GNU's index has a count and that many offsets before the names. Numbers name nothing. */
+bool ar_lists_any(struct arena *arena, struct bytes bytes, const struct map *names) {
+  struct ar_file file;
+  read_members(arena, bytes, (struct listing){NULL, 0, 1}, &file);
+  uint32_t count = 0;
+  bytes_read(file.index, 0, &count, sizeof count);
+  const uint64_t first = sizeof count * (1 + (uint64_t)be32toh(count));
+  const char *name;
+  for (uint64_t at = first < file.index.size ? first : 0; (name = bytes_string(file.index, at));
+       at += strlen(name) + 1)
+    if (map_get(names, name)) return true;
+  return false;
+}
+
 struct bytes ar_member_at(struct arena *arena, struct bytes bytes, uint64_t origin) {
   struct ar_file file;
   read_members(arena, bytes, (struct listing){NULL, origin, 1}, &file);

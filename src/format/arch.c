@@ -37,9 +37,14 @@ static int compare_archs(const void *left, const void *right) {
   return a->suffix - b->suffix;
 }
 
+bool arch_list_has(arch_list list, struct arch arch) {
+  EACH (known, list)
+    if (arch_equal(*known, arch)) return true;
+  return false;
+}
+
 void arch_list_add(struct arena *arena, arch_list *list, struct arch arch) {
-  EACH (known, *list)
-    if (arch_equal(*known, arch)) return;
+  if (arch_list_has(*list, arch)) return;
   PUSH(arena, *list, arch);
   SORT(*list, compare_archs);
 }

@@ -17,12 +17,24 @@ const char *companion_path(struct arena *arena, const char *library) {
                    text_format(arena, "%.*s.rdc.a", stem, name));
 }
 
+/* The manifest is the last member. */
+bool companion_is(struct bytes bytes) {
+  enum { TAIL = 100 };
+  struct bytes tail;
+  if (!bytes_slice(bytes, bytes.size - TAIL, TAIL, &tail)) return false;
+  return bytes_contain(tail, manifest_name) && bytes_contain(tail, manifest_start);
+}
+
 problem companion_write(struct arena *arena, module_list modules, uint16_t machine,
                         bytes_list *result) {
   ar_source_list members = {0};
+  /* An empty index, with which a host linker passes over the file where it would refuse it. */
+  static const uint8_t no_symbols[4];
+  PUSH(arena, members,
+       (struct ar_source){"/", one_piece(arena, (struct bytes){no_symbols, sizeof no_symbols})});
   EACH (module, modules) {
     const bytes_list fatbin = one_piece(arena, (*module)->fatbin.bytes);
-    const struct ar_source member = {text_format(arena, "%zu.o", members.count),
+    const struct ar_source member = {text_format(arena, "%zu.o", members.count - 1),
                                      module_object(arena, *module, fatbin, machine, true)};
     PUSH(arena, members, member);
   }

@@ -1,5 +1,7 @@
 #include "format/cubin.h"
 
+#include <stdlib.h>
+
 #include "base/hash.h"
 #include "format/elf_file.h"
 
@@ -140,15 +142,48 @@ static void read_call_graph(const struct reading *reading) {
   }
 }
 
-/* Version 8 of the cubin's ABI has it in a note, and version 7 in the header's flags. */
+enum { FIRST_ABI_WITH_NOTES = 8 };
+
+/* Version 7 of the cubin's ABI has it in the header's flags. Version 8 has it in a note, which CUDA
+ * 12.8 and 12.9 call cuver. */
 static uint32_t virtual_arch_of(const struct elf_file *cubin) {
-  enum { IN_NOTE = 0x1a, FIRST_ABI_WITH_NOTE = 8 };
-  if (cubin->header.e_ident[EI_ABIVERSION] < FIRST_ABI_WITH_NOTE)
+  enum { IN_NOTE = 0x1a };
+  if (cubin->header.e_ident[EI_ABIVERSION] < FIRST_ABI_WITH_NOTES)
     return cubin->header.e_flags >> 16 & 0xff;
   const struct elf_section *note = elf_file_section(cubin, ".note.nv.cuinfo");
+  if (!note) note = elf_file_section(cubin, ".note.nv.cuver");
   uint16_t number = 0;
   if (note) bytes_read(note->contents, IN_NOTE, &number, sizeof number);
   return number;
+}
+
+/* The strings of the first note, which is that of the tool that wrote the file: its name, its
+ * release, its build and its options. */
+static string_list tool_words(struct arena *arena, const struct elf_file *cubin) {
+  enum { HEAD = 24 };
+  const struct elf_section *note = elf_file_section(cubin, ".note.nv.tkinfo");
+  uint32_t size;
+  struct bytes body;
+  if (!note || !bytes_read(note->contents, sizeof size, &size, sizeof size) ||
+      !bytes_slice(note->contents, HEAD, size, &body))
+    return (string_list){0};
+  char *text = text_copy(arena, body.data, body.size);
+  for (size_t i = 0; i < body.size; i++)
+    if (!text[i]) text[i] = ' ';
+  return text_split(arena, text, ' ');
+}
+
+/* As 132 for CUDA 13.2; 0 if that cannot be told. */
+static uint32_t release_of(struct arena *arena, const struct elf_file *cubin) {
+  if (cubin->header.e_ident[EI_ABIVERSION] < FIRST_ABI_WITH_NOTES) return cubin->header.e_version;
+  const string_list words = tool_words(arena, cubin);
+  for (size_t i = 1; i < words.count; i++) {
+    if (!text_equal(words.items[i - 1], "release")) continue;
+    char *rest;
+    const unsigned long major = strtoul(words.items[i], &rest, 10);
+    return *rest == '.' ? (uint32_t)(10 * major + strtoul(rest + 1, NULL, 10)) : 0;
+  }
+  return 0;
 }
 
 problem cubin_read(struct arena *brief, struct bytes cubin, struct code_builder *builder) {
@@ -170,6 +205,7 @@ problem cubin_read(struct arena *brief, struct bytes cubin, struct code_builder 
   find_own_tables(&reading);
   read_call_graph(&reading);
   code_note_virtual_arch(builder, virtual_arch_of(&reading.file));
+  builder->code->release = (uint16_t)release_of(brief, &reading.file);
   return NULL;
 }
 
@@ -183,4 +219,11 @@ uint32_t entry_virtual_arch(const struct fatbin_entry *entry) {
   const uint32_t number = readable ? virtual_arch_of(&file) : 0;
   arena_free(&brief);
   return number;
+}
+
+string_list entry_tool_words(struct arena *arena, const struct fatbin_entry *entry) {
+  struct bytes plain;
+  struct elf_file file;
+  if (entry->kind != CODE_SASS || fatbin_entry_plain(arena, entry, &plain)) return (string_list){0};
+  return elf_file_open(arena, plain, &file) ? (string_list){0} : tool_words(arena, &file);
 }

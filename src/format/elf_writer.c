@@ -30,6 +30,24 @@ uint64_t object_append(struct object *object, uint32_t section, struct bytes byt
   return append_aligned(object->arena, &target->pieces, &target->size, target->alignment, bytes);
 }
 
+void object_mark_as_harmless(struct object *object) {
+  enum { BOTH_FEATURES = 3 }; /* IBT and SHSTK, or BTI and PAC */
+  const struct {
+    Elf64_Nhdr header;
+    char name[4];
+    uint32_t property, size, features, padding;
+  } note = {{4, 16, NT_GNU_PROPERTY_TYPE_0},
+            "GNU",
+            object->machine == EM_AARCH64 ? GNU_PROPERTY_AARCH64_FEATURE_1_AND
+                                          : GNU_PROPERTY_X86_FEATURE_1_AND,
+            4,
+            BOTH_FEATURES,
+            0};
+  object_append(object, object_add_section(object, ".note.gnu.property", SHT_NOTE, SHF_ALLOC, 8),
+                (struct bytes){arena_copy(object->arena, &note, sizeof note), sizeof note});
+  object_add_section(object, ".note.GNU-stack", SHT_PROGBITS, 0, 1);
+}
+
 uint32_t object_add_symbol(struct object *object, struct elf_symbol symbol) {
   PUSH(object->arena, object->symbols, symbol);
   return (uint32_t)object->symbols.count - 1;

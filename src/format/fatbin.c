@@ -135,6 +135,22 @@ const struct fatbin_entry *fatbin_choose(const struct fatbin *fatbin, struct arc
   return best;
 }
 
+entry_list fatbin_offer(struct arena *arena, const struct fatbin *fatbin, struct arch target,
+                        bool lto) {
+  const struct fatbin_entry *chosen = fatbin_choose(fatbin, target, lto);
+  const bool is_sure = chosen && (chosen->kind == CODE_LTO ||
+                                  (chosen->kind == CODE_SASS && arch_equal(chosen->arch, target)));
+  entry_list offer = {0};
+  if (chosen) PUSH(arena, offer, chosen);
+  EACH (entry, fatbin->entries) {
+    const bool may_serve = entry->kind != CODE_LTO && entry->arch.number / 10 == target.number / 10;
+    const bool is_older_ptx = entry->kind == CODE_PTX && arch_serves(CODE_PTX, entry->arch, target);
+    if (is_sure || entry == chosen || entry->arch.number > target.number) continue;
+    if (may_serve || is_older_ptx) PUSH(arena, offer, entry);
+  }
+  return offer;
+}
+
 const char *fatbin_describe(struct arena *arena, const struct fatbin *fatbin) {
   static const enum code_kind kinds[] = {CODE_SASS, CODE_PTX, CODE_LTO};
   string_list names = {0};

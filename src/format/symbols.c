@@ -46,8 +46,6 @@ bool symbol_is_import(const struct device_symbol *symbol) {
          !text_among(symbol->name, "vprintf vfprintf malloc free __assertfail");
 }
 
-bool symbol_name_is_reserved(const char *name) { return text_starts(name, "__"); }
-
 const char *symbol_demangle(struct arena *arena, const char *name) {
   enum { LONGEST = 1 << 16 }; /* the demangler's stack grows with the name */
   name = symbol_plain_name(name);

@@ -262,3 +262,8 @@ string_list nvcc_compile_command(struct arena *arena, const struct link_line *li
   }
   return command;
 }
+
+const char *nvcc_device_link_output(const struct device_options *options) {
+  static const char *const names[] = {"a_dlink.o", "a_dlink.cubin", "a_dlink.fatbin"};
+  return names[options->output_kind];
+}

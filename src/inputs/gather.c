@@ -1,11 +1,15 @@
 #include "inputs/gather.h"
 
+#include <string.h>
+
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/path.h"
 #include "format/ar.h"
+#include "format/companion.h"
 #include "format/linker_script.h"
 #include "format/offload.h"
+#include "inputs/earlier_links.h"
 #include "inputs/ignore.h"
 #include "inputs/offload_objects.h"
 #include "inputs/search.h"
@@ -68,16 +72,17 @@ static bool note_earlier_link(struct gathering *gathering, const struct unit *un
   struct arena *arena = gathering->context->arena;
   string_list own = {0}, covered = {0};
   module_ids(arena, &unit->elf, &own, &covered);
-  const bool by_rdclink = elf_file_section(&unit->elf, TABLE_NOTE_SECTION);
+  const bool by_rdclink = earlier_link_is_ours(&unit->elf);
   if (!covered.count && !by_rdclink) return false;
-  if (!taken) return !own.count;
   static const enum cover droppable = COVER_DROPPABLE, fixed = COVER_FIXED;
   EACH (id, covered)
-    map_add(arena, &gathering->inputs->covers, *id, own.count ? &fixed : &droppable);
-
+    if (taken || own.count)
+      map_add(arena, &gathering->inputs->covers, *id, own.count ? &fixed : &droppable);
   if (own.count) return false;
-  gathering->inputs->has_own_link |= by_rdclink;
-  gathering->current->has_earlier_link = true;
+  PUSH(arena, gathering->inputs->earlier_links,
+       (struct earlier_link){unit->name, unit->elf, covered, taken});
+  gathering->inputs->has_own_link |= by_rdclink && taken;
+  gathering->current->has_earlier_link |= taken;
   return true;
 }
 
@@ -149,6 +154,10 @@ static void add_binary(struct gathering *gathering, const char *path, struct byt
                            " " OFFLOAD_ENTRY_MARK
                                                                                  : NULL;
   if (archive && is_ignored(arena, gathering->request->ignored, path, NULL)) return;
+  /* Its modules have no host code, so a build cannot have meant to link it. */
+  const bool is_unedited = has_linker(gathering) || gathering->request->host_link_follows;
+  gathering->current->is_companion = archive && is_unedited && companion_is(contents);
+  if (gathering->current->is_companion) return;
   unit_list units = {0};
   problem failure = units_read(arena, path, contents, wanted, &units, &gathering->inputs->files);
   if (failure && archive) add_doubt(gathering, NULL, failure);
@@ -276,6 +285,7 @@ struct inputs *inputs_gather(struct context *context, const struct request *requ
                                 .inputs = inputs,
                                 .search = {.context = context, .request = request}};
   inputs->machine = machine_native();
+  inputs->supplied = NEW(arena, struct map);
   inputs->libraries.ignored = request->ignored;
   list_append(arena, &inputs->files, request->line.response_files);
   EACH (script, request->line.scripts) add_script_folders(&gathering, *script);
@@ -299,6 +309,22 @@ enum cover inputs_cover(const struct inputs *inputs, const char *id) {
   return cover ? *cover : COVER_NONE;
 }
 
+/* Host LTO keeps an object's symbols in a section of the compiler's. */
+bool inputs_are_extension(struct arena *arena, const struct inputs *inputs, const char *binary) {
+  const char *file = path_name(binary);
+  const char *entry = text_format(arena, "PyInit_%.*s", (int)strcspn(file, "."), file);
+  EACH (unit, inputs->objects)
+    EACH (section, unit->elf.sections) {
+      const bool is_ir = text_starts(section->name, ".gnu.lto_.symtab");
+      if (!is_ir && section->header.sh_type != SHT_STRTAB) continue;
+      if (!bytes_contain(section->contents, entry)) continue;
+      if (is_ir) return true;
+      EACH (symbol, elf_file_host_symbols(arena, &unit->elf))
+        if (elf_symbol_is_offered(symbol) && text_equal(symbol->name, entry)) return true;
+    }
+  return false;
+}
+
 bool inputs_need_linking(const struct inputs *inputs, const struct request *request) {
   EACH (library, inputs->named)
     if ((*library)->reaches_code) return true;
@@ -307,6 +333,8 @@ bool inputs_need_linking(const struct inputs *inputs, const struct request *requ
       return true;
   EACH (member, inputs->members)
     if (member->damage) return true;
+  EACH (each, inputs->gathered)
+    if (each->is_companion) return true;
   return inputs->has_own_link;
 }
 

@@ -38,7 +38,9 @@ bool sources_compile(struct context *context, struct link_line *line, string_lis
   struct arena *arena = context->arena;
   EACH (input, line->inputs) {
     if (!is_source(line, input)) continue;
-    const char *object = scratch_path(context, text_format(arena, "%zu.o", input->words.first));
+    const char *name =
+        text_format(arena, "%s%zu.o", for_host_link ? "" : "device-", input->words.first);
+    const char *object = scratch_path(context, name);
     if (!object) return false;
     string_list command = list_copy(arena, compile);
     LIST_ADD(arena, command, "-c", input->name, "-o", object);

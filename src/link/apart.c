@@ -1,35 +1,86 @@
 /* Describes the link to the planner, as the process that its output and its libraries would make,
- * to ask which libraries can stay out of the image. */
+ * to ask which libraries stay out of the image. */
 #include "link/apart.h"
 
 #include "link/lowering.h"
+#include "link/lto_facts.h"
 #include "link/table_contents.h"
 #include "plan/apart.h"
+#include "plan/rules.h"
 
-struct inquiry {
-  struct apart_questions questions; /* first, so that they lead to the rest */
+/* The `subject` of a node. */
+struct party {
   const struct link *link;
+  const struct library *library; /* NULL for the output */
+  module_list modules;
+  const struct lto_facts *facts; /* NULL until they are needed */
 };
+#define party_of(node) ((struct party *)(node)->subject)
 
-static bool is_exported(const struct apart_questions *questions, struct place symbol) {
-  const struct library_code *code = symbol.node->subject;
-  return !code->library ||
-         library_exports(((const struct inquiry *)questions)->link->context->arena, code->library,
-                         place_name(symbol));
+static const struct lto_facts *facts_of(const struct node *node) {
+  struct party *party = party_of(node);
+  if (!party->facts)
+    party->facts =
+        lto_facts_find(party->link->context->arena, node, party->library, party->modules);
+  return party->facts;
+}
+
+static bool seem_related(const struct node *one, const struct node *other) {
+  const bool is_dependency = node_reaches(one, other) || node_reaches(other, one);
+  return lto_facts_meet(facts_of(one), facts_of(other), is_dependency);
 }
 
 static module_list modules_of(struct arena *arena, node_array nodes) {
   module_list modules = {0};
   EACH (node, nodes)
-    EACH (module, ((const struct library_code *)(*node)->subject)->modules)
-      PUSH(arena, modules, *module);
+    EACH (module, party_of(*node)->modules) PUSH(arena, modules, *module);
   return modules;
 }
 
-static bool differ(const struct apart_questions *questions, node_array main, node_array family) {
-  const struct link *link = ((const struct inquiry *)questions)->link;
+/* Their tables tell most cases with no code being read. */
+static bool differ(node_array main, node_array family) {
+  const struct node *first = main.items[0];
+  const struct link *link = party_of(first)->link;
   struct arena *arena = link->context->arena;
-  return lowering_between(link, modules_of(arena, main), modules_of(arena, family));
+  bool are_alike = true;
+  EACH (node, main) are_alike &= (*node)->v2->architectures == first->v2->architectures;
+  EACH (node, family) are_alike &= (*node)->v2->architectures == first->v2->architectures;
+  return !are_alike && lowering_between(link, modules_of(arena, main), modules_of(arena, family));
+}
+
+static void add_imports(struct arena *arena, const struct elf_file *file, key_array *keys) {
+  EACH (symbol, elf_file_host_symbols(arena, file))
+    if (symbol->section == SHN_UNDEF && *symbol->name) APPEND(*keys, rdclink_key(symbol->name));
+}
+
+static key_array host_imports(const struct node *node) {
+  const struct party *party = party_of(node);
+  struct arena brief = {0};
+  key_array keys = {0};
+  if (party->library)
+    add_imports(&brief, &party->library->elf, &keys);
+  else
+    EACH (unit, party->link->inputs->objects) add_imports(&brief, &unit->elf, &keys);
+  arena_free(&brief);
+  return keys;
+}
+
+static bool is_of_library(const struct load_graph *graph, uint64_t key) {
+  EACH_ENTRY (entry, &graph->symbols, key)
+    if (entry->place.node->ordinal &&
+        (SYMBOL_IS(entry->place, KERNEL) || SYMBOL_IS(entry->place, DATA)))
+      return true;
+  return false;
+}
+
+/* Whether the output's host code launches a kernel of a library, or names a variable. */
+static bool names_libraries(const struct load_graph *graph) {
+  key_array keys = host_imports(graph->nodes.items[0]);
+  bool names = false;
+  EACH (key, keys) names |= is_of_library(graph, *key) || is_of_library(graph, KEY_OF_WEAK(*key));
+  RELEASE(keys);
+  EACH (node, graph->opaque) names |= (*node)->ordinal != 0;
+  return names;
 }
 
 /* The table that the output would have if no library held any of its modules. */
@@ -38,51 +89,97 @@ static const struct rdclink_table_v2 *own_table(const struct link *link, module_
   struct selection selection = *link->selection;
   selection.listed = (choice_list){0};
   EACH (choice, link->selection->listed) {
+    if (choice->flags == RDCLINK_MODULE_OPTIONAL) continue;
     PUSH(arena, selection.listed,
          (struct choice){choice->module, choice->flags & ~(uint32_t)RDCLINK_MODULE_OPTIONAL});
     PUSH(arena, *modules, choice->module);
   }
-  struct link bare = *link;
-  bare.selection = &selection;
-  bare.image = NULL;
+  struct link sketch = *link;
+  sketch.selection = &selection;
+  sketch.is_sketch = true;
   struct object object = object_create(arena, link->inputs->machine);
-  struct table_writer table = table_contents_write(&bare, &object);
+  struct table_writer table = table_contents_write(&sketch, &object);
   /* The planner takes a distance of 0 for "no code", and the host linker has not filled them in. */
   EACH (each, object.sections.items[table.section].relocations) table.bytes.data[each->offset] = 1;
   return (const void *)table.bytes.data;
 }
 
-static void add_node(struct load_graph *graph, const struct rdclink_table_v2 *table,
-                     struct library_code *code) {
+static struct node *add_node(struct load_graph *graph, const struct rdclink_table_v2 *table,
+                             struct party party) {
   struct node *node = graph_add(graph);
-  node->object = node->subject = code;
+  node->subject = arena_copy(party.link->context->arena, &party, sizeof party);
+  node->object = party.library;
   node->table = &table->base;
   node->v2 = table;
   if (node->ordinal) APPEND(graph->nodes.items[0]->needs, node);
+  return node;
+}
+
+/* A library without a table passes on what it depends on. */
+static void add_needs(struct arena *arena, struct node *node, const struct map *nodes) {
+  EACH (need, party_of(node)->library->needs) {
+    library_list found = {need, 1, 0};
+    if (!map_get(nodes, (*need)->path) && (*need)->reaches_code)
+      found = libraries_reach(arena, found, true);
+    EACH (each, found)
+      if (map_get(nodes, (*each)->path)) APPEND(node->needs, map_get(nodes, (*each)->path));
+  }
+}
+
+static void draw(const struct link *link, struct load_graph *graph) {
+  struct arena *arena = link->context->arena;
+  struct party own = {.link = link};
+  const struct rdclink_table_v2 *table = own_table(link, &own.modules);
+  add_node(graph, table, own);
+  struct map nodes = {0};
+  EACH (code, link->inputs->code)
+    if (!library_keeps_own_link(arena, code->library))
+      EACH (each, code->library->tables)
+        map_add(
+            arena, &nodes, code->library->path,
+            add_node(graph, each->v2, (struct party){link, code->library, code->modules, NULL}));
+  EACH (node, graph->nodes)
+    if ((*node)->ordinal) add_needs(arena, *node, &nodes);
+  graph_complete(graph);
+}
+
+/* Guests would cost a library with code of its own its cudart, and the image that nvcc gives it. */
+static bool takes_guests(const struct link *link) {
+  const struct role role = link->request->role;
+  const bool has_image = role_needs_image(role) || role.is_extension;
+  /* Of what a guest can harm, the planner cannot see only the flags that LTO needs to be equal. */
+  return has_image && !(link->way.only_by_import && link->selection->lto) &&
+         !(role.is_library && link->inputs->modules.count);
+}
+
+/* A member that its group's image lacked would be stale. No table shows what a named archive adds
+ * to a library. A cubin is for the user to load, with all that was given. */
+static bool may_leave_out(const struct link *link) {
+  const struct request *request = link->request;
+  if (request->role.is_group || request->role.is_member || request->companions.count) return false;
+  return link->selection->libraries.count && request->device.output_kind == OUTPUT_OBJECT;
 }
 
 const struct inputs *inputs_without_unrelated(const struct link *link) {
   struct arena *arena = link->context->arena;
-  /* LTO IR does not say what it needs. A member that its group's image lacked would be stale. */
-  if (!link->selection->libraries.count || link->selection->has_lto_only) return NULL;
-  if (link->request->role.is_group) return NULL;
-  struct load_graph graph = {0};
-  struct library_code own = {0};
-  add_node(&graph, own_table(link, &own.modules), &own);
-  EACH (code, link->inputs->code)
-    if (code->modules.count && !library_keeps_own_link(arena, code->library))
-      EACH (table, code->library->tables) add_node(&graph, table->v2, code);
-  graph_complete(&graph);
-  node_array apart = apart_choose(&graph, &(struct inquiry){{is_exported, differ}, link}.questions);
-  struct inputs *rest = arena_copy(arena, link->inputs, sizeof *rest);
-  rest->code = (__typeof__(rest->code)){0};
-  rest->has_apart = true;
-  EACH (code, link->inputs->code) {
-    bool stays_out = false;
-    EACH (node, apart) stays_out |= (*node)->subject == code;
-    if (!stays_out) PUSH(arena, rest->code, *code);
+  if (!may_leave_out(link)) return NULL;
+  struct load_graph graph = {.host_imports = host_imports};
+  draw(link, &graph);
+  node_array apart = apart_choose(
+      &graph, &(struct apart_questions){takes_guests(link), link->way.only_by_import,
+                                        link->way.uses_all_code, seem_related, differ});
+  struct inputs *rest = apart.count ? arena_copy(arena, link->inputs, sizeof *rest) : NULL;
+  if (rest) {
+    rest->code = (__typeof__(rest->code)){0};
+    rest->has_apart = true;
+    rest->names_libraries = link->request->role.is_library && names_libraries(&graph);
+    EACH (code, link->inputs->code) {
+      bool stays_out = false;
+      EACH (node, apart) stays_out |= party_of(*node)->library == code->library;
+      if (!stays_out) PUSH(arena, rest->code, *code);
+    }
   }
   RELEASE(apart);
   graph_free(&graph);
-  return rest->code.count < link->inputs->code.count ? rest : NULL;
+  return rest;
 }

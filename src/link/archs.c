@@ -41,14 +41,52 @@ static const char *list_text(struct arena *arena, arch_list archs) {
   return text_join(arena, names, ", ");
 }
 
-static void report_missing(const struct link *link, arch_list missing) {
+static void warn_of_missing(const struct link *link, arch_list missing) {
   struct context *context = link->context;
   const char *names = list_text(context->arena, missing);
-  diag_error(context, "missing architecture: not every module has code for %s", names);
+  diag_warning(context, "not every module has code for %s, so some kernels will fail there", names);
   print_who_has_what(link, missing);
   diag_hint(context, "build the marked files for %s too, or link for an architecture that all have",
             names);
-  explain_missing_arch(link_evidence(link), missing.items[0]);
+}
+
+static bool is_for_newer_gpus(const struct module *module, struct arch arch) {
+  EACH (entry, module->fatbin.entries)
+    if (entry->arch.number <= arch.number) return false;
+  return true;
+}
+
+/* Host code picks the kernels of such a module only on a GPU that has them. */
+static bool lacks_only_newer(const struct link *link, struct arch arch) {
+  struct arena *arena = link->context->arena;
+  module_list newer = {0}, others = {0};
+  EACH (module, link->selection->linked) {
+    if (fatbin_choose(&(*module)->fatbin, arch, link->selection->lto))
+      PUSH(arena, others, *module);
+    else if (is_for_newer_gpus(*module, arch))
+      PUSH(arena, newer, *module);
+    else
+      return false;
+  }
+  /* An architecture that only its libraries have is nothing that the binary was built for. */
+  bool has_own = false;
+  EACH (module, others) has_own |= !(*module)->library;
+  if (!has_own) return false;
+  const struct map lost = definitions_index(arena, newer), kept = definitions_index(arena, others);
+  EACH (import, imports_missing(arena, others, &kept))
+    if (map_get(&lost, (*import)->name)) return false;
+  return true;
+}
+
+/* Code for sm_90a runs on every sm_90, and not every nvlink takes it for that. */
+static bool gives_way(const struct link *link, struct arch arch) {
+  bool needs_specific = false;
+  EACH (module, link->selection->linked) {
+    const struct fatbin_entry *entry =
+        fatbin_choose(&(*module)->fatbin, arch, link->selection->lto);
+    needs_specific |= entry && entry->arch.suffix == 'a';
+  }
+  return !arch.suffix && needs_specific;
 }
 
 static arch_list archs_of_inputs(const struct link *link) {
@@ -65,13 +103,16 @@ static arch_list archs_of_inputs(const struct link *link) {
     }
   EACH (arch, offered)
     if (!first_lacking(selection, *arch)) arch_list_add(arena, &served, *arch);
+  EACH (arch, wanted)
+    if (served.count && lacks_only_newer(link, *arch)) arch_list_add(arena, &served, *arch);
+  KEEP(arch, served, !gives_way(link, *arch));
   bool all_have_ptx = true;
   EACH (module, selection->linked) all_have_ptx &= fatbin_has(&(*module)->fatbin, CODE_PTX);
   if (!served.count && !all_have_ptx) return offered;
   if (!wanted.count || !served.count) wanted = offered;
   EACH (arch, wanted) {
     const struct module *module = first_lacking(selection, *arch);
-    if (module)
+    if (module && !arch_list_has(served, *arch))
       diag_warning(link->context, "%s is left out of the image: %s has only %s",
                    arch_text(arena, CODE_SASS, *arch), module_describe(arena, module),
                    fatbin_describe(arena, &module->fatbin));
@@ -79,7 +120,7 @@ static arch_list archs_of_inputs(const struct link *link) {
   return served;
 }
 
-arch_list archs_choose(const struct link *link) {
+struct archs archs_choose(const struct link *link) {
   struct context *context = link->context;
   struct device_options options = link->request->device;
   options.lto = link->selection->lto;
@@ -87,11 +128,13 @@ arch_list archs_choose(const struct link *link) {
   nvcc_real_archs(context->arena, &options, &archs);
   if (nvcc_arch_is_keyword(&options) &&
       !toolkit_expand_archs(context, link->toolkit, options.arch, &archs))
-    return archs;
+    return (struct archs){0};
   /* The driver cannot link LTO IR. */
   if (!nvcc_archs_given(&options) || (!archs.count && options.lto)) archs = archs_of_inputs(link);
   EACH (arch, archs)
-    if (first_lacking(link->selection, *arch)) PUSH(context->arena, missing, *arch);
-  if (missing.count) report_missing(link, missing);
-  return archs;
+    EACH (module, link->selection->linked)
+      if (!fatbin_offer(context->arena, &(*module)->fatbin, *arch, options.lto).count)
+        arch_list_add(context->arena, &missing, *arch);
+  if (missing.count) warn_of_missing(link, missing);
+  return (struct archs){archs, missing.count};
 }

@@ -1,14 +1,12 @@
 /* A link first takes all that it is given, in the fastest way. Code that nothing uses must not fail
- * it, though, nor harm the rest. Finding such code costs time, so that waits until a link has gone
+ * it, though. Finding such code costs time, so that waits until a link has gone
  * wrong. Every way to try again is in the list below, and the first that applies is taken. */
 #include "link/attempts.h"
 
 #include "base/interrupt.h"
 #include "inputs/reached.h"
 #include "inputs/unused_members.h"
-#include "link/apart.h"
 #include "link/image.h"
-#include "link/lowering.h"
 
 /* Each changes `next`, and returns whether it applies. */
 typedef bool retry(const struct link *last, struct link *next);
@@ -19,6 +17,12 @@ static bool link_lto_whole(const struct link *last, struct link *next) {
   return last->failure.in_parts;
 }
 
+/* Which libraries the code needs is a guess, where it is LTO IR or launched from another file. */
+static bool take_in_more_libraries(const struct link *last, struct link *next) {
+  next->way = (struct way){.uses_all_code = true, .only_by_import = last->way.only_by_import};
+  return last->failure.lacks_symbol && last->inputs->has_apart && !last->way.uses_all_code;
+}
+
 /* Dead code can fail a link that keeps everything, where nvcc's succeeds. */
 static bool drop_dead_code(const struct link *last, struct link *next) {
   next->way.prunes = true;
@@ -26,29 +30,32 @@ static bool drop_dead_code(const struct link *last, struct link *next) {
   return last->failure.may_be_dead_code;
 }
 
-/* The driver cannot link LTO IR, so such a library tries for an image that nobody asked for. */
-static bool do_without_image(const struct link *last, struct link *next) {
-  next->way.has_no_image = true;
-  return last->failure.jobs.count && !role_needs_image(last->request->role) &&
-         !last->request->line.no_undefined;
-}
-
 static bool start_with(const struct inputs *inputs, struct link *next) {
-  next->inputs = inputs;
+  next->gathered = inputs;
   next->way = (struct way){0};
   return inputs;
 }
 
 /* nvlink takes every member of an archive, and the host linker only those that something uses. */
 static bool drop_unused_members(const struct link *last, struct link *next) {
-  if (last->request->delivery != DELIVER_WRAPPED || !last->inputs->members.count) return false;
+  if (last->request->delivery != DELIVER_WRAPPED || !last->gathered->members.count) return false;
+  if (last->failure.jobs.count && !role_needs_image(last->request->role)) return false;
   return start_with(
-      inputs_without_unused_members(last->context->arena, last->request, last->inputs), next);
+      inputs_without_unused_members(last->context->arena, last->request, last->gathered), next);
 }
 
-static bool leave_unrelated_libraries_out(const struct link *last, struct link *next) {
-  if (!last->selection || !role_needs_image(last->request->role)) return false;
-  return start_with(inputs_without_unrelated(last), next);
+/* A library that is in the image for any other reason can still get a link at run time. */
+static bool keep_only_needed_libraries(const struct link *last, struct link *next) {
+  next->way = (struct way){.uses_all_code = last->way.uses_all_code, .only_by_import = true};
+  return last->selection && last->selection->libraries.count && !last->way.only_by_import;
+}
+
+/* A library may call what its users define. If nvlink could not even say that, it is an error. */
+static bool do_without_image(const struct link *last, struct link *next) {
+  const struct request *request = last->request;
+  next->way = (struct way){.has_no_image = true, .uses_all_code = true};
+  if (!last->failure.is_in_code || role_needs_image(request->role)) return false;
+  return !request->line.no_undefined || !last->selection->has_lto_only;
 }
 
 /* Their modules are in another image too, which a plain host linker refuses if it meets both. */
@@ -68,34 +75,25 @@ static bool add_spare_inputs(const struct link *last, struct link *next) {
 /* A project's own device link is given no shared libraries. Its host link will see them all. */
 static bool leave_to_host_link(const struct link *last, struct link *next) {
   next->way.is_left_to_host_link = true;
+  next->archs = last->archs;
   return last->failure.lacks_symbol && last->request->host_link_follows;
 }
 
 static const struct {
   retry *apply;
-  bool cures_harm; /* so it also follows a link that worked */
+  bool cures_lack; /* so it also follows a link that worked, though a module lacked code */
 } retries[] = {
-    {link_lto_whole, false},
-    {drop_dead_code, false},
-    {do_without_image, false},
-    {drop_unused_members, false},
-    {leave_unrelated_libraries_out, true},
-    {add_spare_inputs, false},
-    {leave_to_host_link, false},
+    {link_lto_whole, false},     {take_in_more_libraries, false},     {drop_dead_code, false},
+    {drop_unused_members, true}, {keep_only_needed_libraries, false}, {do_without_image, false},
+    {add_spare_inputs, false},   {leave_to_host_link, false},
 };
 
-/* Whether the image serves some module worse than a link of its own would. */
-static bool does_harm(const struct link *link) {
-  return link->image && link->selection->shares &&
-         (link->image->pruned || lowering_is_possible(link));
-}
-
 bool attempts_next(struct link *link, bool linked) {
-  if (interrupt_signal() || (linked && !does_harm(link))) return false;
+  if (interrupt_signal() || (linked && !link->archs.are_lacking)) return false;
   for (size_t i = 0; i < COUNT_OF(retries); i++) {
-    struct link next = {link->context, link->request, link->inputs, link->toolkit,
+    struct link next = {link->context, link->request, link->gathered, link->toolkit,
                         .way = link->way};
-    if ((linked && !retries[i].cures_harm) || !retries[i].apply(link, &next)) continue;
+    if ((linked && !retries[i].cures_lack) || !retries[i].apply(link, &next)) continue;
     *link = next;
     return true;
   }

@@ -2,7 +2,7 @@
 #include "format/companion.h"
 #include "format/depfile.h"
 #include "link/deliver.h"
-#include "toolkit/compiler.h"
+#include "link/emit.h"
 
 bool depfile_save(struct context *context, const char *path, struct bytes text,
                   string_list left_out) {
@@ -27,12 +27,8 @@ bool depfile_emit(const struct link *link, const char *target) {
 }
 
 int deliver_empty_object(const struct link *link) {
-  struct context *context = link->context;
-  const char *source = scratch_write(context, "left_to_host_link.cpp", (bytes_list){0});
-  if (!source) return EXIT_FAILED;
-  string_list compile = nvcc_compile_command(context->arena, &link->request->line);
-  LIST_ADD(context->arena, compile, "-c", source, "-o", link->request->line.output);
-  return compiler_run(context, compile);
+  const bytes_list object = empty_object_emit(link);
+  return file_write(link->context, link->request->line.output, object) ? EXIT_OK : EXIT_FAILED;
 }
 
 int deliver_files(const struct link *link, const struct products *products) {

@@ -1,8 +1,8 @@
 /* The library of a group holds only a table and an image, made from its finished members. */
 #include "base/file.h"
 #include "base/path.h"
+#include "link/cudart.h"
 #include "link/deliver.h"
-#include "link/host_changes.h"
 #include "toolkit/compiler.h"
 
 int deliver_group(const struct link *link, const struct products *products) {

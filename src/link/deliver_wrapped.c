@@ -12,9 +12,10 @@
 #include "toolkit/compiler.h"
 
 /* A library with no device code of its own only has to keep its dependencies. */
-static bool needs_object(const struct request *request, const struct selection *selection) {
-  return role_needs_image(request->role) || request->role.is_member || request->jit ||
-         selection->listed.count;
+static bool needs_object(const struct link *link) {
+  const struct request *request = link->request;
+  if (link->image || request->role.is_member || request->jit) return true;
+  return link->selection->listed.count || link->inputs->names_libraries;
 }
 
 static const char *place_object(struct context *context, const struct request *request,
@@ -66,7 +67,7 @@ int deliver_untouched(const struct link *link) {
 int deliver_wrapped(const struct link *link, const struct products *products) {
   struct context *context = link->context;
   const struct request *request = link->request;
-  const bool injects = needs_object(request, link->selection);
+  const bool injects = needs_object(link);
   const char *object = injects ? place_object(context, request, products->output) : NULL;
   /* The companion takes its place only once its library exists. */
   struct output *companion = NULL;
@@ -82,7 +83,7 @@ int deliver_wrapped(const struct link *link, const struct products *products) {
   int status = compiler_run(context, command);
   const bool linked = status == EXIT_OK;
   pass_end(context, "host link");
-  if (!linked && !interrupt_signal()) explain_hidden_symbols(link_evidence(link));
+  if (!linked && !interrupt_signal()) explain_hidden_symbols(host_link_evidence(link));
   if (linked && !finish(link, companion, object)) status = EXIT_FAILED;
   /* A build system must not take what is left for a fresh result. */
   if (status && (linked || interrupt_signal()) && !context->dry_run &&

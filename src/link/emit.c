@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "inputs/earlier_links.h"
+#include "link/cudart.h"
 #include "link/host_symbols.h"
 #include "link/runtime_object.h"
 #include "link/table_contents.h"
@@ -109,6 +111,16 @@ bytes_list object_emit(const struct link *link) {
   if (link->request->jit) export_for_guests(&object);
   add_arrivals(link->selection, &object);
   add_table(link, &object, !is_program);
-  if (role.is_library && (role.is_plugin || role.is_separate)) host_symbols_hide(link, &object);
+  if (role.is_library) host_symbols_bind(link, &object);
+  if (link->request->delivery == DELIVER_FILES && !role.is_library)
+    earlier_link_record(&object, &link->request->device, link->archs.list, link->gathered->modules);
+  if (link->request->delivery == DELIVER_WRAPPED) cudart_outrank_fallbacks(link, &object);
+  return object_finish(&object);
+}
+
+bytes_list empty_object_emit(const struct link *link) {
+  struct object object = object_create(link->context->arena, link->gathered->machine);
+  object_mark_as_harmless(&object);
+  earlier_link_record(&object, &link->request->device, link->archs.list, link->gathered->modules);
   return object_finish(&object);
 }

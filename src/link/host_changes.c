@@ -3,27 +3,52 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "inputs/reached.h"
+#include "inputs/supplied.h"
+#include "link/cudart.h"
 #include "toolkit/compiler.h"
+
+/* Whether the image has code of the library, or of one that it depends on. */
+static bool brings_code(const struct link *link, const struct library *library) {
+  struct arena *arena = link->context->arena;
+  if (!link->inputs->has_apart || !library->reaches_code)
+    return inputs_modules_of(link->inputs, library).count;
+  EACH (each, libraries_reach(arena, (library_list){&library, 1, 0}, true))
+    if (inputs_modules_of(link->inputs, *each).count) return true;
+  return false;
+}
+
+/* What a library's image has dropped may need any of them, in a link of its users. */
+static bool may_need_any(const struct link *link) {
+  struct arena *arena = link->context->arena;
+  if (!link->image) return true;
+  if (!role_has_companion(link->request->role)) return false;
+  const struct map defined = definitions_index(arena, link->selection->linked);
+  struct map definers = {0};
+  imports_not_in_tables(arena, link->inputs,
+                        imports_missing(arena, link->selection->linked, &defined), &definers);
+  return definers.entries;
+}
 
 /* The library of a device function may have no host symbol that anything uses. */
 static void keep_device_dependencies(const struct link *link, struct host_edits *edits) {
   struct arena *arena = link->context->arena;
+  const bool keeps_all = !link->inputs->has_apart || may_need_any(link);
   EACH (each, link->inputs->gathered) {
     struct input_edit edit = {.words = each->input->words};
     bool needed = false;
     EACH (library, each->libraries) {
-      needed |= (*library)->reaches_code || inputs_modules_of(link->inputs, *library).count;
+      needed |= (keeps_all && (*library)->reaches_code) || brings_code(link, *library);
       PUSH(arena, edit.files, (*library)->path);
     }
     if (needed) PUSH(arena, edits->kept, edit);
   }
 }
 
-/* An archive that is linked whole gives way to its other members. */
+/* Companions go too. An archive that is linked whole gives way to its other members. */
 static bool drop_earlier_links(const struct link *link, struct host_edits *edits) {
   struct context *context = link->context;
   EACH (each, link->inputs->gathered) {
-    if (!each->has_earlier_link) continue;
+    if (!each->has_earlier_link && !each->is_companion) continue;
     struct input_edit edit = {.words = each->input->words};
     EACH (unit, each->other_units) {
       const char *name =
@@ -35,49 +60,6 @@ static bool drop_earlier_links(const struct link *link, struct host_edits *edits
     PUSH(context->arena, edits->replaced, edit);
   }
   return true;
-}
-
-static const char *named_shared_cudart(const struct inputs *inputs) {
-  EACH (library, inputs->named)
-    if (library_is_cudart((*library)->file)) return (*library)->path;
-  return NULL;
-}
-
-const char *shared_cudart_find(const struct link *link) {
-  struct context *context = link->context;
-  const struct inputs *inputs = link->inputs;
-  struct arena *arena = context->arena;
-  const char *named = named_shared_cudart(inputs);
-  if (named) return named;
-  EACH (library, inputs->libraries.all)
-    if (library_is_cudart((*library)->file) && (*library)->needed_by->reaches_code)
-      return (*library)->path;
-  string_list folders = {0};
-  EACH (each, inputs->gathered)
-    if (each->path) PUSH(arena, folders, path_folder(arena, each->path));
-  if (link->toolkit)
-    list_append(arena, &folders,
-                toolkit_library_folders(arena, link->toolkit, inputs->machine,
-                                        link->request->device.target_folder));
-  list_append(arena, &folders, inputs->folders);
-  const char *found = path_search(arena, folders, "libcudart.so");
-  if (found) return found;
-  diag_error(context,
-             "cannot find libcudart.so, which all binaries that share device code must use");
-  diag_hint(context, "give its folder with -L, or name the toolkit with --nvcc or RDCLINK_NVCC");
-  return NULL;
-}
-
-static bool names_cudart(const struct link *link) {
-  EACH (each, link->inputs->gathered)
-    if (each->is_static_cudart) return true;
-  return link->request->line.is_nvcc || named_shared_cudart(link->inputs);
-}
-
-static bool must_share_cudart(const struct link *link) {
-  const struct role role = link->request->role;
-  return link->selection->shares || role.is_member ||
-         (role.is_library && !role.is_plugin && !role.is_separate);
 }
 
 /* nvcc names these together with its cudart, and so drops them with it. */
@@ -94,6 +76,7 @@ static bool use_shared_cudart(const struct link *link, struct host_edits *edits)
   const struct request *request = link->request;
   edits->cudart = shared_cudart_find(link);
   if (!edits->cudart) return false;
+  cudart_warn_if_overridden(link);
   EACH (each, link->inputs->gathered)
     if (each->is_static_cudart)
       PUSH(arena, edits->replaced, (struct input_edit){.words = each->input->words});
@@ -137,6 +120,6 @@ bool host_changes_decide(const struct link *link, const char *object, struct hos
     PUSH(link->context->arena, edits->replaced, (struct input_edit){.words = line->language_words});
   keep_device_dependencies(link, edits);
   add_words_for_modules(link, edits);
-  const bool shared = names_cudart(link) ? must_share_cudart(link) : object != NULL;
+  const bool shared = cudart_is_named(link) ? cudart_must_be_shared(link) : object != NULL;
   return drop_earlier_links(link, edits) && (!shared || use_shared_cudart(link, edits));
 }

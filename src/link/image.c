@@ -3,6 +3,8 @@
 #include "base/interrupt.h"
 #include "base/job.h"
 #include "base/limits.h"
+#include "inputs/earlier_links.h"
+#include "link/wish.h"
 #include "lto/lto_link.h"
 #include "nvlink/cache_key.h"
 #include "nvlink/schedule.h"
@@ -13,6 +15,7 @@ static nvlink_job_list make_jobs(const struct link *link, const struct nvlink_se
   nvlink_job_list jobs = {0};
   EACH (arch, archs)
     PUSH(arena, jobs, nvlink_job_create(arena, settings, link->selection->linked, *arch));
+  KEEP(job, jobs, job->modules.count);
   return jobs;
 }
 
@@ -20,12 +23,6 @@ static bool has_flag(const struct request *request, const char *spellings) {
   EACH (flag, request->device.nvlink_flags)
     if (text_among(*flag, spellings)) return true;
   return false;
-}
-
-/* Code that the link cannot see may use any kernel or variable of a shared library. */
-static bool is_open_to_others(const struct link *link) {
-  return link->selection->shares ||
-         (link->request->role.is_library && !link->request->role.is_plugin);
 }
 
 static bool make_settings(const struct link *link, struct nvlink_settings *settings) {
@@ -42,7 +39,7 @@ static bool make_settings(const struct link *link, struct nvlink_settings *setti
                                        .explain_cache = request->explain_cache,
                                        .lto_is_whole = link->way.lto_is_whole};
   const bool keeps_all =
-      is_open_to_others(link) || has_flag(request, "-ignore-host-info --ignore-host-info");
+      image_keeps_all(link) || has_flag(request, "-ignore-host-info --ignore-host-info");
   settings->prune =
       link->way.prunes || !keeps_all || has_flag(request, "-use-host-info --use-host-info");
   if (!request->no_cache && cache_key_is_possible(context, settings))
@@ -71,7 +68,7 @@ static const struct module *module_without_references(const struct selection *se
 
 static struct failure failure_of(const struct link *link, nvlink_job_list jobs) {
   const struct nvlink_job *failed = first_failed(jobs);
-  struct failure failure = {.jobs = jobs};
+  struct failure failure = {.jobs = jobs, .is_in_code = nvlink_job_failure_is_in_code(failed)};
   EACH (job, jobs) {
     failure.in_parts |= job->gave_up_parts;
     failure.lacks_symbol |= nvlink_job_undefined(link->context->arena, job).count != 0;
@@ -83,19 +80,40 @@ static struct failure failure_of(const struct link *link, nvlink_job_list jobs) 
   return failure;
 }
 
-static string_list dropped_kernels(const struct link *link, const struct image *image) {
+/* Host code of other binaries may name these. */
+static string_list dropped_symbols(const struct link *link, const struct image *image) {
   struct arena *arena = link->context->arena;
   struct map kept = {0};
   struct fatbin linked;
-  fatbin_join(arena, (bytes_list){image->entries.items, 1, 0}, &linked);
+  fatbin_join(arena, image->entries, &linked);
   EACH (symbol, fatbin_symbols(arena, &linked)) map_add(arena, &kept, symbol->name, NULL);
   string_list dropped = {0};
   EACH (module, link->selection->linked)
     EACH (symbol, module_symbols(*module))
-      if (symbol->kind == SYMBOL_KERNEL && symbol_is_visible(symbol) &&
+      if ((symbol->kind == SYMBOL_KERNEL || symbol->is_state) && symbol_is_visible(symbol) &&
           map_add(arena, &kept, symbol->name, NULL))
         PUSH(arena, dropped, symbol->name);
   return dropped;
+}
+
+static void note_pruning(const struct link *link, struct image *image) {
+  const struct role role = link->request->role;
+  image->pruned = link->selection->shares || (role.is_library && !role.is_plugin);
+  if (image->pruned) image->dropped = dropped_symbols(link, image);
+}
+
+/* Nothing comes closer to the build's own device link than its result. */
+static bool take_image_of_nvcc(const struct link *link, struct image *image) {
+  struct arena *arena = link->context->arena;
+  const struct request *request = link->request;
+  if (request->delivery != DELIVER_WRAPPED || link->selection->shares) return false;
+  if (request->role.is_separate || request->jit) return false;
+  const struct fatbin *earlier = earlier_link_image(arena, link->inputs, link->selection->linked);
+  if (!earlier) return false;
+  EACH (entry, earlier->entries) PUSH(arena, image->entries, entry->whole);
+  image->is_by_nvcc = true;
+  note_pruning(link, image);
+  return true;
 }
 
 static void warn_of_pruning(struct context *context, const struct image *image) {
@@ -104,8 +122,7 @@ static void warn_of_pruning(struct context *context, const struct image *image) 
       context,
       "the image holds only what host code refers to, because unused device code does not link");
   for (size_t i = 0; i < image->dropped.count && i < MOST_SHOWN; i++)
-    diag_detail(context, "dropped the kernel %s",
-                symbol_demangle(context->arena, image->dropped.items[i]));
+    diag_detail(context, "dropped %s", symbol_demangle(context->arena, image->dropped.items[i]));
   diag_hint(context, "to see the fault, link with -Xnvlink -ignore-host-info");
 }
 
@@ -130,7 +147,7 @@ void image_explain_failure(const struct link *link) {
 const struct image *image_link(const struct link *link, arch_list archs, struct failure *failure) {
   struct context *context = link->context;
   struct image *image = NEW(context->arena, struct image);
-  if (!link->selection->linked.count) return image;
+  if (!link->selection->linked.count || take_image_of_nvcc(link, image)) return image;
   if (!archs.count) {
     /* Only the driver will link this, at run time, and it explains nothing. */
     explain_duplicates(link_evidence(link));
@@ -162,8 +179,9 @@ const struct image *image_link(const struct link *link, arch_list archs, struct 
     diag_hint(context, "link for fewer architectures, or compress with -Xfatbin -compress-all");
   }
   if (context->errors) return NULL;
-  image->pruned = settings->prune && is_open_to_others(link);
-  if (image->pruned) image->dropped = dropped_kernels(link, image);
-  if (image->pruned && link->way.prunes) warn_of_pruning(context, image);
+  if (settings->prune) note_pruning(link, image);
+  image->is_unfolded =
+      !settings->prune || (role_has_companion(link->request->role) && !image_keeps_all(link));
+  if (link->way.prunes && link->selection->shares) warn_of_pruning(context, image);
   return image;
 }

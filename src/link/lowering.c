@@ -39,7 +39,7 @@ bool lowering_between(const struct link *link, module_list one, module_list othe
 }
 
 /* Tables tell this with no code being read. Of a library without one, one module is asked. */
-bool lowering_is_possible(const struct link *link) {
+static bool lowering_is_possible(const struct link *link) {
   struct arena *arena = link->context->arena;
   if (!link->image || !link->selection->shares) return false;
   uint64_t first = modules_architectures(arena, link->inputs->modules);

@@ -2,20 +2,16 @@
 
 #include "base/file.h"
 #include "format/companion.h"
+#include "inputs/earlier_links.h"
 #include "inputs/reached.h"
+#include "link/apart.h"
 #include "link/archs.h"
 #include "link/attempts.h"
 #include "link/deliver.h"
 #include "link/emit.h"
 #include "link/lowering.h"
 #include "link/validate.h"
-
-/* The driver cannot link LTO IR, so such a library needs an image for programs that have none. */
-static bool wants_image(const struct link *link) {
-  const struct role role = link->request->role;
-  return role_needs_image(role) ||
-         (!role.is_member && link->selection->listed.count && link->selection->has_lto_only);
-}
+#include "link/wish.h"
 
 static bytes_list cubin_of(struct context *context, bytes_list entries) {
   struct fatbin read;
@@ -47,42 +43,66 @@ static struct products emit(const struct link *link) {
 /* A binary without an image meets no linker until it is loaded, unless -z defs asks for one. */
 static bool find_undefined_symbols(struct link *link) {
   struct context *context = link->context;
-  const bool is_strict = link->request->line.no_undefined;
-  if (is_strict) explain_all_undefined(link_evidence(link));
-  if (!context->errors && !link->request->role.is_member)
-    explain_library_faults(link_evidence(link));
-  if (!is_strict) return true;
-  if (!context->errors && link->toolkit && has_undefined(link_evidence(link), true))
-    image_link(link, archs_choose(link), &link->failure);
-  return pass_end(context, "find undefined symbols") && !link->failure.jobs.count;
+  const struct request *request = link->request;
+  if (request->line.no_undefined) explain_all_undefined(link_evidence(link));
+  if (!context->errors && !request->role.is_member)
+    explain_library_faults(link_evidence(link), false);
+  if (link->way.has_no_image && link->selection->has_lto_only)
+    diag_warning(context,
+                 "%s holds only LTO IR and does not link by itself, so it works only in "
+                 "programs that are linked with rdclink",
+                 request->binary);
+  else if (link->way.has_no_image && link->selection->lto && image_is_asked_for(link))
+    diag_warning(context,
+                 "%s does not link by itself, so it has device LTO only in an image of "
+                 "its users",
+                 request->binary);
+  return !request->line.no_undefined || pass_end(context, "find undefined symbols");
+}
+
+static bool select_modules(struct link *link) {
+  struct context *context = link->context;
+  inputs_validate(context, link->request, link->inputs);
+  if (context->errors) return false;
+  link->selection = modules_select(context, link->request, link->inputs, link->toolkit);
+  return true;
+}
+
+/* What was said of libraries that then stay out does not count. */
+static bool select_related_modules(struct link *link) {
+  link->inputs = link->gathered;
+  if (!select_modules(link)) return false;
+  link->all = link->selection;
+  const struct inputs *related = inputs_without_unrelated(link);
+  if (related) {
+    diag_discard(link->context);
+    diag_hold(link->context);
+    link->inputs = related;
+    select_modules(link);
+  }
+  return pass_end(link->context, "select modules");
 }
 
 /* The passes that decide what the binary gets. They write nothing, so they can run again. */
 static bool link_device_code(struct link *link) {
   struct context *context = link->context;
   const struct request *request = link->request;
-  inputs_validate(context, request, link->inputs);
-  if (context->errors) return false;
+  if (!select_related_modules(link)) return false;
 
-  link->selection = modules_select(context, request, link->inputs, link->toolkit);
-  if (!pass_end(context, "select modules")) return false;
-
-  explain_private_copies(link_evidence(link));
-  if (!wants_image(link)) return find_undefined_symbols(link);
-  if (link->way.has_no_image) {
-    diag_warning(context,
-                 "%s holds only LTO IR and does not link by itself, so it works only in "
-                 "programs that are linked with rdclink",
-                 request->binary);
-    return true;
-  }
+  explain_private_copies(host_link_evidence(link));
+  if (!image_is_wanted(link)) return find_undefined_symbols(link);
   if (!link->toolkit) link->toolkit = toolkit_find(context, request->nvcc, true);
   if (!link->toolkit) return false;
-  const arch_list archs = archs_choose(link);
+  link->archs = archs_choose(link);
+  if (!link->archs.list.count && !role_needs_image(request->role))
+    return find_undefined_symbols(link);
   if (pass_end(context, "choose architectures"))
-    link->image = image_link(link, archs, &link->failure);
+    link->image = image_link(link, link->archs.list, &link->failure);
   if (!link->image && !link->failure.jobs.count)
-    link->failure.lacks_symbol = has_undefined(link_evidence(link), false);
+    link->failure.lacks_symbol = has_undefined(link_evidence(link));
+  if (link->image && link->image->pruned && role_has_companion(request->role) &&
+      !link->image->is_by_nvcc)
+    explain_library_faults(link_evidence(link), true);
   return pass_end(context, "link the image") && link->image;
 }
 
@@ -101,12 +121,28 @@ static bool make_attempts(struct link *link) {
   return linked;
 }
 
+static bool is_plain_library(const struct request *request) {
+  return request->role.is_library && !role_needs_image(request->role) && !request->role.is_member &&
+         !request->no_image && !request->jit;
+}
+
+/* A host link's command does not say all that the build wants of it. */
+static const struct request *
+as_the_inputs_show(struct context *context, const struct request *given, struct inputs *inputs) {
+  struct request *request = arena_copy(context->arena, given, sizeof *request);
+  earlier_links_apply(context, inputs, &request->device);
+  request->role.is_extension =
+      is_plain_library(request) && inputs_are_extension(context->arena, inputs, request->binary);
+  return request;
+}
+
 int link_run(struct context *context, const struct request *request) {
   struct inputs *inputs = inputs_gather(context, request);
-  struct link link = {.context = context, .request = request, .inputs = inputs};
+  struct link link = {.context = context, .request = request, .gathered = inputs, .inputs = inputs};
   if (request->delivery == DELIVER_WRAPPED) {
     if (context->errors) return EXIT_FAILED;
     if (!inputs_need_linking(inputs, request)) return deliver_untouched(&link);
+    link.request = request = as_the_inputs_show(context, request, inputs);
   }
   if (!context->errors) link.toolkit = toolkit_find(context, request->nvcc, false);
   if (!context->errors) inputs_read_libraries(context, request, inputs);

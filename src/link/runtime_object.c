@@ -25,6 +25,7 @@ static bool cross_compile(struct context *context, uint16_t machine, string_list
   const char *output = scratch_path(context, "registration.o");
   string_list command = compiler_command(arena, compiler, machine);
   list_append(arena, &command, text_split(arena, RUNTIME_FLAGS, ' '));
+  PUSH(arena, command, machine == EM_AARCH64 ? PROTECTION_AARCH64 : PROTECTION_X86_64);
   LIST_ADD(arena, command, "-x", "c", "-c", source, "-o", output);
   const char *purpose =
       text_format(arena, "cannot compile the registration code for %s", machine_name(machine));

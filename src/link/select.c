@@ -100,7 +100,6 @@ static choice_list sort_out_libraries(struct selecting *selecting) {
   struct arena *arena = selecting->context->arena;
   struct selection *selection = selecting->selection;
   choice_list joining = {0};
-  selection->shares = selecting->inputs->has_apart;
   EACH (code, selecting->inputs->code) {
     const struct library *library = code->library;
     if (library_keeps_own_link(arena, library)) {
@@ -138,12 +137,34 @@ static bool stays_covered(const struct selecting *selecting, const struct module
          (cover == COVER_DROPPABLE && selecting->request->delivery != DELIVER_WRAPPED);
 }
 
+/* `nvcc -r` begins its object with a module that repeats all the others there. */
+static bool repeats_neighbours(const struct selecting *selecting, const struct module *module) {
+  if (!module->mixed_references) return false;
+  module_list neighbours = {0};
+  EACH (other, selecting->inputs->modules)
+    if (*other != module && (*other)->file == module->file)
+      PUSH(selecting->context->arena, neighbours, *other);
+  const struct map theirs = definitions_index(selecting->context->arena, neighbours);
+  bool repeats = false;
+  EACH (symbol, module_symbols(module)) {
+    if (symbol->linkage != LINKAGE_GLOBAL) continue;
+    if (!map_get(&theirs, symbol->name)) return false;
+    repeats = true;
+  }
+  return repeats;
+}
+
 static void add_own_modules(struct selecting *selecting) {
+  const char *last_file = NULL;
   for (int device_only = 0; device_only < 2; device_only++) {
     EACH (module, selecting->inputs->modules) {
       if ((*module)->device_only != device_only || stays_covered(selecting, *module)) continue;
-      const struct choice choice = as_it_is(selecting, *module);
-      add_linked(selecting, choice);
+      struct choice choice = as_it_is(selecting, *module);
+      if ((*module)->file != last_file && repeats_neighbours(selecting, *module))
+        choice.flags = RDCLINK_MODULE_OPTIONAL;
+      else
+        add_linked(selecting, choice);
+      last_file = (*module)->file;
       list_own_module(selecting, choice);
     }
   }
@@ -168,16 +189,17 @@ static void add_foreign_modules(struct selecting *selecting) {
 static void note_code_kinds(const struct request *request, const struct inputs *inputs,
                             struct selection *selection) {
   /* This takes the place of an earlier link, whose -dlto shows only in what -dc -dlto made. */
-  bool had_lto = false;
+  bool had_lto = false, has_ir = false;
   selection->debug = request->device.debug;
   EACH (module, selection->linked) {
     if (module_flags(*module) & RDCLINK_MODULE_LTO_ONLY) selection->has_lto_only = true;
+    has_ir |= fatbin_has(&(*module)->fatbin, CODE_LTO);
     had_lto |= inputs_cover(inputs, (*module)->id) == COVER_DROPPABLE &&
                fatbin_has(&(*module)->fatbin, CODE_LTO) &&
                !fatbin_has(&(*module)->fatbin, CODE_SASS);
     EACH (entry, (*module)->fatbin.entries) selection->debug |= fatbin_entry_is_debug(entry);
   }
-  selection->lto = request->device.lto || selection->has_lto_only || had_lto;
+  selection->lto = (request->device.lto && has_ir) || selection->has_lto_only || had_lto;
 }
 
 static const struct module *devrt_user(const struct selection *selection) {

@@ -167,7 +167,8 @@ static struct rdclink_table_v2 start_table(struct emitter *emitter) {
   struct arena *arena = emitter->arena;
   const struct request *request = emitter->request;
   struct rdclink_table_v2 header = {.base.version = RDCLINK_TABLE_VERSION,
-                                    .version = RDCLINK_TABLE_VERSION_2};
+                                    .version = RDCLINK_TABLE_VERSION_2,
+                                    .flags = RDCLINK_TABLE_NAMESAKES};
   if (request->role.is_separate) header.base.flags |= RDCLINK_TABLE_SEPARATE;
   if (request->role.is_group) header.base.flags |= RDCLINK_TABLE_GROUP;
   if (request->jit) header.flags |= RDCLINK_TABLE_JIT;
@@ -190,6 +191,7 @@ struct table_writer table_contents_write(const struct link *link, struct object 
   add_modules(&emitter, &header.base);
   if (link->image) header.base.image = add_image(&emitter, link->image, &header.identities);
   if (link->image && link->selection->lto) header.flags |= RDCLINK_TABLE_LTO_IMAGE;
+  if (link->image && link->image->is_unfolded) header.flags |= RDCLINK_TABLE_UNFOLDED;
   header.wanted = add_wanted(&emitter);
   table_symbols_add(link, table, &header);
   buffer_align(&table->bytes, 8);

@@ -4,15 +4,17 @@
 #include "format/ptx/variant.h"
 #include "inputs/definitions.h"
 #include "inputs/library_code.h"
+#include "inputs/supplied.h"
 #include "inputs/unused_members.h"
 
 struct listing {
   struct arena *arena;
   const struct link *link;
   struct table_writer *table;
-  struct map defined; /* by the listed modules */
-  struct map hooks;   /* the imports that their kernels lead to */
-  struct map reached; /* by those kernels: from a module's id to a flag for each symbol */
+  struct map defined;  /* by the listed modules */
+  struct map supplied; /* the imports that the driver may define */
+  struct map hooks;    /* the imports that their kernels lead to */
+  struct map reached;  /* by those kernels: from a module's id to a flag for each symbol */
   const struct tracing *host_use; /* NULL until it is needed */
   ARRAY(struct rdclink_symbol) symbols;
   index_list uses, weak_sizes;
@@ -50,6 +52,19 @@ static void find_hooks(struct listing *listing, module_list modules) {
     else
       map_add(arena, &listing->hooks, symbol->name, symbol);
   }
+}
+
+static void find_supplied(struct listing *listing, module_list modules) {
+  struct arena *arena = listing->arena;
+  const struct link *link = listing->link;
+  const import_list open = imports_not_in_tables(
+      arena, link->inputs, imports_missing(arena, modules, &listing->defined), &(struct map){0});
+  struct map undefined = {0};
+  EACH (import, imports_not_supplied(link->selection->runtime, open))
+    map_add(arena, &undefined, (*import)->name, *import);
+  EACH (import, open)
+    if (!map_get(&undefined, (*import)->name))
+      map_add(arena, &listing->supplied, (*import)->name, *import);
 }
 
 /* Left out are the driver's and the device runtime's symbols, and local ones that lead nowhere. */
@@ -92,7 +107,7 @@ static uint32_t flags_of(struct listing *listing, const struct module *module,
   if (symbol->needs_own_link) flags |= RDCLINK_SYMBOL_OWN_LINK;
   if (symbol->address_taken) flags |= RDCLINK_SYMBOL_ADDRESSED;
   if (symbol->linkage == LINKAGE_UNDEFINED) {
-    if (symbol_name_is_reserved(symbol->name)) flags |= RDCLINK_SYMBOL_RESERVED;
+    if (map_get(&listing->supplied, symbol->name)) flags |= RDCLINK_SYMBOL_RESERVED;
     if (map_get(&listing->hooks, symbol->name)) flags |= RDCLINK_SYMBOL_HOOK;
   } else if (symbol->kind == SYMBOL_KERNEL && symbol->uses.count &&
              module_lists_references(module) && !module_refers_to(module, symbol)) {
@@ -176,7 +191,8 @@ static void add_code(struct listing *listing, struct choice choice, size_t posit
   const bool may_be_bound =
       link->request->role.is_library || link->request->role.is_member || link->selection->shares;
   const bool may_be_called = code.constant_size && (code.flags & RDCLINK_CODE_TAKES_ADDRESSES);
-  if (!may_be_bound || !(may_be_called || (code.flags & RDCLINK_CODE_SHARES_CONSTANTS))) return;
+  if (link->is_sketch || !may_be_bound) return;
+  if (!(may_be_called || (code.flags & RDCLINK_CODE_SHARES_CONSTANTS))) return;
   const bytes_list variant = variant_build(listing->arena, &choice.module->fatbin);
   if (variant.count)
     table_refer_to_copy(listing->table, position + offsetof(struct rdclink_code, variant), variant);
@@ -229,6 +245,11 @@ void table_symbols_add(const struct link *link, struct table_writer *table,
   }
   listing.defined = definitions_index(arena, modules);
   find_hooks(&listing, modules);
+  find_supplied(&listing, modules);
+  uint32_t release = 0;
+  EACH (module, modules)
+    if (module_code(*module)->release > release) release = module_code(*module)->release;
+  header->flags |= release << RDCLINK_TABLE_RELEASE_SHIFT;
   header->code = table_add_array(table, NULL, listed.count, sizeof(struct rdclink_code)).first;
   for (size_t i = 0; i < listed.count; i++)
     add_code(&listing, listed.items[i], header->code + i * sizeof(struct rdclink_code));

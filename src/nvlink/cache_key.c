@@ -63,8 +63,9 @@ const char *cache_key(struct arena *arena, const struct nvlink_job *job) {
     add_options(&key, "fatbinary-options", nvlink_job_fatbinary_command(arena, job));
   if (job->input.size) buffer_format(&key, "input %s\n", hash_text(arena, hash_bytes(job->input)));
   EACH (module, job->modules) {
-    const struct fatbin_entry *entry = nvlink_job_code(job, *module);
-    buffer_format(&key, "module %s", hash_text(arena, fatbin_entry_hash(entry)));
+    buffer_format(&key, "module");
+    EACH (entry, nvlink_job_offer(arena, job, *module))
+      buffer_format(&key, " %s", hash_text(arena, fatbin_entry_hash(*entry)));
     if (job->settings->prune && job->kind == JOB_LINK)
       buffer_format(&key, " references %s", hash_text(arena, module_reference_hash(*module)));
     buffer_format(&key, "\n");

@@ -20,8 +20,12 @@ static void add_user_flags(struct arena *arena, string_list flags, string_list *
 struct nvlink_job nvlink_job_create(struct arena *arena, const struct nvlink_settings *settings,
                                     module_list modules, struct arch arch) {
   const char *name = arch_text(arena, CODE_SASS, arch);
+  module_list served = {0};
+  EACH (module, modules)
+    if (fatbin_offer(arena, &(*module)->fatbin, arch, settings->lto).count)
+      PUSH(arena, served, *module);
   return (struct nvlink_job){.settings = settings,
-                             .modules = modules,
+                             .modules = served,
                              .arch = arch,
                              .name = name,
                              .label = name,
@@ -29,9 +33,15 @@ struct nvlink_job nvlink_job_create(struct arena *arena, const struct nvlink_set
                              .entry = bytes_of_text("")};
 }
 
+entry_list nvlink_job_offer(struct arena *arena, const struct nvlink_job *job,
+                            const struct module *module) {
+  return fatbin_offer(arena, &module->fatbin, job->arch, job->settings->lto);
+}
+
 const struct fatbin_entry *nvlink_job_code(const struct nvlink_job *job,
                                            const struct module *module) {
-  return fatbin_choose(&module->fatbin, job->arch, job->settings->lto);
+  const struct fatbin_entry *entry = fatbin_choose(&module->fatbin, job->arch, job->settings->lto);
+  return entry ? entry : module->fatbin.entries.items;
 }
 
 static const char *file_of(struct arena *arena, const struct nvlink_job *job,
@@ -133,8 +143,9 @@ bool nvlink_job_prepare(struct context *context, const struct nvlink_job *job) {
   struct arena brief = {0};
   ar_source_list members = {0};
   EACH (module, job->modules) {
-    const struct fatbin_entry *entry = nvlink_job_code(job, *module);
-    const bytes_list fatbin = fatbin_build(&brief, one_piece(&brief, entry->whole));
+    bytes_list entries = {0};
+    EACH (entry, nvlink_job_offer(&brief, job, *module)) PUSH(&brief, entries, (*entry)->whole);
+    const bytes_list fatbin = fatbin_build(&brief, entries);
     const struct ar_source member = {
         text_format(&brief, "%zu.o", members.count),
         module_object(&brief, *module, fatbin, job->settings->machine, references)};

@@ -37,6 +37,11 @@ bool nvlink_job_failure_is_lasting(const struct nvlink_job *job) {
          strstr(job->messages, "too much global constant data");
 }
 
+bool nvlink_job_failure_is_in_code(const struct nvlink_job *job) {
+  return nvlink_job_failure_is_lasting(job) || strstr(job->messages, "nvlink error") ||
+         strstr(job->messages, "newer than toolkit");
+}
+
 bool nvlink_job_load(struct context *context, struct nvlink_job *job) {
   struct cache_entry entry;
   if (!job->settings->cache) return false;

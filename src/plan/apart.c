@@ -1,82 +1,195 @@
-/* One image can harm libraries that have nothing to do with each other. Two of them may each have
- * a private __device__ int helper(), or 40 KiB of constants, or one was built for an older GPU.
+/* One image can harm libraries that have nothing to do with each other. Each may have its own body
+ * for one template, or 40 KiB of constants, or a function that needs 254 registers.
  *
- * So the link asks who can stay out. Partners, and their partners in turn, form a family. The
- * family of the binary itself is in the image. Each other one joins it if it fits, and is otherwise
- * left to get a link of its own at run time. */
+ * So the link asks who stays out. Partners, and their partners in turn, form a family. The family
+ * of the binary itself is in the image. Another one uses an image of its own if it has one. If not,
+ * it is a guest in this image where that does no harm, and otherwise the driver links it. */
 #include "plan/apart.h"
 
+#include "plan/coverage.h"
 #include "plan/draft.h"
+#include "plan/dropped.h"
 #include "plan/partners.h"
+#include "plan/reach.h"
 #include "plan/rules.h"
 
-/* `elders` leads from each ordinal to a lower one of its family, and from the lowest to itself. */
+/* The arrays are by ordinal. */
+struct sorting {
+  struct load_graph *graph;
+  const struct apart_questions *questions;
+  size_t *elders; /* lead to a lower ordinal of one's family, and from the lowest to itself */
+  bool *is_whole; /* all of its code counts, and not only what its own image would keep */
+  bool *is_in;
+};
+
 static size_t eldest_of(const size_t *elders, size_t ordinal) {
   while (elders[ordinal] != ordinal) ordinal = elders[ordinal];
   return ordinal;
 }
 
-static void relate(size_t *elders, const struct node *one, const struct node *other) {
-  const size_t a = eldest_of(elders, one->ordinal), b = eldest_of(elders, other->ordinal);
-  elders[a < b ? b : a] = a < b ? a : b;
+static void relate(struct sorting *sorting, const struct node *one, const struct node *other) {
+  const size_t a = eldest_of(sorting->elders, one->ordinal),
+               b = eldest_of(sorting->elders, other->ordinal);
+  sorting->elders[a < b ? b : a] = a < b ? a : b;
 }
 
-/* Where a name could mean either of two definitions, both stay in, and the link reports them. */
-static void relate_rivals(struct load_graph *graph, const struct apart_questions *questions,
-                          struct place symbol, size_t *elders) {
-  const bool is_import =
-      SYMBOL_IS(symbol, IMPORT) && rules_resolve(graph, symbol, symbol.node).node != symbol.node;
-  const bool has_host_side =
-      SYMBOL_IS(symbol, STRONG) && (SYMBOL_IS(symbol, KERNEL) || SYMBOL_IS(symbol, DATA));
-  const bool is_exported = has_host_side && questions->is_exported(questions, symbol);
-  if (!is_import && !is_exported) return;
-  EACH_ENTRY (entry, &graph->symbols, place_symbol(symbol)->key)
-    if (is_import || questions->is_exported(questions, entry->place))
-      relate(elders, symbol.node, entry->place.node);
+/* Where an import could mean either of two definitions, both stay in, and the link reports them. */
+static void relate_definers(struct sorting *sorting, struct place import) {
+  struct load_graph *graph = sorting->graph;
+  const struct node *definer = rules_resolve(graph, import, import.node).node;
+  if (definer == import.node) return;
+  if (definer) relate(sorting, import.node, definer);
+  EACH_ENTRY (entry, &graph->symbols, place_symbol(import)->key)
+    relate(sorting, import.node, entry->place.node);
+  EACH (opaque, graph->opaque)
+    if (!definer && !SYMBOL_IS(import, RESERVED)) relate(sorting, import.node, *opaque);
 }
 
-static size_t *find_families(struct load_graph *graph, const struct apart_questions *questions) {
-  size_t *elders = zeroed(graph->nodes.count, sizeof *elders);
-  EACH (node, graph->nodes) elders[(*node)->ordinal] = (*node)->ordinal;
-  EACH (node, graph->nodes) {
-    struct partners partners = partners_of(graph, *node);
-    EACH (partner, partners.by_symbol) relate(elders, *node, *partner);
-    EACH (partner, partners.by_pointer) relate(elders, *node, *partner);
-    partners_free(&partners);
-    EACH_MODULE (module, *node)
-      EACH_SYMBOL (each, module) relate_rivals(graph, questions, each, elders);
+/* LTO IR does not say what it needs, but an image of it shows what was enough. */
+static void relate_by_imports(struct sorting *sorting, struct node *node) {
+  sorting->is_whole[node->ordinal] = true;
+  EACH_MODULE (module, node) {
+    const struct node *holder = rules_fatbin(sorting->graph, module).node;
+    if (holder && !MODULE_IS(module, DEVRT)) relate(sorting, node, holder);
+    EACH_SYMBOL (each, module)
+      if (SYMBOL_IS(each, IMPORT)) relate_definers(sorting, each);
   }
-  return elders;
+  EACH (other, sorting->graph->nodes) {
+    if (!node_is_opaque(node) || !node_reaches(node, *other)) continue;
+    const bool is_known = node_image(node) && !sorting->questions->uses_all_code;
+    if (!is_known || coverage_includes(node, *other)) relate(sorting, node, *other);
+  }
 }
 
-/* Adds the family's code to the image, unless it clashes with what is there and `may_stay_out`. */
-static bool take_in(struct load_graph *graph, struct planned_link *image, node_array family,
-                    bool may_stay_out) {
-  struct draft draft = {.graph = graph, .base = image};
+/* A kernel that the binary's host code does not name is dropped, with all that it needs. */
+static bool launches_need_others(struct load_graph *graph, struct node *own) {
+  place_array kernels = {0};
+  EACH_MODULE (module, own)
+    EACH_SYMBOL (each, module)
+      if (SYMBOL_IS(each, KERNEL) && !SYMBOL_IS(each, IMPORT) && !SYMBOL_IS(each, UNREFERENCED))
+        APPEND(kernels, each);
+  struct reach reach = reach_of_symbols((struct scope){graph, {&own, 1, 1}, true, {0}}, kernels);
+  bool needs = false;
+  EACH (module, reach.modules)
+    if (module->node != own)
+      EACH_SYMBOL (each, *module) needs |= reach_includes(&reach, each);
+  reach_free(&reach);
+  RELEASE(kernels);
+  return needs;
+}
+
+static void relate_without_imports(struct sorting *sorting, struct node *node) {
+  const struct apart_questions *questions = sorting->questions;
+  place_array dropped = dropped_named_by(sorting->graph, node);
+  EACH (symbol, dropped) relate(sorting, node, symbol->node);
+  RELEASE(dropped);
+  if (questions->only_by_import) return;
+  struct partners partners = partners_of(sorting->graph, node);
+  EACH (partner, partners.by_variable) relate(sorting, node, *partner);
+  EACH (partner, partners.by_call) relate(sorting, node, *partner);
+  partners_free(&partners);
+  EACH (other, sorting->graph->nodes)
+    if (node_is_opaque(node) && *other != node && questions->seem_related(node, *other))
+      relate(sorting, node, *other);
+}
+
+static node_array family_of(const struct sorting *sorting, size_t eldest) {
+  node_array family = {0};
+  EACH (node, sorting->graph->nodes)
+    if (eldest_of(sorting->elders, (*node)->ordinal) == eldest) APPEND(family, *node);
+  return family;
+}
+
+static bool lacks_image(node_array family) {
+  bool has_code = false;
+  EACH (holder, family) {
+    bool covers = node_image(*holder);
+    EACH (node, family) covers = covers && coverage_includes(*holder, *node);
+    if (covers) return false;
+    has_code |= (*holder)->table->modules.count != 0;
+  }
+  return has_code;
+}
+
+/* What a draft does not see: a body that would replace another, and registers for pointers. */
+static bool would_disturb(const struct sorting *sorting, struct node *guest, node_array inside) {
+  const uint32_t pointers = RDCLINK_CODE_TAKES_ADDRESSES | RDCLINK_CODE_CALLS_INDIRECTLY;
+  bool *has_twin = partners_find_twins(sorting->graph, guest), disturbs = false;
+  const uint32_t own = node_code_flags(guest) & pointers;
+  EACH (node, inside) {
+    const uint32_t theirs = own ? node_code_flags(*node) & pointers : 0;
+    disturbs |= has_twin[(*node)->ordinal] || (theirs && (own | theirs) == pointers);
+    disturbs |= node_is_opaque(guest) || node_is_opaque(*node);
+  }
+  free(has_twin);
+  return disturbs;
+}
+
+static bool fits(const struct sorting *sorting, node_array inside, node_array family) {
+  EACH (guest, family)
+    if (would_disturb(sorting, *guest, inside)) return false;
+  struct draft draft = {.graph = sorting->graph};
+  EACH (node, inside)
+    EACH_MODULE (module, *node) draft_add(&draft, module);
+  draft.problem.kind = FINDING_NONE;
   EACH (node, family)
     EACH_MODULE (module, *node) draft_add(&draft, module);
-  if (!may_stay_out || nodes_include(family, draft.problem.first.node))
-    draft.problem.kind = FINDING_NONE;
-  return draft_commit(&draft, (node_array){0});
+  const bool clashes = draft.problem.kind && !nodes_include(family, draft.problem.first.node);
+  draft_free(&draft);
+  return !clashes && !sorting->questions->differ(inside, family);
+}
+
+/* Returns whether more than the binary itself is in. */
+static bool sort_families(struct sorting *sorting) {
+  const node_array nodes = sorting->graph->nodes;
+  node_array inside = {0};
+  for (size_t eldest = 0; eldest < nodes.count; eldest++) {
+    if (sorting->elders[eldest] != eldest) continue;
+    node_array family = family_of(sorting, eldest);
+    const bool is_guest = eldest && sorting->questions->takes_guests && lacks_image(family);
+    const bool is_in = !eldest || (is_guest && (!inside.count || fits(sorting, inside, family)));
+    EACH (node, family) {
+      sorting->is_in[(*node)->ordinal] = is_in;
+      if (is_in && (*node)->table->modules.count) APPEND(inside, *node);
+    }
+    RELEASE(family);
+  }
+  const bool shares = inside.count && inside.items[inside.count - 1] != nodes.items[0];
+  RELEASE(inside);
+  return shares;
+}
+
+/* An image of several binaries keeps all their code, which may need yet others. */
+static bool follow_dead_code(struct sorting *sorting) {
+  bool has_news = false;
+  EACH (node, sorting->graph->nodes) {
+    if (!sorting->is_in[(*node)->ordinal] || sorting->is_whole[(*node)->ordinal]) continue;
+    relate_by_imports(sorting, *node);
+    has_news = true;
+  }
+  return has_news;
 }
 
 node_array apart_choose(struct load_graph *graph, const struct apart_questions *questions) {
-  struct planned_link *image = link_gather(graph, NULL, graph->nodes);
-  size_t *elders = find_families(graph, questions);
-  node_array main = {0}, family = {0}, apart = {0};
-  for (size_t eldest = 0; eldest < graph->nodes.count; eldest++) {
-    if (elders[eldest] != eldest) continue;
-    const bool is_main = !image->modules.count;
-    node_array *listed = is_main ? &main : &family;
-    listed->count = 0;
-    EACH (node, graph->nodes)
-      if (eldest_of(elders, (*node)->ordinal) == eldest) APPEND(*listed, *node);
-    const bool suits = is_main || !questions->differ(questions, main, family);
-    if (!suits || !take_in(graph, image, *listed, !is_main))
-      EACH (node, family) APPEND(apart, *node);
+  const size_t count = graph->nodes.count;
+  struct sorting sorting = {graph, questions, zeroed(count, sizeof(size_t)),
+                            zeroed(count, sizeof(bool)), zeroed(count, sizeof(bool))};
+  link_gather(graph, NULL, graph->nodes);
+  rules_prepare(graph);
+  for (size_t i = 0; i < count; i++) sorting.elders[i] = i;
+  EACH (node, graph->nodes) {
+    const bool links_alone = (*node)->ordinal
+                                 ? node_image_stands_alone(*node)
+                                 : !questions->uses_all_code && !launches_need_others(graph, *node);
+    if (!links_alone) relate_by_imports(&sorting, *node);
+    relate_without_imports(&sorting, *node);
   }
-  RELEASE(main);
-  RELEASE(family);
-  free(elders);
+  while (sort_families(&sorting) && follow_dead_code(&sorting)) continue;
+  node_array apart = {0};
+  EACH (node, graph->nodes)
+    if (!sorting.is_in[(*node)->ordinal]) APPEND(apart, *node);
+  free(sorting.elders);
+  free(sorting.is_whole);
+  free(sorting.is_in);
   return apart;
 }

@@ -68,18 +68,15 @@ struct finding bind_late(const struct reach *reach) {
   return problem;
 }
 
-struct planned_link *bind_for_guests(struct load_graph *graph, struct node *node) {
-  struct reach reach = reach_of_offer(graph, node);
-  struct planned_link *link = NULL;
-  if (!obstacle_in_variables(&reach, node).kind &&
-      !obstacle_in_ptx(&reach, bound_constant(&reach)).kind) {
-    struct draft draft = {.graph = graph, .reach = &reach};
-    EACH (module, reach.modules) draft_add(&draft, *module);
-    link = zeroed(1, sizeof *link);
-    EACH (module, draft.modules) APPEND(link->modules, *module);
-    add_bindings(link, &reach, bound_constant(&reach).node);
-    draft_free(&draft);
-  }
-  reach_free(&reach);
+struct planned_link *bind_without_members(const struct reach *reach, const struct node *binder) {
+  const struct place constant = bound_constant(reach);
+  if (obstacle_in_variables(reach, binder).kind || obstacle_in_ptx(reach, constant).kind)
+    return NULL;
+  struct draft draft = {.graph = reach->scope.graph, .reach = reach};
+  EACH (module, reach->modules) draft_add(&draft, *module);
+  struct planned_link *link = zeroed(1, sizeof *link);
+  EACH (module, draft.modules) APPEND(link->modules, *module);
+  add_bindings(link, reach, constant.node);
+  draft_free(&draft);
   return link;
 }

@@ -10,6 +10,7 @@
 
 #include "plan/bind.h"
 #include "plan/draft.h"
+#include "plan/dropped.h"
 #include "plan/hazards.h"
 #include "plan/images.h"
 #include "plan/join.h"
@@ -79,12 +80,9 @@ static int dependencies_first(const void *left, const void *right) {
 
 finding_array choose_links(struct load_graph *graph) {
   finding_array findings = {0};
-  EACH (link, graph->changed) {
-    (*link)->changed = false;
-    (*link)->replaced.count = 0;
-  }
-  graph->changed.count = 0;
+  graph_begin_plan(graph);
   if (!graph->unplaced.count) return findings;
+  dropped_note_users(graph);
   images_use(graph, &findings);
   qsort((void *)graph->unplaced.items, graph->unplaced.count, sizeof(struct node *),
         dependencies_first);
@@ -93,8 +91,11 @@ finding_array choose_links(struct load_graph *graph) {
         node_is_unplaced(*node) ? choose_for(graph, *node, &findings) : placed;
     if (problem.kind) refuse(graph, *node, problem, &findings);
   }
-  EACH (node, graph->unplaced)
-    if ((*node)->link) hazards_find(graph, *node, &findings);
+  EACH (node, graph->unplaced) {
+    if (!(*node)->link) continue;
+    dropped_supply(graph, *node, &findings);
+    hazards_find(graph, *node, &findings);
+  }
   KEEP(node, graph->unplaced, node_is_unplaced(*node));
   /* A binary that had to wait may have come in with a later one. */
   KEEP(finding, findings, !finding_is_refusal(finding) || !finding->node->link);

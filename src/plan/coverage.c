@@ -58,18 +58,19 @@ bool coverage_is_meant_for(const struct load_graph *graph, const struct node *ho
 }
 
 /* Returns whether a binary matches the record. Of two with variables, only one can have the
- * image's. */
+ * image's, unless the image was linked for both. */
 static bool add_matches(const struct load_graph *graph, const struct node *holder, uint32_t index,
                         node_array *matches) {
-  struct node *first = NULL;
+  bool has_match = false, has_owner = false;
   EACH_ENTRY (entry, &graph->identities, identity_at(holder, index).code.low) {
     struct node *node = entry->place.node;
     if (!matches_record(holder, index, node) || !belongs_to(graph, holder, node)) continue;
-    if (first && !node_has_flag(node, RDCLINK_TABLE_STATEFUL)) APPEND(*matches, node);
-    if (!first) first = node;
+    has_match = true;
+    if (nodes_include(*matches, node)) continue;
+    if (!has_owner || !node_has_flag(node, RDCLINK_TABLE_STATEFUL)) APPEND(*matches, node);
+    has_owner = true;
   }
-  if (first) APPEND(*matches, first);
-  return first;
+  return has_match;
 }
 
 /* For a record that none of the holder's own libraries matches. Returns the library that has taken

@@ -60,6 +60,9 @@ static const char *pattern_of(const struct finding *finding) {
   case FINDING_POINTER_CROSSES:
     return "the kernels of %n compute wrong values if they call %x through a pointer, since that "
            "may lead to " TIED "or put both in one group (rdclink_group, rdclink group)";
+  case FINDING_DROPPED:
+    return "%n cannot use %1: the image of %a, which is in use, has dropped it as unused. Link %a "
+           "with -Xnvlink -ignore-host-info";
   case FINDING_UNDEFINED:
     if (finding->name)
       return REFUSED "%a needs the device symbol %1, and %x cannot lend any, since it was linked "

@@ -90,11 +90,21 @@ static bool inherit_closure(struct node *node) {
   return news;
 }
 
+static void list_dropped(struct load_graph *graph, struct node *node) {
+  const struct rdclink_image *image = node_image(node);
+  if (!image || !image->dropped.count || !node_image_stands_alone(node)) return;
+  APPEND(graph->pruned, node);
+  const rdclink_position *names = table_part(node->table, image->dropped.first);
+  for (uint32_t i = 0; i < image->dropped.count; i++)
+    index_add(&graph->dropped, rdclink_key(table_part(node->table, names[i])), place_of_node(node));
+}
+
 static void list_node(struct load_graph *graph, struct node *node) {
   const struct place whole = place_of_node(node);
   if (node_is_unplaced(node)) APPEND(graph->unplaced, node);
   if (node->unreadable || (node->table && node_is_opaque(node))) APPEND(graph->opaque, node);
   if (!node->table) return;
+  list_dropped(graph, node);
   if (node_image(node) && (node->is_program || node_has_flag(node, RDCLINK_TABLE_GROUP)))
     APPEND(graph->lasting_holders, node);
   index_add(&graph->identities, table_identity(node->table, node->v2).code.low, whole);
@@ -145,7 +155,21 @@ void planned_link_free(struct planned_link *link) {
   free(link);
 }
 
+void graph_begin_plan(struct load_graph *graph) {
+  EACH (link, graph->changed) {
+    (*link)->changed = false;
+    (*link)->replaced.count = 0;
+  }
+  graph->changed.count = 0;
+  EACH (supplement, graph->supplements) {
+    planned_link_free(supplement->link);
+    RELEASE(supplement->symbols);
+  }
+  RELEASE(graph->supplements);
+}
+
 void graph_free(struct load_graph *graph) {
+  graph_begin_plan(graph);
   EACH (each, graph->nodes) {
     struct node *node = *each;
     if (node->link && !--node->link->members.count) planned_link_free(node->link);
@@ -157,6 +181,8 @@ void graph_free(struct load_graph *graph) {
   RELEASE(graph->changed);
   RELEASE(graph->unplaced);
   RELEASE(graph->opaque);
+  RELEASE(graph->pruned);
+  index_free(&graph->dropped);
   RELEASE(graph->lasting_holders);
   index_free(&graph->names);
   index_free(&graph->identities);

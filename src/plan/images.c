@@ -3,11 +3,14 @@
  * But it has its own copy of every variable in it. Say two plugins each have an image of themselves
  * and libcounter.so. Once the first has the counter, the second image would count in another one.
  * So an image is used only if it is up to date, and each variable that its kernels use can still
- * be made to live in it. */
+ * be made to live in it. Nor is it used if its kernels may call into a binary outside it, and the
+ * two can still be linked together. */
 #include "plan/images.h"
 
 #include "plan/coverage.h"
 #include "plan/draft.h"
+#include "plan/join.h"
+#include "plan/partners.h"
 
 /* Whether the members of a link can move into the image. Nothing may have run in it. */
 static bool can_absorb(const struct load_graph *graph, const struct node *holder,
@@ -43,6 +46,25 @@ static bool add_lenders(struct scope *scope, const struct node *holder, node_arr
   return true;
 }
 
+/* Adds the binaries that the holder's kernels may call without naming them. Returns whether the
+ * image then has all, or no link could. */
+static bool add_callees(struct scope *scope, struct node *holder, node_array covered) {
+  if (holder->is_program || node_has_flag(holder, RDCLINK_TABLE_GROUP)) return true;
+  struct partners partners = partners_of(scope->graph, holder);
+  bool has_all = true;
+  EACH (each, partners.by_call) {
+    const struct planned_link *link = (*each)->link;
+    if (nodes_include(scope->members, *each)) continue;
+    if (can_absorb(scope->graph, holder, link, covered)) {
+      EACH (member, link->members) APPEND(scope->members, *member);
+    } else {
+      has_all = false;
+    }
+  }
+  partners_free(&partners);
+  return has_all || !join_partners(scope->graph, holder);
+}
+
 static bool shares_with_nobody(const struct node *holder) {
   return node_image_stands_alone(holder) &&
          (node_has_flag(holder, RDCLINK_TABLE_SEPARATE) || !holder->can_bind);
@@ -61,6 +83,16 @@ static void list_sources(struct planned_link *link, node_array covered) {
   index_free(&seen);
 }
 
+/* Whether the image is right for the members, to which it may add. */
+static bool serves(struct scope *scope, struct node *holder, node_array covered, bool borrows) {
+  const struct load_graph *graph = scope->graph;
+  /* With nothing else about, it is right by its making, and no symbol need be read. */
+  const bool is_first = !graph->placed && scope->members.count == covered.count && !borrows;
+  if (is_first && graph->unplaced.count == covered.count) return true;
+  if (shares_with_nobody(holder)) return true;
+  return add_callees(scope, holder, covered) && (is_first || add_lenders(scope, holder, covered));
+}
+
 static void use_image(struct load_graph *graph, struct node *holder, node_array covered) {
   struct scope scope = {.graph = graph, .is_closed = true};
   bool borrows = false;
@@ -68,10 +100,7 @@ static void use_image(struct load_graph *graph, struct node *holder, node_array 
     if (node_is_unplaced(*node) && (*node)->cudart == holder->cudart) APPEND(scope.members, *node);
     borrows |= node_has_v2_flag(*node, RDCLINK_TABLE_BORROWS);
   }
-  /* With nothing else about, the image is right by its making, and no symbol need be read. */
-  const bool is_first = !graph->placed && scope.members.count == covered.count && !borrows;
-  const bool is_surely_right = is_first || shares_with_nobody(holder);
-  if (scope.members.count && (is_surely_right || add_lenders(&scope, holder, covered))) {
+  if (scope.members.count && serves(&scope, holder, covered, borrows)) {
     const bool is_new = !holder->link;
     struct planned_link *link = link_gather(graph, holder->link, scope.members);
     link->holder = holder;
@@ -104,7 +133,7 @@ static bool awaits_newcomer(const struct load_graph *graph, const struct node *h
 void images_use(struct load_graph *graph, finding_array *findings) {
   node_array holders = {0}, covered = {0};
   EACH (node, graph->unplaced)
-    if (node_image(*node)) APPEND(holders, *node);
+    if (node_image(*node) && !(*node)->misses_dropped) APPEND(holders, *node);
   EACH (node, graph->lasting_holders)
     if (awaits_newcomer(graph, *node)) APPEND(holders, *node);
   if (holders.count)

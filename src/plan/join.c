@@ -29,11 +29,17 @@ static bool is_built_alike(const struct node *one, const struct node *other) {
          one->v2->architectures == other->v2->architectures;
 }
 
+/* A library's own image can be given up, and its modules linked again. */
+static bool is_lone_image(const struct planned_link *link) {
+  return link->holder && !link->holder->is_program && node_image_stands_alone(link->holder);
+}
+
 /* Whether all of its code is known, and can go into a load-time link as it is. */
 static bool can_join_whole(const struct node *node) {
   const struct planned_link *link = node->link;
   if (node_is_opaque(node) || node_has_v2_flag(node, RDCLINK_TABLE_BORROWS)) return false;
-  return link ? !link->is_fixed && !link->is_open && !link->is_late : node_is_unplaced(node);
+  if (!link) return node_is_unplaced(node);
+  return is_lone_image(link) || !(link->is_fixed || link->is_open || link->is_late);
 }
 
 static bool admit(struct company *company, struct node *node) {
@@ -41,11 +47,15 @@ static bool admit(struct company *company, struct node *node) {
   company->seen[node->ordinal] = true;
   if (!can_join_whole(node)) return false;
   if (company->newcomers.count && !is_built_alike(company->newcomers.items[0], node)) return false;
-  if (node->link)
-    links_add_once(&company->links, node->link);
-  else
-    APPEND(company->newcomers, node);
+  if (node->link) links_add_once(&company->links, node->link);
+  if (!node->link || node->link->holder) APPEND(company->newcomers, node);
   return true;
+}
+
+/* The driver's link would be slower, and its code can be copied from where it is. */
+static bool runs_with_lto(const struct company *company, const struct node *node) {
+  return !company->seen[node->ordinal] && node->link && node->link->holder &&
+         node_has_v2_flag(node, RDCLINK_TABLE_LTO_IMAGE);
 }
 
 static bool admit_partners(struct load_graph *graph, struct company *company, struct node *node) {
@@ -53,9 +63,11 @@ static bool admit_partners(struct load_graph *graph, struct company *company, st
     if (node_reaches(node, *opaque)) return false;
   struct partners partners = partners_of(graph, node);
   bool admitted = !partners.lacks_symbol;
-  EACH (partner, partners.by_symbol) admitted &= admit(company, *partner);
-  EACH (partner, partners.by_pointer)
+  EACH (partner, partners.by_variable) admitted &= admit(company, *partner);
+  EACH (partner, partners.by_call)
     if (is_built_alike(node, *partner)) admitted &= admit(company, *partner);
+  EACH (partner, partners.by_import)
+    admitted &= !runs_with_lto(company, *partner) && admit(company, *partner);
   partners_free(&partners);
   return admitted;
 }
@@ -64,6 +76,7 @@ static bool admit_partners(struct load_graph *graph, struct company *company, st
 static struct planned_link *choose_base(link_array links) {
   struct planned_link *base = NULL;
   EACH (link, links) {
+    if ((*link)->holder) continue;
     const bool is_as_real = base && !base->real == !(*link)->real;
     if (is_as_real ? (*link)->modules.count > base->modules.count : !base || !base->real)
       base = *link;
@@ -80,7 +93,7 @@ static bool link_company(struct load_graph *graph, struct company *company) {
     EACH_MODULE (module, *node)
       if (place_has_fatbin(module)) draft_add(&draft, module);
   EACH (link, company->links) {
-    if (*link == draft.base) continue;
+    if (*link == draft.base || (*link)->holder) continue;
     EACH (module, (*link)->modules) draft_add(&draft, *module);
     EACH (member, (*link)->members) APPEND(company->newcomers, *member);
   }

@@ -1,7 +1,8 @@
 /* A binary's partners are those that it has a reason to share a link with. libleft.so has one with
- * libcounter.so if it calls next_count(), if both hold one inline variable, or if one takes the
- * address of a function and the other calls through a pointer. That it links against libcounter.so
- * is no reason. This reads only the binary's own symbols, so it is cheap however much is loaded. */
+ * libcounter.so if it calls next_count(), if both hold one inline variable, or if a function's
+ * address may pass between them. That it links against libcounter.so is no reason by itself, nor is
+ * a template that both use. This reads only the binary's own symbols, so it is cheap however much
+ * is loaded. */
 #include "plan/partners.h"
 
 #include "plan/rules.h"
@@ -10,24 +11,86 @@ static void add_partner(node_array *nodes, struct node *node) {
   if (node && (!nodes->count || nodes->items[nodes->count - 1] != node)) APPEND(*nodes, node);
 }
 
+static bool one_needs_other(const struct node *one, const struct node *other) {
+  return node_reaches(one, other) || node_reaches(other, one);
+}
+
 static void add_for_symbol(struct load_graph *graph, struct place symbol,
                            struct partners *partners) {
   if (SYMBOL_IS(symbol, IMPORT)) {
     struct node *definer = rules_resolve(graph, symbol, symbol.node).node;
     partners->lacks_symbol |= !definer && !SYMBOL_IS(symbol, RESERVED);
-    add_partner(&partners->by_symbol, definer);
+    add_partner(&partners->by_import, definer);
   }
-  if (SYMBOL_IS(symbol, WEAK))
-    add_partner(&partners->by_symbol, rules_override(graph, symbol).node);
+  /* A library's weak function is a default, which its user may replace. */
+  struct node *strong = SYMBOL_IS(symbol, WEAK) ? rules_override(graph, symbol).node : NULL;
+  if (strong && one_needs_other(strong, symbol.node)) add_partner(&partners->by_call, strong);
   if (SYMBOL_IS(symbol, STATE) && SYMBOL_IS(symbol, VISIBLE))
-    add_partner(&partners->by_symbol, rules_original(graph, symbol).node);
+    add_partner(&partners->by_variable, rules_original(graph, symbol).node);
 }
 
-static void add_for_pointers(struct load_graph *graph, struct node *node, uint64_t key,
-                             struct partners *partners) {
+/* Marks, by ordinal, who has a definition under this key: with this body, or with another. */
+static void mark_definers(struct load_graph *graph, uint64_t key, const uint32_t *body, bool alike,
+                          bool *marks) {
   EACH_ENTRY (entry, &graph->symbols, key)
-    if (entry->place.node->link && rules_are_one_build(graph, node, entry->place.node))
-      add_partner(&partners->by_pointer, entry->place.node);
+    if (!body || (place_symbol(entry->place)->detail == *body) == alike)
+      marks[entry->place.node->ordinal] = true;
+}
+
+bool *partners_find_twins(struct load_graph *graph, struct node *node) {
+  bool *marks = zeroed(graph->nodes.count, sizeof *marks);
+  EACH_MODULE (module, node)
+    EACH_SYMBOL (each, module) {
+      const struct rdclink_symbol *own = place_symbol(each);
+      if (!SYMBOL_IS(each, VISIBLE) || SYMBOL_IS(each, STATE)) continue;
+      const bool is_weak = SYMBOL_IS(each, WEAK);
+      mark_definers(graph, KEY_OF_WEAK(own->key), is_weak ? &own->detail : NULL, false, marks);
+      if (is_weak) mark_definers(graph, own->key, NULL, false, marks);
+    }
+  return marks;
+}
+
+/* A class shows as the inline functions whose addresses are in its vtable. */
+static bool *find_common_classes(struct load_graph *graph, struct node *node) {
+  bool *marks = zeroed(graph->nodes.count, sizeof *marks);
+  EACH_MODULE (module, node)
+    EACH_SYMBOL (each, module) {
+      const struct rdclink_symbol *own = place_symbol(each);
+      if (SYMBOL_IS(each, WEAK) && SYMBOL_IS(each, ADDRESSED))
+        mark_definers(graph, KEY_OF_WEAK(own->key), &own->detail, true, marks);
+    }
+  return marks;
+}
+
+enum { TAKES = RDCLINK_CODE_TAKES_ADDRESSES, CALLS = RDCLINK_CODE_CALLS_INDIRECTLY };
+
+/* Two libraries that merely both have virtual functions must stay apart: in one link, each kernel
+ * would get registers for the other's. An address is taken to pass where one depends on the other,
+ * where one only takes addresses or only calls them, or where both have one class. */
+static void add_for_pointers(struct load_graph *graph, struct node *node, uint32_t own,
+                             struct partners *partners) {
+  node_array others = {0};
+  if (own & TAKES)
+    EACH_ENTRY (entry, &graph->symbols, KEY_CALLS_INDIRECTLY)
+      add_partner(&others, entry->place.node);
+  if (own & CALLS)
+    EACH_ENTRY (entry, &graph->symbols, KEY_TAKES_ADDRESSES)
+      add_partner(&others, entry->place.node);
+  KEEP(other, others, *other != node && (*other)->link && rules_are_one_build(graph, node, *other));
+  if (!others.count) {
+    RELEASE(others);
+    return;
+  }
+  bool *has_class = find_common_classes(graph, node), *has_twin = partners_find_twins(graph, node);
+  EACH (other, others) {
+    const bool is_one_sided = (own & node_code_flags(*other) & (TAKES | CALLS)) != (TAKES | CALLS);
+    const bool is_likely = is_one_sided || has_class[(*other)->ordinal];
+    if (one_needs_other(node, *other) || (is_likely && !has_twin[(*other)->ordinal]))
+      add_partner(&partners->by_call, *other);
+  }
+  free(has_class);
+  free(has_twin);
+  RELEASE(others);
 }
 
 struct partners partners_of(struct load_graph *graph, struct node *node) {
@@ -35,20 +98,17 @@ struct partners partners_of(struct load_graph *graph, struct node *node) {
   rules_prepare(graph);
   EACH_MODULE (module, node) {
     if (MODULE_IS(module, DEVRT)) continue;
-    add_partner(&partners.by_symbol, rules_fatbin(graph, module).node);
+    add_partner(&partners.by_import, rules_fatbin(graph, module).node);
     if (MODULE_IS(module, STATEFUL))
-      add_partner(&partners.by_symbol, rules_original(graph, module).node);
+      add_partner(&partners.by_variable, rules_original(graph, module).node);
     EACH_SYMBOL (each, module) add_for_symbol(graph, each, &partners);
   }
-  const uint32_t flags = node_code_flags(node);
-  if (flags & RDCLINK_CODE_TAKES_ADDRESSES)
-    add_for_pointers(graph, node, KEY_CALLS_INDIRECTLY, &partners);
-  if (flags & RDCLINK_CODE_CALLS_INDIRECTLY)
-    add_for_pointers(graph, node, KEY_TAKES_ADDRESSES, &partners);
+  add_for_pointers(graph, node, node_code_flags(node), &partners);
   return partners;
 }
 
 void partners_free(struct partners *partners) {
-  RELEASE(partners->by_symbol);
-  RELEASE(partners->by_pointer);
+  RELEASE(partners->by_import);
+  RELEASE(partners->by_variable);
+  RELEASE(partners->by_call);
 }

@@ -94,6 +94,9 @@ static bool are_rivals(struct place one, struct place other) {
 }
 
 bool rules_are_one_copy(struct load_graph *graph, struct place one, struct place other) {
+  const bool can_be_two = node_has_v2_flag(one.node, RDCLINK_TABLE_NAMESAKES) &&
+                          node_has_v2_flag(other.node, RDCLINK_TABLE_NAMESAKES);
+  if (can_be_two && are_rivals(one, other)) return false;
   if (host_address(one) && host_address(one) == host_address(other)) return true;
   if (MODULE_IS(one, ADOPTED) && MODULE_IS(other, ADOPTED)) return true;
   return !are_rivals(one, other) && rules_are_one_build(graph, one.node, other.node);

@@ -13,7 +13,8 @@
 
 #include "abi/state.h"
 
-size_t space_room(const struct address_space *space, uint64_t address, const void **bytes) {
+static size_t segment_room(const struct address_space *space, uint64_t address,
+                           const void **bytes) {
   for (size_t i = 0; i < space->segment_count; i++) {
     const Elf64_Phdr *segment = &space->segments[i];
     if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_R) ||
@@ -23,6 +24,15 @@ size_t space_room(const struct address_space *space, uint64_t address, const voi
     return *bytes ? segment->p_filesz - (address - segment->p_vaddr) : 0;
   }
   return 0;
+}
+
+/* patchelf can leave a note across the border of two segments. */
+size_t space_room(const struct address_space *space, uint64_t address, const void **bytes) {
+  size_t room = segment_room(space, address, bytes);
+  const void *next;
+  for (size_t more; room && (more = segment_room(space, address + room, &next)); room += more)
+    if (next != (const char *)*bytes + room) break;
+  return room;
 }
 
 struct rdclink_identity table_identity(const struct rdclink_table *table,

@@ -162,6 +162,18 @@ static void note_driver_link(struct audit *audit, const struct binary *member,
   if (noted.modules.count) PUSH(audit->context->arena, audit->driver_links, noted);
 }
 
+/* A program has its own copy of a library's variable, so there that shows as defined. */
+static key_array host_imports(const struct node *node) {
+  struct arena brief = {0};
+  key_array keys = {0};
+  EACH (symbol, elf_file_host_symbols(&brief, &((const struct library *)node->subject)->elf)) {
+    const bool may_be_copy = node->is_program && symbol->type == STT_OBJECT && !node->table;
+    if (symbol->section == SHN_UNDEF || may_be_copy) APPEND(keys, rdclink_key(symbol->name));
+  }
+  arena_free(&brief);
+  return keys;
+}
+
 static bool has_run(const struct planned_link *link) { return link->real; }
 
 static bool is_opened_globally(const struct audit *audit, const struct binary *binary) {
@@ -177,8 +189,9 @@ static void plan_staged(struct staging *staging) {
 }
 
 static void plan_all(struct audit *audit, bool is_outdated) {
-  struct staging staging = {
-      .audit = audit, .graph = {.is_in_use = has_run}, .is_outdated = is_outdated};
+  struct staging staging = {.audit = audit,
+                            .graph = {.is_in_use = has_run, .host_imports = host_imports},
+                            .is_outdated = is_outdated};
   EACH (opened, audit->binaries) {
     if (!opened->subject->named) continue;
     stage_opening(&staging, opened);

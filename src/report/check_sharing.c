@@ -95,6 +95,8 @@ static void note_shared_stubs(const struct audit *audit, const struct binary *fi
   const bool sees_first = first->global || are_loaded_together(audit, first, second);
   EACH (symbol, symbols) {
     if (!symbol_is_visible(symbol) || symbol->kind == SYMBOL_FUNCTION) continue;
+    /* The planner makes them one, or the later binary finds another key for its own. */
+    if (symbol->kind != SYMBOL_KERNEL && planner_judges(first, second)) continue;
     const struct elf_symbol *theirs = library_symbol(arena, first->library, symbol->name);
     if (elf_symbol_is_offered(theirs) && library_exports(arena, second->library, symbol->name) &&
         (sees_first || theirs->bind == STB_GNU_UNIQUE) &&

@@ -45,7 +45,7 @@ ENTRY __attribute__((section(".preinit_array"))) static void (*const before_libr
 
 /* The environment cannot be read before the libraries have started. */
 __attribute__((constructor(101))) static void report_image(void) {
-  if (message_wants_debug()) message_print("the program uses its own image: it is up to date");
+  if (message_wants_debug()) message_print("the program uses its own image");
 }
 
 ENTRY void rdclink_arrive(register_symbols_function *register_symbols,

@@ -11,6 +11,7 @@
 #include "runtime/core/loader.h"
 #include "runtime/core/message.h"
 #include "runtime/core/modules.h"
+#include "runtime/core/namesakes.h"
 #include "runtime/core/planning.h"
 #include "runtime/core/process.h"
 #include "runtime/core/survey.h"
@@ -85,6 +86,7 @@ __attribute__((destructor(101))) static void depart(void) {
   modules_forget();
   free(atomic_exchange(&rdclink_own_state.complaint, NULL));
   foreign_code_forget();
+  namesakes_forget();
   survey_forget();
   process_leave();
 }
@@ -96,10 +98,14 @@ static bool ensure_planned(void) {
   if (tried) return rdclink_own_state.status & RDCLINK_VERIFIED;
   tried = true;
   if (stand_ins_work()) cudart_prepare();
-  if (rdclink_own_state.status & RDCLINK_VERIFIED) return true;
-  process_join();
-  plan_process(false);
-  if (rdclink_own_state.status & RDCLINK_VERIFIED) return true;
+  if (!(rdclink_own_state.status & RDCLINK_VERIFIED)) {
+    process_join();
+    plan_process(false);
+  }
+  if (rdclink_own_state.status & RDCLINK_VERIFIED) {
+    namesakes_find();
+    return true;
+  }
   message_print("the kernels of %s will fail: its rdclink table is damaged, or its ELF notes were "
                 "removed",
                 object_name_of(&rdclink_own_state));

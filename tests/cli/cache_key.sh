@@ -7,7 +7,7 @@ archs=("-gencode=arch=compute_80,code=sm_80" "-gencode=arch=compute_90,code=sm_9
 compile() {
   { cat "$TESTS/fixtures/counter.cu" && echo "$1"; } >counter.cu
   "$NVCC" -dc "${archs[@]}" -Xcompiler=-fPIC -I"$TESTS/cases" "${@:2}" counter.cu
-  library counter counter.o
+  library counter --no-image -- counter.o
 }
 spare='__global__ void spare() {}'
 compile "$spare"

@@ -7,7 +7,9 @@
 check_case lto "image: consume factor"
 # Only LTO can inline a function of another module.
 for shared in ON OFF; do
-  works rdclink inspect $shared/CMakeFiles/run.dir/cmake_device_link.o
+  holder=$shared/run
+  [[ $shared == OFF ]] || holder=ON/libconsumer.so
+  works image_symbols $holder
   says consume
-  never_says "defines function scale"
+  never_says scale
 done

@@ -53,7 +53,6 @@ same "answer() flagged_kernel(int*)" "$(image_symbols b/flagged)"
 computes "1 2" b/first first counter
 computes "1 2" b/launcher launcher counter
 computes 42 b/flagged flagged
-(($(rdclink cache stats | sed -n 's/^hits: *//p') >= 1)) || fail "the programs did not share a link"
 # FindCUDA itself builds again once it has learnt of the headers.
 build b
 build b

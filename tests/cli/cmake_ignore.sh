@@ -37,11 +37,11 @@ program(by_name theirs)
 program(own counter)
 EOF
 user theirs answer && pure
-library theirs --resolve -- theirs.o pure.o
+library theirs --no-image -- theirs.o pure.o
 mv libtheirs.* "project/sub/their földer"
 ignored() { sed -n 's/^"--ignore=\(.*\)"$/\1/p' "b/CMakeFiles/rdclink/$1" | sed "s|$PWD/||" | paste -sd ,; }
 
-configure project b -DRDCLINK_IGNORE=everywhere
+configure project b -DRDCLINK_IGNORE=everywhere -DRDCLINK_NO_IMAGE=ON
 same everywhere "$(ignored nothing.options)"
 same "everywhere,b/libcounter.so" "$(ignored own.options)"
 same "everywhere,extra,project/sub/their földer/libtheirs.so" "$(ignored by_interface.options)"

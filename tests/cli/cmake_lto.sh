@@ -28,7 +28,8 @@ for configuration in Debug Release; do
   never_says warning
   computes "42 1" b/$configuration/run left counter
 done
-same "answer() count counter_kernel(int*) left_kernel(int*)" "$(image_symbols b/Debug/run)"
-same "count counter_kernel(int*) left_kernel(int*)" "$(image_symbols b/Release/run)"
+same "answer() left_kernel(int*)" "$(image_symbols b/Debug/libinner.so)"
+same "left_kernel(int*)" "$(image_symbols b/Release/libinner.so)"
+same "count counter_kernel(int*)" "$(image_symbols b/Release/libouter.so)"
 same "answer() count counter_kernel(int*) left_kernel(int*)" "$(image_symbols b/Debug/libplugins.rdcgroup.so)"
 same "count counter_kernel(int*) left_kernel(int*)" "$(image_symbols b/Release/libplugins.rdcgroup.so)"

@@ -37,5 +37,5 @@ for name in run trusting; do
   registers "image: count counter_kernel left_kernel" b/$name left
   computes "1 2" b/$name left counter
 done
-registers "driver: count counter_kernel left_kernel" b/over_final left
+registers "image: count counter_kernel left_kernel" b/over_final left
 computes "1 2" b/over_final left counter

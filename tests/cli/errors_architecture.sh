@@ -1,5 +1,5 @@
 #!/bin/bash
-# A missing architecture is an error with a table. Compatible code is accepted.
+# A missing architecture is a warning with a table, and an error if a symbol is lost with it. Compatible code is accepted.
 # shellcheck source=tests/lib.sh
 . "$TESTS/lib.sh"
 
@@ -24,13 +24,13 @@ same sm_86 "$(image_archs image.o)"
 
 user left next_count "-gencode=arch=compute_90,code=sm_90"
 fails rdclink link -o image.o counter.o left.o
-says "missing architecture"
+says "not every module has code for" "undefined device symbol: next_count()"
 
 # One row for each file, whatever its path holds.
 mkdir "lib (1)" && cp left.o "lib (1)"
 for name in second third; do user $name next_count "-gencode=arch=compute_90,code=sm_90"; done
 ar rc "lib (1)/libmore.a" second.o third.o
-fails rdclink link -arch=sm_80 -o image.o counter.o "lib (1)"/*
+works rdclink link -arch=sm_80 -o image.o counter.o "lib (1)"/*
 same "1 1" "$(grep -c 'lib (1)/left.o .*lacks it$' out) $(grep -c 'lib (1)/libmore.a.*lacks it$' out)"
 
 # What only an archive has besides is nothing that its user asked for.

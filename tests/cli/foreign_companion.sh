@@ -27,7 +27,7 @@ ar rcs libcounter_nv.a counter.o dead.o
 fails rdclink link -o image.o right.o libcounter.so
 says "nowhere()" "libcounter.so has no companion"
 works rdclink link -o image.o right.o libcounter.so --companion libcounter.so=libcounter_nv.a
-says "dropped the kernel dead(int*)"
+says "dropped dead(int*)"
 
 fails rdclink link -o image.o right.o libcounter.so --companion libcounter.so=missing.a
 says "missing.a: No such file"

@@ -1,5 +1,5 @@
 #!/bin/bash
-# A library that shares nothing stays out of the image where joining would do harm.
+# A library without an image that shares nothing stays out of another where it would do harm.
 # shellcheck source=tests/lib.sh
 . "$TESTS/lib.sh"
 
@@ -27,19 +27,19 @@ EOF
 
 side one '__device__ int value() { return 1; }'
 side two '__device__ int value() { return 2; }'
-library one one.o && library two two.o
+library one --no-image -- one.o && library two --no-image -- two.o
 IMAGE=one_kernel apart -lone -ltwo
 
 for flags in -arch=sm_80 -gencode=arch=compute_80,code=sm_90; do
   side two 'static __device__ int value() { return 2; }' $flags
-  library two two.o
+  library two --no-image -- two.o
   IMAGE=one_kernel apart one.o -ltwo
   computes "90 80" ./run one_version two_version
 done
 
 side one '__constant__ int first[9000] = {1}; static __device__ int value() { return first[threadIdx.x]; }'
 side two '__constant__ int second[9000] = {2}; static __device__ int value() { return second[threadIdx.x]; }'
-library two two.o
+library two --no-image -- two.o
 program run -rdynamic one.o -ltwo
 registers "driver: second two_kernel; image: first one_kernel" ./run one two
 computes "1 2" ./run one two

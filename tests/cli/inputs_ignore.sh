@@ -4,7 +4,7 @@
 . "$TESTS/lib.sh"
 
 counter && pure && user theirs answer && user one answer
-rdclink wrap --resolve g++ -shared -o libtheirs.so.2.1 -Wl,-soname,libtheirs.so.2 theirs.o pure.o "${SHARED_CUDART[@]}"
+rdclink wrap --no-image g++ -shared -o libtheirs.so.2.1 -Wl,-soname,libtheirs.so.2 theirs.o pure.o "${SHARED_CUDART[@]}"
 ln -s libtheirs.so.2.1 libtheirs.so.2 && ln -s libtheirs.so.2 libtheirs.so
 link() { rdclink wrap "$@" g++ host.o -rdynamic -o run counter.o -L. "-Wl,-rpath,$PWD" -Wl,--no-as-needed -ltheirs "${SHARED_CUDART[@]}"; }
 host_object

@@ -53,7 +53,7 @@ EOF
 library late --plugin -- late.o -lcounter
 plain_program host
 start=(./host +counter counter +late)
-registers "driver: count counter_kernel; late: late_kernel over count" "${start[@]}" late
+registers "image: count counter_kernel; late: late_kernel over count" "${start[@]}" late
 counts "1 2 3 4 5 6 7 8" "${start[@]}" captured late function cooperative extended node counter
 counts "1 error 2" "${start[@]}" unseen late
 counts "1 2 0 1 2 3 4 5" "${start[@]}" late reset late counter function node captured

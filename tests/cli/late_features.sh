@@ -51,7 +51,7 @@ counts "1 2 3 4" ./host +counter counter +debug debug -debug +debug debug -debug
 
 unit eager <<<'__device__ int next_count(); RUN(at_start, next_count()) static int first = at_start(); extern "C" API int eager() { return first; }'
 library eager --plugin -- eager.o -lcounter
-registers "driver: count counter_kernel; late: at_start_kernel over count" ./host +counter counter +eager
+registers "image: count counter_kernel; late: at_start_kernel over count" ./host +counter counter +eager
 computes "1 2 3" ./host +counter counter +eager eager counter
 
 # Thrust is slow to compile, and tells nothing under the spy.

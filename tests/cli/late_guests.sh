@@ -19,7 +19,7 @@ if first > 0:
     assert driver.cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, None, None, None) == 0
     print(first, counter.bump_and_read())
 EOF
-SPY_COUNTS=count registers "driver: bump count" python3 plain.py
+SPY_COUNTS=count registers "image: bump count" python3 plain.py
 silent
 same "guest 0 count" "$(grep ^guest .spy/log)"
 counts "1 3" python3 plain.py

@@ -25,5 +25,5 @@ library left left.o -lcounter && library right right.o -lcounter
 library first --plugin -- left.o -lcounter
 pure && user lone answer && library lone lone.o pure.o
 steps=(./host +lone lone +first +right right left)
-registers "driver: count counter_kernel left_kernel right_kernel; driver: lone_kernel" "${steps[@]}"
-SPY_EAGER=1 registers "driver: lone_kernel; image: count counter_kernel left_kernel; late: right_kernel over count" "${steps[@]}"
+registers "driver: count counter_kernel left_kernel right_kernel; image: lone_kernel" "${steps[@]}"
+SPY_EAGER=1 registers "image: count counter_kernel left_kernel; image: lone_kernel; late: right_kernel over count" "${steps[@]}"

@@ -36,7 +36,7 @@ for kind in "${!bodies[@]}"; do
   unit behind <<<"${bodies[$kind]} $pointer = tied; RUN(behind, function(1))"
   library behind behind.o && library caller --plugin -- caller.o -lbehind
   summary=$(spy ./host +behind behind +caller caller)
-  [[ $kind != constant ]] || same "driver: behind_kernel function hidden" "$summary"
+  [[ $kind != constant ]] || same "image: behind_kernel function hidden" "$summary"
   says "the kernels of libcaller.so will fail" "calls through pointers" "only in its own link"
   fails rdclink check host libbehind.so libcaller.so && says "only in its own link"
   computes "42 error" ./host +behind behind +caller caller

@@ -50,7 +50,8 @@ echo counter.o >objects.rsp
 rdclink -forward-unknown-to-host-compiler -O3 -DNDEBUG "--generate-code=arch=compute_90,code=[compute_90,sm_90]" \
   -Xcompiler=-fPIC -Wno-deprecated-gpu-targets -shared -dlink --options-file objects.rsp -o cmake_device_link.o \
   -L"$CUDA_LIB/stubs" "${STATIC_CUDART[@]}"
-cmp plain.o cmake_device_link.o
+rdclink link -arch=sm_90 -o told.o counter.o
+cmp told.o cmake_device_link.o
 
 # Those of nvcc 13.2 and 13.3, none of which changes a device link.
 works rdclink link -o image.o counter.o -fdevice-sanitize memcheck --skip-ptx-semantics-check --verbose2 -v2 \

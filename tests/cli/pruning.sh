@@ -1,5 +1,5 @@
 #!/bin/bash
-# A static link drops what nvcc drops. With a shared library everything stays, unless that fails.
+# A static link drops what nvcc drops. With a shared library in the image everything stays, unless that fails.
 # shellcheck source=tests/lib.sh
 . "$TESTS/lib.sh"
 
@@ -14,13 +14,13 @@ counter
 rdclink link -o static.o counter.o spare.o dead.o
 same "count counter_kernel(int*)" "$(image_symbols static.o)"
 
-library counter counter.o spare.o
+library counter --no-image -- counter.o spare.o
 program run -lcounter
 same "count counter_kernel(int*) spare(int*)" "$(image_symbols run)"
 
-library counter counter.o spare.o dead.o
+library counter --no-image -- counter.o spare.o dead.o
 works program run -lcounter
-says "unused device code does not link" "dropped the kernel dead(int*)" "dropped the kernel spare(int*)"
+says "unused device code does not link" "dropped dead(int*)" "dropped spare(int*)"
 computes 1 ./run counter
 works rdclink why spare run
 says "dropped, as unused, from the image of run"
@@ -31,7 +31,7 @@ says "undefined device symbol: nowhere()"
 late() {
   echo "__global__ void late(int *out) { *out = 9; } $1" >late.cu
   "$NVCC" -dc -arch=sm_90 -Xcompiler=-fPIC late.cu
-  library counter counter.o late.o dead.o
+  library counter --no-image -- counter.o late.o dead.o
 }
 late ""
 program run -lcounter 2>/dev/null

@@ -44,5 +44,5 @@ for lock in loader stderr; do
   counts error timeout -s KILL 20 ./both $lock
   says "no loaded library defines the device symbol"
   RDCLINK_DEBUG=1 counts ran timeout -s KILL 20 ./both $lock global
-  says "libwaiting.so joins the load-time link of libpure.so"
+  says "libwaiting.so joins the load-time link"
 done

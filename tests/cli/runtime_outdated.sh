@@ -17,7 +17,7 @@ cp "$TESTS"/samples/version1/* .
 library lone lone.o pure.o
 for order in "+lone +left" "+left +lone"; do
   read -ra steps <<<"$order"
-  registers "driver: $all; driver: lone_kernel" ./host "${steps[@]}" lone left
+  registers "driver: $all; image: lone_kernel" ./host "${steps[@]}" lone left
   silent
   computes "42 1 2" ./host "${steps[@]}" lone left counter
 done

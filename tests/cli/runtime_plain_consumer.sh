@@ -25,5 +25,5 @@ computes "1 2" python3 -c "$script"
 pure && user lone answer
 library lone lone.o pure.o
 plain_program both -lleft -llone
-registers "driver: count counter_kernel left_kernel; driver: lone_kernel" ./both left lone
+registers "driver: count counter_kernel left_kernel; image: lone_kernel" ./both left lone
 computes "1 42" ./both left lone

@@ -34,9 +34,9 @@ computes "42 42" ./host +left left +right right
 
 # An image without its dead code goes out of date. The driver gets only what can link.
 unit dead <<<'__device__ int nowhere(); __global__ void dead(int *out) { *out = nowhere(); }'
-library counter counter.o dead.o
+library counter --no-image -- counter.o dead.o
 program run -lcounter 2>/dev/null
-counter -DSTEP=10 && library counter counter.o dead.o
+counter -DSTEP=10 && library counter --no-image -- counter.o dead.o
 [[ $(spy ./run counter 2>&1) == *"lacks the code of ['_Z4deadPi']" ]] || fail "the dead kernel was linked"
 says "module _" nowhere
 RDCLINK_STALE=quiet computes 10 ./run counter

@@ -51,7 +51,7 @@ computes "100 error" ./host +p1 core +p2 core
 fails rdclink check host libp1.so libp2.so
 says "hook()"
 
-# The loader gives a late library's kernel the address of a global one's, which then is the one that runs.
+# Each of two libraries runs its own kernel, though the first is global and has one of that name.
 for side in left right; do
   unit $side "${VISIBLE[@]}" <<EOF
 __device__ int next_count();
@@ -60,5 +60,5 @@ extern "C" API int $side() { return result_of(step); }
 EOF
   library $side $side.o -lcounter
 done
-registers "driver: count counter_kernel step" ./host ^left +right left right
-computes "401 402" ./host ^left +right left right
+registers "driver: count counter_kernel step; late: step over count" ./host ^left +right left right
+computes "401 502" ./host ^left +right left right

@@ -12,7 +12,7 @@ done
 plain_program plain -lleft -lright
 registers "driver: left_kernel right_kernel total<0>" ./plain left
 registers "driver: left_kernel right_kernel total<0>" ./host ^left ^right left
-registers "driver: left_kernel total<0>; driver: right_kernel total<0>" ./host +left +right left right
+registers "image: left_kernel total<0>; image: right_kernel total<0>" ./host +left +right left right
 computes "1 2 3" ./plain left right left
 SPY_COUNTS=_Z5totalILi0EE counts "1 2 3" ./host ^left left ^right right left
 computes "1 1 2" ./host +left +right left right left

@@ -18,7 +18,7 @@ library two --separate -- two.o pure_two.o
 program run -lone -ltwo
 computes "1 2" ./run one two
 works env RDCLINK_DEBUG=1 ./run
-says "libone.so joins the image of the program" "libtwo.so uses its own image"
+says "libone.so uses its own image" "libtwo.so uses its own image"
 works rdclink check run && silent
 
 user three answer

@@ -13,7 +13,7 @@ line.o"
 rdclink wrap g++ -shared "$odd/new
 line.o" -o "$odd/lib$odd.so"
 plain_program host
-registers "driver: count counter_kernel" ./host "+$odd/lib$odd.so" counter
+registers "image: count counter_kernel" ./host "+$odd/lib$odd.so" counter
 rdclink inspect --json "$odd/lib$odd.so" | ODD=$odd python3 -c '
 import json, os, sys
 assert json.load(sys.stdin)["files"][0]["tables"][0]["name"] == "lib" + os.environ["ODD"] + ".so"'

@@ -21,7 +21,7 @@ links "${nvcc[@]}" -rdc=true -x cu main.cpp "${flags[@]}"
 computes "" ./run
 echo 'extern "C" int counter(); int main() { return counter() != 1; }' >plain.cpp
 works "${nvcc[@]}" -x cu plain.cpp -L. -lcounter
-same "count counter_kernel(int*)" "$(image_symbols run)"
+[[ $(dynamic NEEDED run) == *libcudart.so* ]] || fail "the program passed through"
 
 links "${nvcc[@]}" host.o left.o -Xcompiler -L. -lcounter
 echo "-L. -lcounter" >libraries.rsp

@@ -35,11 +35,13 @@ for input in nested.o "-Xlinker -u,nested -larchived" nested.cu; do
   read -ra words <<<"$input"
   flags=(-dlto "-Xcompiler=-fPIC,-rdynamic" -I"$TESTS/cases" -L. -Xlinker "-rpath,$PWD")
   works "${nvcc[@]}" "${flags[@]}" -shared "${words[@]}" -o libnested.so && silent
-  works "${nvcc[@]}" "${flags[@]}" host.o -lnested -o over && silent
+  works "${nvcc[@]}" "${flags[@]}" host.o -Xlinker --no-as-needed -lnested -o over && silent
   works "${nvcc[@]}" "${flags[@]}" host.o "${words[@]}" -o run && silent
+  for file in libnested.so run; do
+    [[ $(image_symbols $file) == *"parent(int*)"* ]] || fail "$file lacks the kernel of $input"
+  done
   for program in over run; do
     works rdclink check $program
-    [[ $(image_symbols $program) == *"parent(int*)"* ]] || fail "$program lacks the kernel of $input"
     computes 5 ./$program nested
   done
 done

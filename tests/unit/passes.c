@@ -22,6 +22,7 @@ static struct run *select_samples(const char *names) {
   run->link =
       (struct link){.context = &run->context,
                     .request = &run->request,
+                    .gathered = inputs,
                     .inputs = inputs,
                     .selection = modules_select(&run->context, &run->request, inputs, NULL)};
   assert_int_equal(run->context.errors + inputs->problems.count, 0);
@@ -50,12 +51,13 @@ TEST(a_companion_beside_its_library_adds_nothing) {
   assert_int_equal(selection->listed.count, 0);
 }
 
-TEST(the_inputs_give_the_architectures_that_all_serve) {
+TEST(a_module_for_a_newer_gpu_costs_the_others_no_architecture) {
   struct run *run = select_samples("pure_clang.o version2/libcounter.so");
   run->context.no_warnings = true;
-  const arch_list archs = archs_choose(&run->link);
-  assert_int_equal(archs.count, 1);
-  assert_int_equal(archs.items[0].number, 90);
+  const arch_list archs = archs_choose(&run->link).list;
+  assert_int_equal(archs.count, 2);
+  assert_int_equal(archs.items[0].number, 80);
+  assert_int_equal(archs.items[1].number, 90);
 }
 
 TEST(the_object_defines_only_hidden_registration_functions) {
@@ -77,5 +79,5 @@ TEST(the_object_defines_only_hidden_registration_functions) {
 
 RUN(CASE(private_dependencies_are_linked_but_not_listed),
     CASE(a_companion_beside_its_library_adds_nothing),
-    CASE(the_inputs_give_the_architectures_that_all_serve),
+    CASE(a_module_for_a_newer_gpu_costs_the_others_no_architecture),
     CASE(the_object_defines_only_hidden_registration_functions))

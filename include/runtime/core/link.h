@@ -15,6 +15,9 @@ bool link_extend(struct rdclink_link *link, source_array sources);
 void **link_handle(struct rdclink_link *link);
 /* Tells cudart that the handle has new symbols. */
 void handle_announce(void **handle, bool lasting);
+void link_announce(struct rdclink_link *link);
+/* Whether no launch may wait for its code to be loaded. */
+bool loading_is_eager(void);
 void link_destroy(struct rdclink_link *link);
 /* For a driver that has started. Every doubt counts as use. */
 bool link_in_use(const struct rdclink_link *link);

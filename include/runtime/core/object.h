@@ -31,9 +31,12 @@ struct object object_describe(const struct dl_phdr_info *info);
 const char *object_soname(const struct object *object);
 /* Its dynamic symbols, from 1 on, and how many there are. */
 size_t object_symbols(const struct object *object, const Elf64_Sym **symbols);
+/* The dynamic symbol that it defines under the name with this key, or NULL. */
+const Elf64_Sym *object_definition(const struct object *object, uint64_t key);
 /* The state that a table leads to, if the binary is relocated and not closed. Trusts nothing. */
 struct rdclink_state *object_state(const struct object *object, const struct table_search *search);
-/* The path of the file that holds this address. */
+/* The file that holds this address, and its path. */
+struct object object_holding(const void *address);
 const char *object_name_of(const void *address);
 /* Whether this binary holds it. For initializers only. */
 bool object_is_own(const void *address);

@@ -25,6 +25,9 @@ struct linked_code {
 /* Links the sources and the guest, if any, for the current GPU. Prints why if it cannot. */
 struct linked_code driver_link(const struct rdclink_late_plan *plan, const void *guest,
                                size_t guest_size);
+/* cudart keeps the reason to itself when a load-time link fails. This links it again, once, to say
+ * why. */
+void driver_examine(struct rdclink_link *link);
 /* The definition of a variable, or NULL. */
 Elf64_Sym *linked_code_find(const struct linked_code *code, const char *name);
 /* Makes that variable undefined, and notes the address that it stands for. */

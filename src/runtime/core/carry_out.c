@@ -117,7 +117,8 @@ static struct rdclink_binding binding_of(struct place variable) {
   if (CODE_IS(variable, BORROWED))
     return (struct rdclink_binding){.name = place_name(variable),
                                     .host = node->hosts[place_symbol(variable)->detail - 1]};
-  const bool may_be_folded = holder && node_has_v2_flag(holder, RDCLINK_TABLE_LTO_IMAGE);
+  const bool may_be_folded = holder && node_has_v2_flag(holder, RDCLINK_TABLE_LTO_IMAGE) &&
+                             !node_has_v2_flag(holder, RDCLINK_TABLE_UNFOLDED);
   return (struct rdclink_binding){place_name(variable), state_of(node), NULL, !may_be_folded};
 }
 
@@ -181,6 +182,22 @@ static void make_link(const struct load_graph *graph, struct planned_link *link,
   }
 }
 
+/* Their binary has registered them with an image that lacks them, so routes lead around that. */
+static void make_supplement(const struct load_graph *graph, const struct supplement *supplement,
+                            struct deferred *deferred) {
+  struct rdclink_late *late = carry_out_late(graph, supplement->link, supplement->user, deferred);
+  EACH (each, supplement->symbols) {
+    const struct object *object = &loaded_of(each->node)->object;
+    const Elf64_Sym *host = object_definition(object, place_symbol(*each)->key);
+    if (!host) continue;
+    keep_loaded(each->node, deferred);
+    late->add(late, &(struct rdclink_host_symbol){
+                        (void *)(object->base + host->st_value), object->strings + host->st_name,
+                        host->st_size,
+                        SYMBOL_IS(*each, KERNEL) ? RDCLINK_HOST_KERNEL : RDCLINK_HOST_VARIABLE});
+  }
+}
+
 bool carry_out(struct rdclink_process *process, const struct load_graph *graph,
                struct deferred *deferred) {
   if (!grow_links(graph)) return false;
@@ -189,5 +206,6 @@ bool carry_out(struct rdclink_process *process, const struct load_graph *graph,
   EACH (link, graph->changed)
     ((*link)->is_late ? make_late_link : make_link)(graph, *link, deferred);
   EACH (link, graph->changed) keep_lenders(*link, deferred);
+  EACH (supplement, graph->supplements) make_supplement(graph, supplement, deferred);
   return true;
 }

@@ -83,10 +83,23 @@ void **link_handle(struct rdclink_link *link) {
   return *handle;
 }
 
-/* This call queues a link for loading. cudart 13 crashes later if a queued link is unregistered,
- * and without the call it loads the link when a symbol is first used. cudart 12 needs the call. */
+bool loading_is_eager(void) {
+  const char *mode = getenv("CUDA_MODULE_LOADING");
+  return mode && !strcmp(mode, "EAGER");
+}
+
+/* This call queues a link for loading. cudart 13 crashes later if a link that was queued twice is
+ * unregistered, and without the call it loads the link when a symbol is first used. cudart 12 needs
+ * the call. */
 void handle_announce(void **handle, bool lasting) {
   if (lasting || cudart_major() != 13) __cudaRegisterFatBinaryEnd(handle);
+}
+
+void link_announce(struct rdclink_link *link) {
+  const bool is_due =
+      !own_is_alone && loading_is_eager() &&
+      !(atomic_fetch_or(&link->flags, RDCLINK_LINK_ANNOUNCED) & RDCLINK_LINK_ANNOUNCED);
+  handle_announce(link->handle, link->lasting || is_due);
 }
 
 /* The thread runs none of this binary's code, which may be gone before it ends. */

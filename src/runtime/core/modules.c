@@ -51,7 +51,7 @@ static void *register_all(void *unused) {
     struct rdclink_link *link = rdclink_own_state.link;
     for (struct arrival *next; (next = *unregistered); unregistered = &next->next)
       next->register_symbols(link ? link_handle(link) : own_handle);
-    if (link) handle_announce(link->handle, link->lasting);
+    if (link) link_announce(link);
     registering = false;
   } while (*unregistered && !atomic_exchange(&registering, true));
   return unused;

@@ -56,6 +56,15 @@ size_t object_symbols(const struct object *object, const Elf64_Sym **symbols) {
   return last + 1;
 }
 
+const Elf64_Sym *object_definition(const struct object *object, uint64_t key) {
+  const Elf64_Sym *symbols;
+  for (size_t i = object_symbols(object, &symbols); i-- > 1;)
+    if (symbols[i].st_shndx != SHN_UNDEF &&
+        rdclink_key(object->strings + symbols[i].st_name) == key)
+      return &symbols[i];
+  return NULL;
+}
+
 struct rdclink_state *object_state(const struct object *object, const struct table_search *search) {
   const uint64_t field = search->address + offsetof(struct rdclink_table, state);
   const size_t size =
@@ -102,19 +111,19 @@ static bool search_owner(const struct object *object, void *data) {
   return object_holds(object, search->address);
 }
 
-static struct object owner_of(const void *address) {
+struct object object_holding(const void *address) {
   struct owner_search search = {.address = address};
   objects_visit(search_owner, &search);
   return search.object;
 }
 
 const char *object_name_of(const void *address) {
-  const char *path = owner_of(address).path;
+  const char *path = object_holding(address).path;
   return path && *path ? path : "the program";
 }
 
 bool object_is_own(const void *address) {
   static struct object own;
-  if (!own.path) own = owner_of(&rdclink_note);
+  if (!own.path) own = object_holding(&rdclink_note);
   return object_holds(&own, address);
 }

@@ -100,6 +100,19 @@ static bool find_driver(struct rdclink_process *process) {
   return holds;
 }
 
+/* A program has its own copy of a library's variable, so there that shows as defined. */
+static key_array host_imports(const struct node *node) {
+  const struct object *object = &loaded_of(node)->object;
+  const Elf64_Sym *symbols;
+  key_array keys = {0};
+  for (size_t i = object_symbols(object, &symbols); i-- > 1;) {
+    const bool may_be_copy = node->is_program && ELF64_ST_TYPE(symbols[i].st_info) == STT_OBJECT;
+    if (symbols[i].st_shndx == SHN_UNDEF || (may_be_copy && !node->table))
+      APPEND(keys, rdclink_key(object->strings + symbols[i].st_name));
+  }
+  return keys;
+}
+
 bool questions_prepare(struct rdclink_process *process, struct load_graph *graph) {
   const bool needs_driver = graph->placed && !driver.was_sought && questions_has_driver(graph);
   if (needs_driver && !find_driver(process)) return false;
@@ -111,6 +124,7 @@ bool questions_prepare(struct rdclink_process *process, struct load_graph *graph
     }
   round_number++;
   graph->is_in_use = is_in_use;
+  graph->host_imports = host_imports;
   graph->has_become_global = has_become_global;
   graph->launches_possible = driver_has_started();
   return true;

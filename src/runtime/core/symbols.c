@@ -7,6 +7,7 @@
 #include "runtime/core/symbols.h"
 
 #include "runtime/core/link.h"
+#include "runtime/core/namesakes.h"
 #include "runtime/core/object.h"
 
 /* With a shared cudart, these names lead to the stand-ins. */
@@ -20,11 +21,12 @@ void *own_handle[1];
 /* The host addresses that this binary has registered lie between these. */
 static _Atomic word lowest_own = UINTPTR_MAX, highest_own;
 
-static word take_registration(enum call call, const word *words) {
+static word take_registration(enum call call, word *words) {
   const bool is_kernel = call == CALL___cudaRegisterFunction;
   struct rdclink_late *late = own_late;
   if (words[1] < lowest_own) lowest_own = words[1];
   if (words[1] > highest_own) highest_own = words[1];
+  words[1] = namesakes_key(words[1]);
   if (words[0] != (word)own_handle) return cudart_call(call, words);
   /* Where the loader gave a kernel another binary's address, that binary's registration counts. */
   if (late && (!is_kernel || object_is_own((const void *)words[1])))

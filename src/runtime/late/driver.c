@@ -10,6 +10,7 @@
 #include "runtime/core/cudart.h"
 #include "runtime/core/loader.h"
 #include "runtime/core/message.h"
+#include "runtime/core/object.h"
 
 static int not_supported(void) { return CUDA_ERROR_NOT_SUPPORTED; }
 
@@ -78,6 +79,49 @@ static enum input_kind kind_of_guest(const void *code, size_t size) {
   return size >= sizeof fatbin && !memcmp(code, &fatbin, sizeof fatbin) ? INPUT_FATBIN : INPUT_PTX;
 }
 
+/* As 132 for CUDA 13.2: the newest that compiled a module of the binary with this code. Or 0. */
+static int release_of(const void *source) {
+  const struct object object = object_holding(source);
+  struct table_search search = {0};
+  if (!table_search_next(&object.space, &search) || !search.table || search.version == 1) return 0;
+  return (int)(((const struct rdclink_table_v2 *)search.table)->flags >>
+               RDCLINK_TABLE_RELEASE_SHIFT);
+}
+
+/* One message, in the shape of the link's own. */
+static void explain(const struct rdclink_late_plan *plan, bool is_guest, int error,
+                    const char *log) {
+  enum { NO_CODE_FOR_GPU = 209 };
+  int version = 0;
+  DRIVER("cuDriverGetVersion", int *)(&version);
+  const int limit = version / 1000 * 10 + version % 1000 / 10;
+  const void *newer = NULL;
+  for (size_t i = 0; limit && !newer && i < plan->source_count; i++)
+    if (release_of(plan->sources[i]) > limit) newer = plan->sources[i];
+  const char *whose = is_guest ? "loaded through" : "of";
+  if (newer) {
+    message_print(
+        "the kernels %s %s will fail: the driver must link them, and cannot\n"
+        "  %s was compiled with CUDA %d.%d, and the driver links code of up to %d.%d\n"
+        "  hint: update the driver, or link the program, plugin or group with rdclink, so "
+        "that it has an image",
+        whose, plan->name, object_name_of(newer), release_of(newer) / 10, release_of(newer) % 10,
+        limit / 10, limit % 10);
+    return;
+  }
+  const char *cure = error == NO_CODE_FOR_GPU ? "compile every module for this GPU, or with PTX"
+                                              : "`rdclink check` on the binaries names the fault";
+  /* The driver passes over PTX for a newer GPU, and then misses its symbols. */
+  if (plan->uses_variants)
+    cure =
+        "a __constant__ that they need is in use, so each module that uses it must have PTX for "
+        "this GPU or an older one. Failing that, open the library before the GPU is used, or use "
+        "a group";
+  message_print(
+      "the kernels %s %s will fail: the driver cannot link them (error %d)%s%s\n  hint: %s", whose,
+      plan->name, error, *log ? "\n  " : "", log, cure);
+}
+
 struct linked_code driver_link(const struct rdclink_late_plan *plan, const void *guest,
                                size_t guest_size) {
   enum { LOG = 5, LOG_SIZE = 6 };
@@ -102,15 +146,16 @@ struct linked_code driver_link(const struct rdclink_late_plan *plan, const void 
   if (linker) DRIVER("cuLinkDestroy", void *)(linker);
   free(copy);
   log[strcspn(log, "\n")] = 0;
-  /* The driver passes over PTX for a newer GPU, and then misses its symbols. */
-  const char *cure = "A __constant__ that they need is in use, so each module that uses it must "
-                     "have PTX for this GPU or an older one. Failing that, open the library before "
-                     "the GPU is used, or use a group. ";
-  if (error)
-    message_print("the kernels %s %s will fail: the driver cannot link them (error %d). %s%s",
-                  guest ? "loaded through" : "of", plan->name, error,
-                  plan->uses_variants ? cure : "", log);
+  if (error) explain(plan, guest, error, log);
   return (struct linked_code){.fatbin = fatbin};
+}
+
+void driver_examine(struct rdclink_link *link) {
+  if (atomic_fetch_or(&link->flags, RDCLINK_LINK_EXAMINED) & RDCLINK_LINK_EXAMINED) return;
+  const struct rdclink_late_plan plan = {.name = object_name_of(&rdclink_own_state),
+                                         .sources = link->wrapper.sources,
+                                         .source_count = link->source_count};
+  free(driver_link(&plan, NULL, 0).fatbin);
 }
 
 Elf64_Sym *linked_code_find(const struct linked_code *code, const char *name) {

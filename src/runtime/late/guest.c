@@ -21,8 +21,10 @@ void guests_prepare(void) {
   struct load_graph *graph = survey_process(process);
   graph->has_become_global = questions_known_global;
   EACH (node, graph->nodes) {
-    struct planned_link *link =
-        state_of(*node) == &rdclink_own_state ? bind_for_guests(graph, *node) : NULL;
+    if (state_of(*node) != &rdclink_own_state) continue;
+    struct reach reach = reach_of_offer(graph, *node);
+    struct planned_link *link = bind_without_members(&reach, *node);
+    reach_free(&reach);
     if (!link) continue;
     guest_host = carry_out_late(graph, link, *node, &deferred);
     planned_link_free(link);

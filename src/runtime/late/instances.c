@@ -113,6 +113,7 @@ static struct instance *instance_create(struct late_link *link, uint64_t context
     instance->handle = __cudaRegisterFatBinary(&instance->wrapper);
     EACH (each, code.bound)
       __cudaRegisterHostVar(instance->handle, each->name, each->address, each->size);
+    if (loading_is_eager()) handle_announce(instance->handle, true);
   } else {
     free(code.fatbin);
   }

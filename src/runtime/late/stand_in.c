@@ -9,10 +9,13 @@
 
 #include <string.h>
 
+#include "runtime/core/link.h"
 #include "runtime/core/managed.h"
 #include "runtime/core/message.h"
 #include "runtime/core/modules.h"
+#include "runtime/core/namesakes.h"
 #include "runtime/core/symbols.h"
+#include "runtime/late/driver.h"
 
 /* What the word that matters is. */
 enum treatment {
@@ -86,11 +89,9 @@ static word with_kernel_node(enum call call, word *words, size_t at, bool is_any
   return result;
 }
 
-static word forward(enum call call, word *words) {
+static word pass_on(enum call call, word *words) {
   const size_t at = call_rows[call].at;
   const enum treatment treatment = call_rows[call].treatment;
-  modules_finish();
-  complain();
   switch (treatment) {
   case INITIALIZES: symbols_note_use(0); return (word)managed_init_module((void **)words[0]);
   case KERNEL_NODE: return with_kernel_node(call, words, at, false);
@@ -109,9 +110,45 @@ static word forward(enum call call, word *words) {
     if (route_of(words[at])) call = CALL_cudaGetFuncBySymbol;
     words[at] = routed(words[at], true);
     break;
-  default: words[at] = routed(words[at], treatment == KERNEL);
+  case VARIABLE: words[at] = routed(namesakes_key(words[at]), false); break;
+  default: words[at] = routed(words[at], true);
   }
   return cudart_call(call, words);
+}
+
+/* A kernel that is running may wait for a later one, whose loading would wait for it in turn. */
+static void load_late_links(void) {
+  const struct rdclink_process *process = rdclink_own_state.process;
+  struct rdclink_late *late = process ? process->last_late : NULL;
+  if (late && loading_is_eager())
+    for (; late; late = late->earlier) late->load(late);
+}
+
+/* cudart's errors for code that is not there, or that the driver refused. */
+static bool may_be_unlinked(int error, const struct rdclink_link *link) {
+  enum {
+    INVALID_FUNCTION = 98,
+    INVALID_IMAGE = 200,
+    NO_IMAGE = 209,
+    INVALID_PTX = 218,
+    NEWER_PTX = 222,
+    INVALID_SOURCE = 300,
+    NOT_FOUND = 500
+  };
+  if (error == NO_IMAGE || error == INVALID_PTX || error == NEWER_PTX) return true;
+  const bool is_vague = error == INVALID_FUNCTION || error == INVALID_IMAGE;
+  return !link->holder && (is_vague || error == INVALID_SOURCE || error == NOT_FOUND);
+}
+
+static word forward(enum call call, word *words) {
+  modules_finish();
+  complain();
+  load_late_links();
+  const word result = pass_on(call, words);
+  struct rdclink_link *link = own_is_alone ? NULL : rdclink_own_state.link;
+  if (link && call != CALL___cudaInitModule && may_be_unlinked((int)result, link))
+    driver_examine(link);
+  return result;
 }
 
 /* The stand-ins share the code that lists their words. Most are then only a jump. */

@@ -1,0 +1,11 @@
+/* Whether a binary gets an image, and what that keeps. */
+#pragma once
+
+#include "link/link.h"
+
+/* Whether the build asks for one, by its role, a device link of its own or device LTO. */
+bool image_is_asked_for(const struct link *link);
+/* For a selection without the libraries that stay out. */
+bool image_is_wanted(const struct link *link);
+/* Whether code that the link cannot see may use what host code does not refer to. */
+bool image_keeps_all(const struct link *link);

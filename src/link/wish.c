@@ -1,0 +1,52 @@
+/* A library that links by itself gets the image that nvcc would give it. One that needs the code of
+ * others gets an image only if its build asks for one: each image repeats the code below it, so a
+ * chain of 40 libraries would hold 820 copies. */
+#include "link/wish.h"
+
+static bool has_own_lto(const struct link *link) {
+  EACH (choice, link->selection->listed)
+    if (link->selection->lto && fatbin_has(&choice->module->fatbin, CODE_LTO) &&
+        !(choice->flags & RDCLINK_MODULE_DEVRT))
+      return true;
+  return false;
+}
+
+static bool has_only_lto(const struct link *link) {
+  return link->selection->listed.count && link->selection->has_lto_only;
+}
+
+bool image_is_asked_for(const struct link *link) {
+  const struct request *request = link->request;
+  if (request->role.is_member) return false;
+  /* The driver cannot link LTO IR, so this is needed wherever the program has no image. */
+  if (role_needs_image(request->role) || has_only_lto(link)) return true;
+  if (request->no_image) return false;
+  EACH (earlier, link->inputs->earlier_links)
+    if (earlier->is_taken) return true;
+  return request->role.is_extension || has_own_lto(link);
+}
+
+bool image_is_wanted(const struct link *link) {
+  const struct request *request = link->request;
+  const struct selection *selection = link->selection;
+  if (role_needs_image(request->role)) return true;
+  if (link->way.has_no_image || !link->toolkit || !selection->linked.count) return false;
+  if (image_is_asked_for(link)) return true;
+  return !request->role.is_member && !request->no_image && !selection->shares;
+}
+
+/* LTO puts the first value of a variable in place of its reads, if it sees nothing write it. */
+static bool lto_may_fold(const struct selection *selection) {
+  if (!selection->lto || selection->has_lto_only) return selection->lto;
+  EACH (module, selection->linked)
+    EACH (symbol, module_symbols(*module))
+      if (symbol->is_state && !module_refers_to(*module, symbol)) return true;
+  return false;
+}
+
+bool image_keeps_all(const struct link *link) {
+  const struct request *request = link->request;
+  if (link->selection->shares) return true;
+  if (!role_has_companion(request->role)) return false;
+  return request->role.is_separate || request->jit || lto_may_fold(link->selection);
+}
