@@ -157,6 +157,9 @@ import json, sys
 codes = json.load(sys.stdin)["files"][0]["linked_code"]
 print(*sorted({s["demangled"] for c in codes for s in c["symbols"] if s["linkage"] != "undefined"}))'
 }
+has_image() { rdclink inspect --json "$1" | python3 -c '
+import json, sys
+sys.exit(not json.load(sys.stdin)["files"][0]["tables"][0]["has_image"])'; }
 image_archs() { rdclink inspect "$1" | sed -n 's/^  linked code: \(.*\);.*/\1/p' | head -n 1; }
 dynamic() { readelf -d "$2" | sed -n "s/.*($1).*\[\(.*\)\]/\1/p" | paste -sd ' '; }
 
@@ -206,6 +209,15 @@ toolkit_view() {
   mkdir -p "$1"
   cp -rs "$CUDA_ROOT/bin" "$1"
   ln -s "$CUDA_ROOT"/{targets,include} "$CUDA_ROOT"/lib* "$1"
+}
+# On a split toolkit nvcc cannot find libnvvm, so PATH gets a view of it in which it can.
+whole_toolkit() {
+  toolkit_view view
+  mkdir -p view/nvvm/lib64
+  ln -s "$CUDA_ROOT"/nvvm/{bin,libdevice} view/nvvm
+  ln -s "$(find -L "$CUDA_ROOT/nvvm" "$CUDA_LIB" -name libnvvm.so | head -n 1)" view/nvvm/lib64
+  PATH=$PWD/view/bin:$PATH
+  unset CUDACXX
 }
 # A toolkit whose nvlink first runs the given shell code, and counts its runs in nvlink.runs.
 fake_toolkit() {

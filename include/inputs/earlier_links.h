@@ -7,7 +7,7 @@
 
 /* Notes the options of a device link in its object, and the modules that have no host code. */
 void earlier_link_record(struct object *object, const struct device_options *options,
-                         arch_list archs, module_list modules);
+                         arch_list archs, const struct inputs *inputs);
 /* Whether rdclink made this object. */
 bool earlier_link_is_ours(const struct elf_file *object);
 /* Adds their options to `options`, and their modules to the inputs. */

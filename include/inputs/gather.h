@@ -50,6 +50,7 @@ struct inputs {
   struct map covers; /* see inputs_cover */
   ARRAY(struct earlier_link) earlier_links;
   bool has_own_link;    /* rdclink made such a link */
+  bool has_plain_code;  /* an object without RDC, whose use of kernels nvlink cannot see */
   bool has_apart;       /* `code` leaves out libraries that stay out of the image */
   bool names_libraries; /* host code of a library names their kernels or variables */
   struct map *supplied; /* see imports_not_supplied */

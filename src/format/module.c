@@ -54,11 +54,11 @@ const struct module *module_of_fatbin(struct arena *arena, struct fatbin fatbin,
 }
 
 /* After `ld -r` the references of all modules are mixed; nvlink takes their union anyway. */
-static void read_references(const struct elf_file *file, struct module *module, bool first) {
+static void read_references(const struct elf_file *file, struct module *module, bool last) {
   for (size_t i = 0; i < REFERENCE_KINDS; i++) {
     const struct elf_section *section = elf_file_section(file, reference_sections[i]);
     if (section) module->has_references = true;
-    if (section && first) module->references[i] = section->contents;
+    if (section && last) module->references[i] = section->contents;
   }
 }
 
@@ -81,7 +81,7 @@ problem modules_read(struct arena *arena, const struct elf_file *file, const cha
         section->header.sh_addr + (uint64_t)(module->fatbin.bytes.data - section->contents.data);
     /* A linker may have collected some of a linked file's references as garbage. */
     if (file->header.e_type == ET_REL) {
-      read_references(file, module, i == 0);
+      read_references(file, module, i + 1 == ids.count);
       module->mixed_references = ids.count > 1;
       module->host = arena_copy(arena, file, sizeof *file);
       const struct elf_section *names = elf_file_section(file, ".strtab");

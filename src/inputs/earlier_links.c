@@ -14,6 +14,7 @@ enum tag {
   TAG_FATBINARY = 'f',
   TAG_LTO_FLAG = 'l',
   TAG_LTO = 'L',
+  TAG_PLAIN_CODE = 'P',
   TAG_DEBUG = 'G',
   TAG_NO_DEVRT = 'D',
 };
@@ -29,7 +30,7 @@ static void add_words(struct buffer *words, enum tag tag, string_list list) {
 }
 
 void earlier_link_record(struct object *object, const struct device_options *options,
-                         arch_list archs, module_list modules) {
+                         arch_list archs, const struct inputs *inputs) {
   struct buffer words = {.arena = object->arena};
   if (nvcc_archs_given(options))
     EACH (arch, archs) add_word(&words, TAG_ARCH, arch_text(object->arena, CODE_SASS, *arch));
@@ -38,12 +39,13 @@ void earlier_link_record(struct object *object, const struct device_options *opt
   add_words(&words, TAG_LTO_FLAG, options->lto_flags);
   if (options->lto) add_word(&words, TAG_LTO, "");
   if (options->debug) add_word(&words, TAG_DEBUG, "");
+  if (inputs->has_plain_code) add_word(&words, TAG_PLAIN_CODE, "");
   if (options->no_devrt) add_word(&words, TAG_NO_DEVRT, "");
   object_append(object, object_add_section(object, options_section, SHT_PROGBITS, SHF_EXCLUDE, 1),
                 buffer_bytes(&words));
-  const uint32_t inputs = object_add_section(object, inputs_section, SHT_PROGBITS, SHF_EXCLUDE, 8);
-  EACH (module, modules)
-    if ((*module)->device_only) object_append(object, inputs, (*module)->fatbin.bytes);
+  const uint32_t code = object_add_section(object, inputs_section, SHT_PROGBITS, SHF_EXCLUDE, 8);
+  EACH (module, inputs->modules)
+    if ((*module)->device_only) object_append(object, code, (*module)->fatbin.bytes);
 }
 
 bool earlier_link_is_ours(const struct elf_file *object) {
@@ -54,7 +56,8 @@ static void add_arch(struct arena *arena, struct device_options *options, const 
   PUSH(arena, options->gencodes, text_format(arena, "arch=%s,code=%s", name, name));
 }
 
-static struct device_options recorded_options(struct arena *arena, struct bytes words) {
+static struct device_options recorded_options(struct arena *arena, struct bytes words,
+                                              bool *had_plain_code) {
   struct device_options options = {0};
   const char *word;
   for (size_t at = 0; (word = bytes_string(words, at)); at += strlen(word) + 1) {
@@ -64,6 +67,7 @@ static struct device_options recorded_options(struct arena *arena, struct bytes 
     case TAG_FATBINARY: PUSH(arena, options.fatbinary_flags, word + 1); break;
     case TAG_LTO_FLAG: PUSH(arena, options.lto_flags, word + 1); break;
     case TAG_LTO: options.lto = true; break;
+    case TAG_PLAIN_CODE: *had_plain_code = true; break;
     case TAG_DEBUG: options.debug = true; break;
     case TAG_NO_DEVRT: options.no_devrt = true; break;
     default: break;
@@ -84,6 +88,8 @@ static struct device_options shown_options(struct arena *arena, const struct fat
   struct device_options options = {0};
   EACH (entry, image->entries) add_arch(arena, &options, arch_text(arena, CODE_SASS, entry->arch));
   const string_list words = entry_tool_words(arena, image->entries.items);
+  /* Where all is LTO IR, ptxas writes the image. */
+  options.lto = list_has(words, "ptxas");
   for (size_t i = 0; i < words.count; i++) {
     const char *word = words.items[i];
     options.lto |= text_among(word, "-lto -dlto");
@@ -138,7 +144,9 @@ void earlier_links_apply(struct context *context, struct inputs *inputs,
     const struct elf_section *record = elf_file_section(&link->elf, options_section);
     const struct fatbin *image = image_of(arena, link);
     struct device_options earlier = {0};
-    if (record) earlier = recorded_options(arena, record->contents);
+    bool had_plain_code = false;
+    if (record) earlier = recorded_options(arena, record->contents, &had_plain_code);
+    if (record && is_whole) inputs->has_plain_code = had_plain_code;
     if (image) earlier = shown_options(arena, image);
     /* Its architectures say nothing about the modules that it left to others. */
     if (!is_whole) earlier.gencodes.count = 0;

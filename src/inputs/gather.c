@@ -1,5 +1,6 @@
 #include "inputs/gather.h"
 
+#include <ar.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -122,6 +123,7 @@ static void add_object(struct gathering *gathering, const struct unit *unit, con
         refuse_host_ir(context, unit->name, section->contents, taken);
   struct member member = {.unit = *unit};
   member.damage = modules_read(context->arena, &unit->elf, unit->name, &member.modules);
+  inputs->has_plain_code |= !member.modules.count;
   if (member.damage && taken) diag_error(context, "%s: %s", unit->name, member.damage);
   EACH (module, member.modules) {
     if (archive) *module = as_archived(context->arena, *module, archive);
@@ -147,7 +149,8 @@ static void add_library(struct gathering *gathering, const struct unit *unit) {
   }
 }
 
-static void add_binary(struct gathering *gathering, const char *path, struct bytes contents) {
+static void add_binary(struct gathering *gathering, const char *path, struct bytes contents,
+                       int depth) {
   struct arena *arena = gathering->context->arena;
   const bool archive = ar_is(contents), whole = gathering->current->input->whole_archive;
   const char *wanted = gathering->request->delivery == DELIVER_WRAPPED && !whole ? WRAPPER_PREFIX
@@ -160,6 +163,8 @@ static void add_binary(struct gathering *gathering, const char *path, struct byt
   if (gathering->current->is_companion) return;
   unit_list units = {0};
   problem failure = units_read(arena, path, contents, wanted, &units, &gathering->inputs->files);
+  /* Its index may have shown that it has no RDC. Those of the system come in linker scripts. */
+  gathering->inputs->has_plain_code |= archive && !units.count && !depth && contents.size > SARMAG;
   if (failure && archive) add_doubt(gathering, NULL, failure);
   if (failure && !archive) add_problem(gathering, NULL, failure);
   EACH (unit, units) {
@@ -230,6 +235,7 @@ static void add_other(struct gathering *gathering, const char *path, struct byte
     if (offload_bitcode_has_cuda(contents)) PUSH(arena, gathering->offload.taken, path);
   } else if (!linker_script_read(arena, contents, &script)) {
     /* A compiler takes sources too. */
+    gathering->inputs->has_plain_code |= !link_line_names_binary(path);
     if (gathering->request->delivery != DELIVER_WRAPPED)
       add_problem(gathering, path,
                   contents.size ? "not an object, an archive or a library" : "empty file");
@@ -263,7 +269,7 @@ static void add_file(struct gathering *gathering, const char *path, int depth) {
                      text_format(arena, "%s %d", path_identity(arena, path), whole), NULL)) {
     PUSH(arena, inputs->files, path);
     if (ar_is(contents) || elf_file_is(contents))
-      add_binary(gathering, path, contents);
+      add_binary(gathering, path, contents, depth);
     else
       add_other(gathering, path, contents, depth);
   }
@@ -294,6 +300,7 @@ struct inputs *inputs_gather(struct context *context, const struct request *requ
     gathering.current = &inputs->gathered.items[inputs->gathered.count - 1];
     const char *path = input->is_library_name ? find_library(&gathering, input->name) : input->name;
     if (path && !text_equal(path, "-")) add_file(&gathering, path, 0);
+    inputs->has_plain_code |= gathering.current->is_static_cudart;
   }
   if (inputs->named.count)
     libraries_follow(context, &inputs->libraries,

@@ -113,7 +113,7 @@ bytes_list object_emit(const struct link *link) {
   add_table(link, &object, !is_program);
   if (role.is_library) host_symbols_bind(link, &object);
   if (link->request->delivery == DELIVER_FILES && !role.is_library)
-    earlier_link_record(&object, &link->request->device, link->archs.list, link->gathered->modules);
+    earlier_link_record(&object, &link->request->device, link->archs.list, link->gathered);
   if (link->request->delivery == DELIVER_WRAPPED) cudart_outrank_fallbacks(link, &object);
   return object_finish(&object);
 }
@@ -121,6 +121,6 @@ bytes_list object_emit(const struct link *link) {
 bytes_list empty_object_emit(const struct link *link) {
   struct object object = object_create(link->context->arena, link->gathered->machine);
   object_mark_as_harmless(&object);
-  earlier_link_record(&object, &link->request->device, link->archs.list, link->gathered->modules);
+  earlier_link_record(&object, &link->request->device, link->archs.list, link->gathered);
   return object_finish(&object);
 }

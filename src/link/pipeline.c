@@ -100,7 +100,7 @@ static bool link_device_code(struct link *link) {
     link->image = image_link(link, link->archs.list, &link->failure);
   if (!link->image && !link->failure.jobs.count)
     link->failure.lacks_symbol = has_undefined(link_evidence(link));
-  if (link->image && link->image->pruned && role_has_companion(request->role) &&
+  if (link->image && !link->selection->shares && role_has_companion(request->role) &&
       !link->image->is_by_nvcc)
     explain_library_faults(link_evidence(link), true);
   return pass_end(context, "link the image") && link->image;

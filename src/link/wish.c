@@ -46,7 +46,8 @@ static bool lto_may_fold(const struct selection *selection) {
 
 bool image_keeps_all(const struct link *link) {
   const struct request *request = link->request;
-  if (link->selection->shares) return true;
+  /* nvlink too keeps all if an input does not say which kernels it names. */
+  if (link->selection->shares || link->inputs->has_plain_code) return true;
   if (!role_has_companion(request->role)) return false;
   return request->role.is_separate || request->jit || lto_may_fold(link->selection);
 }

@@ -49,6 +49,13 @@ static const char *file_of(struct arena *arena, const struct nvlink_job *job,
   return text_format(arena, "%s.%s", job->name, extension);
 }
 
+/* Whether releases of nvlink differ on taking it. It says that it passes over an object, but not a
+ * member of an archive, so such a module gets a file of its own. */
+static bool is_doubtful(const struct nvlink_job *job, const struct module *module) {
+  const struct fatbin_entry *entry = fatbin_choose(&module->fatbin, job->arch, job->settings->lto);
+  return !entry || (entry->arch.suffix == 'a' && job->arch.suffix != 'a');
+}
+
 static bool keeps_debug_information(const struct nvlink_job *job) {
   return job->settings->debug && !job->settings->lto;
 }
@@ -89,6 +96,9 @@ string_list nvlink_job_link_command(struct arena *arena, const struct nvlink_job
     add_user_flags(arena, options->lto_flags, &command);
   }
   add_user_flags(arena, options->nvlink_flags, &command);
+  EACH (module, job->modules)
+    if (is_doubtful(job, *module))
+      PUSH(arena, command, text_format(arena, "%td.o", module - job->modules.items));
   PUSH(arena, command, file_of(arena, job, "a"));
   if (job->settings->devrt) PUSH(arena, command, "libcudadevrt.a");
   LIST_ADD(arena, command, "-o", file_of(arena, job, "cubin"));
@@ -147,9 +157,12 @@ bool nvlink_job_prepare(struct context *context, const struct nvlink_job *job) {
     EACH (entry, nvlink_job_offer(&brief, job, *module)) PUSH(&brief, entries, (*entry)->whole);
     const bytes_list fatbin = fatbin_build(&brief, entries);
     const struct ar_source member = {
-        text_format(&brief, "%zu.o", members.count),
+        text_format(&brief, "%td.o", module - job->modules.items),
         module_object(&brief, *module, fatbin, job->settings->machine, references)};
-    PUSH(&brief, members, member);
+    if (job->kind == JOB_LINK && is_doubtful(job, *module))
+      scratch_write(context, path_join(&brief, job->folder, member.name), member.pieces);
+    else
+      PUSH(&brief, members, member);
   }
   bytes_list archive;
   problem failure = ar_write(&brief, members, &archive);
@@ -158,14 +171,15 @@ bool nvlink_job_prepare(struct context *context, const struct nvlink_job *job) {
               : scratch_write(context, path_join(&brief, job->folder, file_of(&brief, job, "a")),
                               archive) != NULL;
   arena_free(&brief);
-  return written;
+  return written && !context->errors;
 }
 
 const struct module *nvlink_job_module_named(const struct nvlink_job *job, const char *name) {
   if (text_starts(name, "libcudadevrt.a")) return job->settings->devrt;
   const char *member = text_starts(name, "sm_") ? strstr(name, ".a:") : NULL;
-  if (!member) return NULL;
-  const size_t index = strtoul(member + strlen(".a:"), NULL, 10);
+  char *end;
+  const size_t index = strtoul(member ? member + strlen(".a:") : name, &end, 10);
+  if (!text_equal(end, ".o")) return NULL;
   return index < job->modules.count ? job->modules.items[index] : NULL;
 }
 

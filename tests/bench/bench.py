@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import device_lto
+import extension
 import loading
 import workload
 from measure import Figures, commands_in_turn, in_turn, once
@@ -158,6 +159,7 @@ def scaling() -> None:
 
 PARTS = [links, architectures, templates, host_edit, passthrough, scaling]
 PARTS += [loading.startup, loading.opening, loading.late]
+PARTS += [extension.extension, extension.libraries]
 PARTS += [device_lto.lto_links, device_lto.lto_kernels]
 
 

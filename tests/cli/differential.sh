@@ -16,9 +16,5 @@ for kind in plain debug lto; do
     mv "m$i.o" $kind
   done
 done
-# On a split toolkit nvcc cannot find libnvvm, so it gets a view of the toolkit in which it can.
-mkdir -p view/nvvm/lib64
-toolkit_view view
-ln -s "$CUDA_ROOT"/nvvm/{bin,libdevice} view/nvvm
-ln -s "$(find -L "$CUDA_ROOT/nvvm" "$CUDA_LIB" -name libnvvm.so | head -n 1)" view/nvvm/lib64
+whole_toolkit
 python3 "$TESTS/tools/differential.py" "$PWD/view/bin/nvcc" "${ROUNDS:-40}"

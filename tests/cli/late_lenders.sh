@@ -27,3 +27,10 @@ pure && user lone answer && library lone lone.o pure.o
 steps=(./host +lone lone +first +right right left)
 registers "driver: count counter_kernel left_kernel right_kernel; image: lone_kernel" "${steps[@]}"
 SPY_EAGER=1 registers "image: count counter_kernel left_kernel; image: lone_kernel; late: right_kernel over count" "${steps[@]}"
+
+# A late binary's own copy of an archive's variable leads to the one in use.
+unit tally <<<'__device__ int count; __device__ int next_count() { return ++count; }
+extern "C" API int set() { const int ten = 10; return cudaMemcpyToSymbol(count, &ten, sizeof ten); }'
+user early && user later
+library early early.o tally.o && library later later.o tally.o -Wl,--no-as-needed -learly
+counts "1 0 11 12" ./host +early early +later set early later

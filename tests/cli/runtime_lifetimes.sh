@@ -35,3 +35,6 @@ works ./idle
 same "" "$(cat out)"
 same error "$(CUDA_VISIBLE_DEVICES='' ./idle left)"
 works ./host +left -left +left -left
+
+# Libraries that share a link stay loaded, and keep their values.
+counts "1 2 3" ./host +left left -left +left left counter

@@ -93,7 +93,8 @@ void __cudaUnregisterFatBinary(struct handle *handle) {
     place = &(*place)->next;
   }
   /* As each of them would, later. nvcc's own wrappers, which are aligned, go only at exit. */
-  if ((uintptr_t)handle->wrapper % 8 && (major_version() == 13) == handle->queued) abort();
+  const bool is_safe = major_version() == 13 ? handle->queued < 2 : handle->queued > 0;
+  if ((uintptr_t)handle->wrapper % 8 && !is_safe) abort();
   *place = handle->next;
   for (struct symbol **each = &symbols; *each;) {
     struct symbol *symbol = *each;
@@ -110,7 +111,10 @@ void __cudaUnregisterFatBinary(struct handle *handle) {
   pthread_mutex_unlock(&lock);
 }
 
-void __cudaRegisterFatBinaryEnd(struct handle *handle) { handle->queued = true; }
+void __cudaRegisterFatBinaryEnd(struct handle *handle) {
+  handle->queued++;
+  record("end", handle, "-");
+}
 
 static void add_symbol(struct handle *handle, const void *host, const char *name, bool is_managed) {
   pthread_mutex_lock(&lock);

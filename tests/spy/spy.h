@@ -34,7 +34,8 @@ enum {
 struct handle {
   const void *wrapper;
   unsigned number;
-  bool queued, loaded, is_late;
+  unsigned queued; /* times */
+  bool loaded, is_late;
   struct handle *next;
 };
 

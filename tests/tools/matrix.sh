@@ -11,7 +11,7 @@ toolchain() {
 }
 
 status=0
-for cuda in ${CUDAS:-12.0 12.4 12.9 13.0 13.2}; do
+for cuda in ${CUDAS:-12.0 12.4 12.8 12.9 13.0 13.1 13.2}; do
   if [[ $(nvcc --version 2>/dev/null) == *"release $cuda,"* ]]; then
     cuda_bin=$(dirname "$(command -v nvcc)")
   else
@@ -20,7 +20,7 @@ for cuda in ${CUDAS:-12.0 12.4 12.9 13.0 13.2}; do
   for cmake in ${CMAKES:-3.22 4}; do
     cmake_bin=$(toolchain "cmake$cmake" "cmake=$cmake")
     echo "CUDA $cuda, $("$cmake_bin/cmake" --version | head -n 1)"
-    PATH=$cmake_bin:$cuda_bin:$PATH "$tests/run.sh" "$tests"/cli/{case,cmake}_*.sh || status=1
+    PATH=$cmake_bin:$cuda_bin:$PATH "$tests/run.sh" "$tests"/cli/{case_*,cmake_*,toolkit_archs}.sh || status=1
   done
 done
 exit $status

@@ -1,3 +1,4 @@
+#include "plan/table.h"
 #include "support.h"
 
 #include "base/hash.h"
@@ -136,3 +137,20 @@ RUN(CASE(lz4_code_from_cuda_12_is_read), CASE(machine_code_comes_before_ptx),
     CASE(ptx_declarations_give_symbols_and_uses), CASE(an_address_is_followed_to_its_stores),
     CASE(a_companion_gives_its_modules_back), CASE(thin_archives_name_their_members),
     CASE(a_version_1_table_records_its_libraries), CASE(any_changed_bit_spoils_a_cache_entry))
+
+static const void *flat_at(const struct address_space *space, const Elf64_Phdr *segment,
+                           uint64_t address) {
+  static const char file[64];
+  (void)space;
+  return file + segment->p_offset + (address - segment->p_vaddr);
+}
+
+TEST(a_note_may_lie_across_two_segments_that_touch) {
+  Elf64_Phdr segments[] = {{PT_LOAD, PF_R, 0, 100, 100, 16, 16, 1},
+                           {PT_LOAD, PF_R, 16, 116, 116, 16, 16, 1}};
+  const struct address_space space = {segments, COUNT_OF(segments), flat_at};
+  const void *bytes;
+  assert_int_equal(space_room(&space, 108, &bytes), 24);
+  segments[1].p_offset = 32;
+  assert_int_equal(space_room(&space, 108, &bytes), 8);
+}

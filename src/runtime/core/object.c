@@ -101,8 +101,12 @@ struct owner_search {
 };
 
 static bool object_holds(const struct object *object, const void *address) {
-  const void *bytes;
-  return space_room(&object->space, (uintptr_t)address - object->base, &bytes);
+  for (size_t i = 0; i < object->space.segment_count; i++) {
+    const Elf64_Phdr *segment = &object->space.segments[i];
+    const uintptr_t offset = (uintptr_t)address - object->base - segment->p_vaddr;
+    if (segment->p_type == PT_LOAD && offset < segment->p_memsz) return true;
+  }
+  return false;
 }
 
 static bool search_owner(const struct object *object, void *data) {
