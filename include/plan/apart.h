@@ -2,9 +2,12 @@
 
 #include "plan/graph.h"
 
+/* Which families that have no image may join this one. The driver cannot link LTO IR. */
+enum hospitality { TAKES_NO_GUESTS, TAKES_LTO_GUESTS, TAKES_ANY_GUEST };
+
 /* What only the link knows. */
 struct apart_questions {
-  bool takes_guests;   /* families that have no image may join this one */
+  enum hospitality hospitality;
   bool only_by_import; /* no other reason counts */
   bool uses_all_code;  /* of the binary itself, though nvlink may drop some */
   /* For two of which one has only LTO IR: whether they may share a variable, or call each other. */

@@ -144,12 +144,10 @@ static void draw(const struct link *link, struct load_graph *graph) {
 }
 
 /* Guests would cost a library with code of its own its cudart, and the image that nvcc gives it. */
-static bool takes_guests(const struct link *link) {
+static enum hospitality hospitality_of(const struct link *link) {
   const struct role role = link->request->role;
-  const bool has_image = role_needs_image(role) || role.is_extension;
-  /* Of what a guest can harm, the planner cannot see only the flags that LTO needs to be equal. */
-  return has_image && !(link->way.only_by_import && link->selection->lto) &&
-         !(role.is_library && link->inputs->modules.count);
+  if (!role_needs_image(role) && !role.is_extension) return TAKES_NO_GUESTS;
+  return role.is_library && link->inputs->modules.count ? TAKES_LTO_GUESTS : TAKES_ANY_GUEST;
 }
 
 /* A member that its group's image lacked would be stale. No table shows what a named archive adds
@@ -166,13 +164,14 @@ const struct inputs *inputs_without_unrelated(const struct link *link) {
   struct load_graph graph = {.host_imports = host_imports};
   draw(link, &graph);
   node_array apart = apart_choose(
-      &graph, &(struct apart_questions){takes_guests(link), link->way.only_by_import,
+      &graph, &(struct apart_questions){hospitality_of(link), link->way.only_by_import,
                                         link->way.uses_all_code, seem_related, differ});
-  struct inputs *rest = apart.count ? arena_copy(arena, link->inputs, sizeof *rest) : NULL;
+  const bool names = link->request->role.is_library && names_libraries(&graph);
+  struct inputs *rest = apart.count || names ? arena_copy(arena, link->inputs, sizeof *rest) : NULL;
   if (rest) {
     rest->code = (__typeof__(rest->code)){0};
-    rest->has_apart = true;
-    rest->names_libraries = link->request->role.is_library && names_libraries(&graph);
+    rest->has_apart = apart.count;
+    rest->names_libraries = names;
     EACH (code, link->inputs->code) {
       bool stays_out = false;
       EACH (node, apart) stays_out |= party_of(*node)->library == code->library;

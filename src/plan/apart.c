@@ -54,11 +54,10 @@ static void relate_by_imports(struct sorting *sorting, struct node *node) {
     EACH_SYMBOL (each, module)
       if (SYMBOL_IS(each, IMPORT)) relate_definers(sorting, each);
   }
-  EACH (other, sorting->graph->nodes) {
-    if (!node_is_opaque(node) || !node_reaches(node, *other)) continue;
-    const bool is_known = node_image(node) && !sorting->questions->uses_all_code;
-    if (!is_known || coverage_includes(node, *other)) relate(sorting, node, *other);
-  }
+  const bool is_known = node_image(node) && !sorting->questions->uses_all_code;
+  EACH (other, sorting->graph->nodes)
+    if (node_is_opaque(node) && (!is_known || coverage_includes(node, *other)))
+      relate(sorting, node, *other);
 }
 
 /* A kernel that the binary's host code does not name is dropped, with all that it needs. */
@@ -119,7 +118,7 @@ static bool would_disturb(const struct sorting *sorting, struct node *guest, nod
   EACH (node, inside) {
     const uint32_t theirs = own ? node_code_flags(*node) & pointers : 0;
     disturbs |= has_twin[(*node)->ordinal] || (theirs && (own | theirs) == pointers);
-    disturbs |= node_is_opaque(guest) || node_is_opaque(*node);
+    disturbs |= node_is_opaque(*node);
   }
   free(has_twin);
   return disturbs;
@@ -139,6 +138,14 @@ static bool fits(const struct sorting *sorting, node_array inside, node_array fa
   return !clashes && !sorting->questions->differ(inside, family);
 }
 
+static bool is_guest(const struct sorting *sorting, node_array inside, node_array family) {
+  const enum hospitality hospitality = sorting->questions->hospitality;
+  if (hospitality == TAKES_NO_GUESTS || !lacks_image(family)) return false;
+  EACH (node, family)
+    if (node_is_opaque(*node)) return true;
+  return hospitality == TAKES_ANY_GUEST && (!inside.count || fits(sorting, inside, family));
+}
+
 /* Returns whether more than the binary itself is in. */
 static bool sort_families(struct sorting *sorting) {
   const node_array nodes = sorting->graph->nodes;
@@ -146,8 +153,7 @@ static bool sort_families(struct sorting *sorting) {
   for (size_t eldest = 0; eldest < nodes.count; eldest++) {
     if (sorting->elders[eldest] != eldest) continue;
     node_array family = family_of(sorting, eldest);
-    const bool is_guest = eldest && sorting->questions->takes_guests && lacks_image(family);
-    const bool is_in = !eldest || (is_guest && (!inside.count || fits(sorting, inside, family)));
+    const bool is_in = !eldest || is_guest(sorting, inside, family);
     EACH (node, family) {
       sorting->is_in[(*node)->ordinal] = is_in;
       if (is_in && (*node)->table->modules.count) APPEND(inside, *node);

@@ -20,5 +20,6 @@ imports() { computes "$1" rdclink run python3 -c "$start; $2" && { ! has_gpu || 
 imports "1 2 3 4" 'import right, jit, left; print(*(m.next(out) for m in (left, jit.middle, right, left)))'
 sed -i 's/count += 1/count += 10/' counter.cu
 works rdclink run make
-imports "10 20 30 40" 'import jit; a = jit.middle.next(out); import left; b = left.next(out)
+# The extensions' images hold the library's old code, so the driver links the new.
+RDCLINK_STALE=quiet imports "10 20 30 40" 'import jit; a = jit.middle.next(out); import left; b = left.next(out)
 import right; print(a, b, right.next(out), jit.middle.next(out))'

@@ -34,6 +34,7 @@ host_object
 gcc -c -xc /dev/null -o nothing.o
 ar rcs "$(printf 'n%.0s' {1..200}).a" nothing.o
 for _ in {1..15000}; do echo n*.a; done >many.rsp
+rdclink link -o shared.o left.o nothing.o "lib dir/libcounter.so.1"
 gives shared.o left.o @many.rsp "lib dir/libcounter.so.1"
 rdclink wrap g++ host.o left.o -Wl,@many.rsp "lib dir/libcounter.a" -o run "${STATIC_CUDART[@]}"
 same "count counter_kernel(int*) left_kernel(int*) next_count()" "$(image_symbols run)"

@@ -30,7 +30,7 @@ static __device__ shape *volatile seen;
 static __global__ void count(int *out) { shape own; seen = &own; *out = seen->sides(); }
 #define CALL result_of(count)' "" ""
 lto=-gencode=arch=compute_90,code=lto_90
-pair 'static __global__ void tiny(int *out) { *out = 1 + (__int_as_float(*out + 1) * 3.0f != 0); }
+pair 'static __global__ void tiny(int *out) { *out = (VERSION + 0.5f) / (*out + 1.0f); }
 #define CALL result_of(tiny)' "$lto --use_fast_math" $lto
 
 # The loader gives both variables one host address.

@@ -50,7 +50,7 @@ echo counter.o >objects.rsp
 rdclink -forward-unknown-to-host-compiler -O3 -DNDEBUG "--generate-code=arch=compute_90,code=[compute_90,sm_90]" \
   -Xcompiler=-fPIC -Wno-deprecated-gpu-targets -shared -dlink --options-file objects.rsp -o cmake_device_link.o \
   -L"$CUDA_LIB/stubs" "${STATIC_CUDART[@]}"
-rdclink link -arch=sm_90 -o told.o counter.o
+rdclink link -arch=sm_90 -o told.o counter.o "${STATIC_CUDART[@]}"
 cmp told.o cmake_device_link.o
 
 # Those of nvcc 13.2 and 13.3, none of which changes a device link.

@@ -25,6 +25,10 @@ says AArch64
 same "count counter_kernel(int*) left_kernel(int*) next_count()" "$(image_symbols run)"
 works rdclink check run && silent
 
+rdclink link -o image.o counter.o
+works aarch64-linux-gnu-readelf -n image.o
+says "BTI, PAC"
+
 if have qemu-aarch64; then
   works env RDCLINK_DEBUG=1 qemu-aarch64 -L /usr/aarch64-linux-gnu ./run
   says "libcounter.so joins the image of the program"

@@ -13,7 +13,7 @@ extern "C" API int nested() { return result_of(parent); }
 EOF
 cu nested <nested.cu
 works "${nvcc[@]}" -shared nested.o -o libnested.so && silent
-works "${nvcc[@]}" host.o -o run -L. -lnested -Xlinker "-rpath,$PWD" && silent
+works "${nvcc[@]}" host.o -o run -L. -Xlinker --no-as-needed -lnested -Xlinker "-rpath,$PWD" && silent
 works rdclink check run
 computes 5 ./run nested
 for cudart in static shared "none -lcudart"; do

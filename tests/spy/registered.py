@@ -43,11 +43,14 @@ def main(folder: Path) -> None:
     kinds: dict[str, str] = {}
     names: dict[str, set[str]] = defaultdict(set)
     bound: dict[str, set[str]] = defaultdict(set)
+    used: dict[str, set[str]] = defaultdict(set)
     for event, link, detail in (line.split() for line in (folder / "log").read_text().splitlines()):
         if event == "wrong":
             sys.exit(f"link {link} uses the {detail} of another link or context")
         if event == "load":
             kinds[link] = detail
+        elif event == "launch":
+            used[link].add(detail)
         elif event in ("symbol", "bound"):
             (names if event == "symbol" else bound)[link].add(detail)
     summary = []
@@ -57,6 +60,8 @@ def main(folder: Path) -> None:
             sys.exit(f"the driver could not link {fatbin}")
         defined = names_in(fatbin, bound[link])
         own = {name for name in names[link] if not DEVICE_RUNTIME.search(name)}
+        if kind == "image":  # which may have dropped what nothing uses
+            own &= defined.keys() | used[link]
         if own - defined.keys():
             sys.exit(f"link {link} lacks the code of {sorted(own - defined.keys())}")
         listed = " ".join(sorted(defined[name] for name in own))

@@ -204,7 +204,8 @@ const struct symbol *symbol_use(const void *host) {
     load_with_managed(symbol->handle);
     check_bindings(symbol->handle);
   }
-  record(symbol ? "launch" : "failure", symbol ? symbol->handle : NULL, "-");
+  record(symbol ? "launch" : "failure", symbol ? symbol->handle : NULL,
+         symbol ? symbol->name : "-");
   pthread_mutex_unlock(&lock);
   return symbol;
 }

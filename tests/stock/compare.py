@@ -71,7 +71,7 @@ def differences_in_files(project: Project, stock: Path, ours: Path) -> Iterator[
             yield f"{binary.file} has a companion"
 
 
-def draw_steps(project: Project, rng: random.Random) -> tuple[list[str], str]:
+def draw_steps(project: Project, rng: random.Random) -> tuple[list[str], list[int | None]]:
     """The arguments of fixtures/host.c, and what it must print. Each binary is called twice."""
     waiting = [binary for binary in project.binaries if binary.recipe] * 2
     rng.shuffle(waiting)
@@ -81,22 +81,23 @@ def draw_steps(project: Project, rng: random.Random) -> tuple[list[str], str]:
         name = binary.recipe.name
         steps += [rng.choice("++^") + name] * (binary.is_opened and not calls[name]) + [name]
         calls[name] += 1
-        results.append(str(binary.recipe.result(calls[name])))
-    return steps, " ".join(results)
+        results.append(binary.recipe.result(calls[name]))
+    return steps, results
 
 
 def differences_at_run_time(
-    steps: list[str], expected: str, stock: Path, ours: Path, has_gpu: bool
+    steps: list[str], expected: list[int | None], stock: Path, ours: Path, has_gpu: bool
 ) -> Iterator[str]:
     done = attempt(ours, "env", "RDCLINK_DEBUG=1", "./run", *steps)
     usual = re.compile("uses its own image|has the newest registration code")
     yield from (line for line in done.stderr.splitlines() if not usual.search(line))
     if done.returncode:
         yield f"status {done.returncode}"
-    if has_gpu:
-        for side, printed in [("stock", run(stock, "./run", *steps)), ("rdclink", done.stdout)]:
-            if printed.strip() != expected:
-                yield f"{side} gives {printed.strip()} for {' '.join(steps)}, not {expected}"
+    theirs = run(stock, "./run", *steps).split() if has_gpu else []
+    if has_gpu and theirs != done.stdout.split():
+        yield f"{' '.join(steps)} gives {done.stdout.strip()}, and by the stock tools {theirs}"
+    if any(value != str(wanted) for value, wanted in zip(theirs, expected) if wanted):
+        yield f"the stock build gives {theirs}, not {expected}"
 
 
 def check_seed(options: argparse.Namespace, deadline: float, seed: int) -> tuple[str, str]:

@@ -36,8 +36,10 @@ class Recipe:
     has_lto: bool
     has_pointers: bool
 
-    def result(self, call: int) -> int:
-        """What part.cu gives at that call, from 1."""
+    def result(self, call: int) -> int | None:
+        """What part.cu gives at that call, from 1. Device LTO need not flush to zero."""
+        if self.has_lto and "--use_fast_math" in self.flags:
+            return None
         callee = self.version + 2 * ("--use_fast_math" not in self.flags)
         return callee + 100 * call + self.version * (1010 + 10000 * self.has_pointers)
 

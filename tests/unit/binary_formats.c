@@ -132,12 +132,6 @@ TEST(any_changed_bit_spoils_a_cache_entry) {
   }
 }
 
-RUN(CASE(lz4_code_from_cuda_12_is_read), CASE(machine_code_comes_before_ptx),
-    CASE(suffixes_narrow_what_code_serves), CASE(every_truncated_fatbin_is_refused),
-    CASE(ptx_declarations_give_symbols_and_uses), CASE(an_address_is_followed_to_its_stores),
-    CASE(a_companion_gives_its_modules_back), CASE(thin_archives_name_their_members),
-    CASE(a_version_1_table_records_its_libraries), CASE(any_changed_bit_spoils_a_cache_entry))
-
 static const void *flat_at(const struct address_space *space, const Elf64_Phdr *segment,
                            uint64_t address) {
   static const char file[64];
@@ -154,3 +148,10 @@ TEST(a_note_may_lie_across_two_segments_that_touch) {
   segments[1].p_offset = 32;
   assert_int_equal(space_room(&space, 108, &bytes), 8);
 }
+
+RUN(CASE(a_note_may_lie_across_two_segments_that_touch), CASE(lz4_code_from_cuda_12_is_read),
+    CASE(machine_code_comes_before_ptx), CASE(suffixes_narrow_what_code_serves),
+    CASE(every_truncated_fatbin_is_refused), CASE(ptx_declarations_give_symbols_and_uses),
+    CASE(an_address_is_followed_to_its_stores), CASE(a_companion_gives_its_modules_back),
+    CASE(thin_archives_name_their_members), CASE(a_version_1_table_records_its_libraries),
+    CASE(any_changed_bit_spoils_a_cache_entry))

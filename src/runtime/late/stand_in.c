@@ -124,20 +124,13 @@ static void load_late_links(void) {
     for (; late; late = late->earlier) late->load(late);
 }
 
-/* cudart's errors for code that is not there, or that the driver refused. */
+/* An image has no need of the driver's linker, unless it lacks code for the GPU. */
 static bool may_be_unlinked(int error, const struct rdclink_link *link) {
-  enum {
-    INVALID_FUNCTION = 98,
-    INVALID_IMAGE = 200,
-    NO_IMAGE = 209,
-    INVALID_PTX = 218,
-    NEWER_PTX = 222,
-    INVALID_SOURCE = 300,
-    NOT_FOUND = 500
-  };
+  enum { INVALID_FUNCTION = 98, NO_IMAGE = 209, INVALID_PTX = 218, NEWER_PTX = 222 };
+  enum { FIRST_ABOUT_CODE = 200, LAST_ABOUT_CODE = 500 };
   if (error == NO_IMAGE || error == INVALID_PTX || error == NEWER_PTX) return true;
-  const bool is_vague = error == INVALID_FUNCTION || error == INVALID_IMAGE;
-  return !link->holder && (is_vague || error == INVALID_SOURCE || error == NOT_FOUND);
+  if (link->holder) return false;
+  return error == INVALID_FUNCTION || (error >= FIRST_ABOUT_CODE && error <= LAST_ABOUT_CODE);
 }
 
 static word forward(enum call call, word *words) {
