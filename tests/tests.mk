@@ -36,7 +36,7 @@ bench: all
 files = $(shell find src include tests docs .ci -type f -name '$1')
 C_FILES = $(call files,*.c)
 FORMATTED = $(C_FILES) $(call files,*.h) $(call files,*.cu) $(call files,*.cpp)
-MYPY = mypy --strict --ignore-missing-imports --allow-subclassing-any --cache-dir $(BUILD)/mypy
+MYPY = MYPYPATH=tests/graphs mypy --strict --ignore-missing-imports --allow-subclassing-any --cache-dir $(BUILD)/mypy
 LINTED = $(C_FILES:%=$(BUILD)/lint/%.done)
 
 $(BUILD)/lint/%.done: % .clang-tidy $(call files,*.h)

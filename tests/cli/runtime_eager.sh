@@ -36,7 +36,7 @@ extern "C" API int signals() {
 EOF
 library first first.o && library counter counter.o
 library whole second.o counter.o -lfirst && library second second.o -lfirst -lcounter
-ends() { spy "$@" >/dev/null && grep -c '^end ' .spy/log || true; }
+ends() { spy "$@" >/dev/null && awk '/^end / { count++ } END { print count + 0 }' .spy/log; }
 same 0 "$(ends ./host +whole)"
 export CUDA_MODULE_LOADING=EAGER
 same 2 "$(ends ./host +whole -whole)"
