@@ -2,9 +2,11 @@
  * to ask which libraries stay out of the image. */
 #include "link/apart.h"
 
+#include "inputs/supplied.h"
 #include "link/lowering.h"
 #include "link/lto_facts.h"
 #include "link/table_contents.h"
+#include "link/wish.h"
 #include "plan/apart.h"
 #include "plan/rules.h"
 
@@ -126,11 +128,23 @@ static void add_needs(struct arena *arena, struct node *node, const struct map *
   }
 }
 
-static void draw(const struct link *link, struct load_graph *graph) {
+/* Most libraries of a chain call into the one below, and so get no image. That shows without the
+ * symbols of all the others being indexed. */
+static bool is_surely_without_image(const struct link *link, struct node *own) {
   struct arena *arena = link->context->arena;
-  struct party own = {.link = link};
-  const struct rdclink_table_v2 *table = own_table(link, &own.modules);
-  add_node(graph, table, own);
+  if (link->context->errors || image_is_asked_for(link)) return false;
+  import_list called = {0};
+  EACH_MODULE (module, own)
+    EACH_SYMBOL (each, module) {
+      if (SYMBOL_IS(each, UNREFERENCED)) return false;
+      if (SYMBOL_IS(each, HOOK))
+        import_add(arena, &called, &(struct map){0}, place_name(each), NULL);
+    }
+  return imports_not_in_tables(arena, link->inputs, called, &(struct map){0}).count < called.count;
+}
+
+static void add_libraries(const struct link *link, struct load_graph *graph) {
+  struct arena *arena = link->context->arena;
   struct map nodes = {0};
   EACH (code, link->inputs->code)
     if (!library_keeps_own_link(arena, code->library))
@@ -162,7 +176,13 @@ const struct inputs *inputs_without_unrelated(const struct link *link) {
   struct arena *arena = link->context->arena;
   if (!may_leave_out(link)) return NULL;
   struct load_graph graph = {.host_imports = host_imports};
-  draw(link, &graph);
+  struct party own = {.link = link};
+  const struct rdclink_table_v2 *table = own_table(link, &own.modules);
+  if (is_surely_without_image(link, add_node(&graph, table, own))) {
+    graph_free(&graph);
+    return NULL;
+  }
+  add_libraries(link, &graph);
   node_array apart = apart_choose(
       &graph, &(struct apart_questions){hospitality_of(link), link->way.only_by_import,
                                         link->way.uses_all_code, seem_related, differ});
