@@ -10,5 +10,5 @@
 problem cubin_read(struct arena *brief, struct bytes cubin, struct code_builder *builder);
 /* 80 if the entry was compiled from compute_80; 0 if that cannot be told. */
 uint32_t entry_virtual_arch(const struct fatbin_entry *entry);
-/* What a cubin says of the tool that made it, with its options. None before CUDA 12.8. */
+/* What a cubin says of the tool that made it, with its options. Mostly none before CUDA 13. */
 string_list entry_tool_words(struct arena *arena, const struct fatbin_entry *entry);

@@ -7,6 +7,7 @@
 /* How an attempt differs from the first. attempts.c gives the reasons. */
 struct way {
   bool lto_is_whole, prunes, has_no_image, is_left_to_host_link;
+  bool uses_pointers;                 /* to functions, in LTO IR of the binary itself */
   bool uses_all_code, only_by_import; /* see apart_questions */
 };
 

@@ -15,8 +15,9 @@ struct nvlink_settings {
   const struct device_options *options;
   uint16_t machine;
   bool lto, debug;
-  bool lto_is_whole;          /* not in parts */
-  bool prune;                 /* drop what host code does not refer to */
+  bool lto_is_whole; /* not in parts */
+  bool is_tentative; /* LTO IR may need a library that was left out, so look before working */
+  bool prune;        /* drop what host code does not refer to */
   const struct module *devrt; /* NULL for none */
   const char *devrt_path;
   const char *parts_key; /* with a cache: the lines that tell a link in parts from a whole one */
@@ -45,10 +46,11 @@ struct nvlink_job {
   const char *folder; /* inside the scratch folder */
   const char *key;    /* for the cache */
   const char *messages;
-  const char *failure; /* "nvlink exited with status 1"; NULL if it worked */
-  bool gave_up_parts;  /* so it may still work whole */
-  struct bytes entry;  /* of the image's fatbin; or the PTX or the cubin of a part */
-  double seconds;      /* that its tools ran */
+  const char *failure;  /* "nvlink exited with status 1"; NULL if it worked */
+  bool gave_up_parts;   /* so it may still work whole */
+  bool needs_libraries; /* see is_tentative */
+  struct bytes entry;   /* of the image's fatbin; or the PTX or the cubin of a part */
+  double seconds;       /* that its tools ran */
 };
 typedef ARRAY(struct nvlink_job) nvlink_job_list;
 

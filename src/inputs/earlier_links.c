@@ -83,7 +83,7 @@ static const struct fatbin *image_of(struct arena *arena, const struct earlier_l
   return fatbins.count == 1 && fatbins.items[0].entries.count ? fatbins.items : NULL;
 }
 
-/* Of a link by nvcc, the image shows the architectures. Since CUDA 12.8 it has nvlink's command. */
+/* Of a link by nvcc, the image shows the architectures. Since CUDA 13 it has nvlink's command. */
 static struct device_options shown_options(struct arena *arena, const struct fatbin *image) {
   struct device_options options = {0};
   EACH (entry, image->entries) add_arch(arena, &options, arch_text(arena, CODE_SASS, entry->arch));

@@ -22,8 +22,8 @@ struct party {
 static const struct lto_facts *facts_of(const struct node *node) {
   struct party *party = party_of(node);
   if (!party->facts)
-    party->facts =
-        lto_facts_find(party->link->context->arena, node, party->library, party->modules);
+    party->facts = lto_facts_find(party->link->context->arena, node, party->library, party->modules,
+                                  party->link->way.uses_pointers);
   return party->facts;
 }
 

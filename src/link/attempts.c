@@ -19,8 +19,21 @@ static bool link_lto_whole(const struct link *last, struct link *next) {
 
 /* Which libraries the code needs is a guess, where it is LTO IR or launched from another file. */
 static bool take_in_more_libraries(const struct link *last, struct link *next) {
-  next->way = (struct way){.uses_all_code = true, .only_by_import = last->way.only_by_import};
+  next->way.uses_all_code = true;
+  next->way.prunes = next->way.lto_is_whole = false;
   return last->failure.lacks_symbol && last->inputs->has_apart && !last->way.uses_all_code;
+}
+
+/* Only the image shows whether LTO IR takes the address of a function, or calls through one. */
+static bool take_in_callees(const struct link *last, struct link *next) {
+  struct arena *arena = last->context->arena;
+  next->way.uses_pointers = true;
+  if (!last->image || last->way.uses_pointers) return false;
+  if (!last->inputs->has_apart || !last->selection->has_lto_only) return false;
+  struct fatbin image;
+  struct code code;
+  return !fatbin_join(arena, last->image->entries, &image) && !code_read(arena, &image, &code) &&
+         (code.takes_addresses || code.calls_indirectly);
 }
 
 /* Dead code can fail a link that keeps everything, where nvcc's succeeds. */
@@ -39,6 +52,7 @@ static bool start_with(const struct inputs *inputs, struct link *next) {
 /* nvlink takes every member of an archive, and the host linker only those that something uses. */
 static bool drop_unused_members(const struct link *last, struct link *next) {
   if (last->request->delivery != DELIVER_WRAPPED || !last->gathered->members.count) return false;
+  if (last->image && !last->archs.are_lacking) return false;
   if (last->failure.jobs.count && !role_needs_image(last->request->role)) return false;
   return start_with(
       inputs_without_unused_members(last->context->arena, last->request, last->gathered), next);
@@ -46,7 +60,8 @@ static bool drop_unused_members(const struct link *last, struct link *next) {
 
 /* A library that is in the image for any other reason can still get a link at run time. */
 static bool keep_only_needed_libraries(const struct link *last, struct link *next) {
-  next->way = (struct way){.uses_all_code = last->way.uses_all_code, .only_by_import = true};
+  next->way.only_by_import = true;
+  next->way.prunes = next->way.lto_is_whole = false;
   return last->selection && last->selection->libraries.count && !last->way.only_by_import;
 }
 
@@ -81,19 +96,19 @@ static bool leave_to_host_link(const struct link *last, struct link *next) {
 
 static const struct {
   retry *apply;
-  bool cures_lack; /* so it also follows a link that worked, though a module lacked code */
+  bool may_follow_success;
 } retries[] = {
-    {link_lto_whole, false},     {take_in_more_libraries, false},     {drop_dead_code, false},
-    {drop_unused_members, true}, {keep_only_needed_libraries, false}, {do_without_image, false},
-    {add_spare_inputs, false},   {leave_to_host_link, false},
+    {link_lto_whole, false},   {take_in_more_libraries, false}, {take_in_callees, true},
+    {drop_dead_code, false},   {drop_unused_members, true},     {keep_only_needed_libraries, false},
+    {do_without_image, false}, {add_spare_inputs, false},       {leave_to_host_link, false},
 };
 
 bool attempts_next(struct link *link, bool linked) {
-  if (interrupt_signal() || (linked && !link->archs.are_lacking)) return false;
+  if (interrupt_signal() || (linked && !link->image)) return false;
   for (size_t i = 0; i < COUNT_OF(retries); i++) {
     struct link next = {link->context, link->request, link->gathered, link->toolkit,
                         .way = link->way};
-    if ((linked && !retries[i].cures_lack) || !retries[i].apply(link, &next)) continue;
+    if ((linked && !retries[i].may_follow_success) || !retries[i].apply(link, &next)) continue;
     *link = next;
     return true;
   }

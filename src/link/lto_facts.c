@@ -12,14 +12,18 @@ static void add_variable(struct arena *arena, struct lto_facts *facts, const cha
 }
 
 /* An object of an empty class has one byte, and nothing to share. */
-static void read_image(struct arena *arena, const struct fatbin *image, struct lto_facts *facts) {
+static void read_image(struct arena *arena, const struct library *library,
+                       struct lto_facts *facts) {
   struct code code;
-  if (code_read(arena, image, &code)) return;
+  if (code_read(arena, &library->tables.items[0].image, &code)) return;
   facts->pointers = (code.takes_addresses ? TAKES : 0U) | (code.calls_indirectly ? CALLS : 0U);
-  EACH (symbol, code.symbols)
-    if (symbol_is_data(symbol) && symbol_is_visible(symbol) && !state_is_the_compilers(symbol) &&
-        symbol->size > 1)
+  EACH (symbol, code.symbols) {
+    if (!symbol_is_data(symbol) || !symbol_is_visible(symbol)) continue;
+    const struct elf_symbol *host = library_symbol(arena, library, symbol->name);
+    const bool is_its_own = host && host->bind == STB_GLOBAL;
+    if (!is_its_own && !state_is_the_compilers(symbol) && symbol->size > 1)
       add_variable(arena, facts, symbol->name);
+  }
 }
 
 static void read_host_code(struct arena *arena, module_list modules, struct lto_facts *facts) {
@@ -31,22 +35,23 @@ static void read_host_code(struct arena *arena, module_list modules, struct lto_
 }
 
 const struct lto_facts *lto_facts_find(struct arena *arena, const struct node *node,
-                                       const struct library *library, module_list modules) {
+                                       const struct library *library, module_list modules,
+                                       bool uses_pointers) {
   struct lto_facts *facts = NEW(arena, struct lto_facts);
   struct node bare = {.table = node->table, .v2 = node->v2};
   if (!node_is_opaque(node)) {
     facts->pointers = node_code_flags(&bare) & (TAKES | CALLS);
     EACH_MODULE (module, &bare)
       EACH_SYMBOL (each, module)
-        if (SYMBOL_IS(each, STATE) && SYMBOL_IS(each, VISIBLE))
+        if (SYMBOL_IS(each, STATE) && SYMBOL_IS(each, WEAK))
           add_variable(arena, facts, place_name(each));
     return facts;
   }
-  facts->pointers = TAKES | CALLS;
+  facts->pointers = library || uses_pointers ? TAKES | CALLS : 0;
   if (!library)
     read_host_code(arena, modules, facts);
   else if (library->tables.items[0].has_image)
-    read_image(arena, &library->tables.items[0].image, facts);
+    read_image(arena, library, facts);
   return facts;
 }
 

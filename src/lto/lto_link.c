@@ -208,9 +208,35 @@ static void optimized(struct schedule *schedule, struct nvlink_job *job, void *o
   if (!chain->abandoned && !chain->pending) join(schedule, chain);
 }
 
+static bool machine_code_defines(const struct chain *chain, const char *name) {
+  const struct module *devrt = chain->link->settings->devrt;
+  EACH (module, chain->program.compiled) {
+    const struct device_symbol *found = symbols_find(module_symbols(*module), name);
+    if (found && symbol_is_visible(found)) return true;
+  }
+  return devrt && symbols_find(module_symbols(devrt), name);
+}
+
+/* Whether the IR names a symbol that nothing in the link defines. */
+static bool lacks_symbol(const struct chain *chain) {
+  EACH (module, chain->program.modules)
+    EACH (item, module->outline.items) {
+      const char *name = item->symbol.name;
+      if (item->is_shared || !symbol_is_import(&item->symbol)) continue;
+      if (!map_get(&chain->program.by_name, name) && !machine_code_defines(chain, name))
+        return true;
+    }
+  return false;
+}
+
 static void optimize(struct schedule *schedule, struct chain *chain) {
   struct arena *arena = chain->context->arena;
   problem failure = lto_program_resolve(arena, chain->link, &chain->program);
+  if (!failure && chain->link->settings->is_tentative && lacks_symbol(chain)) {
+    chain->link->failure = "a symbol may be in a library that was left out";
+    chain->link->needs_libraries = chain->abandoned = true;
+    return;
+  }
   if (!failure)
     chain->parts = lto_partition(arena, &chain->program, chain->link->settings->options->lto_parts);
   if (!chain->parts.count) abandon(schedule, chain, failure ? failure : "nothing is used");
@@ -243,13 +269,27 @@ static void surveyed(struct schedule *schedule, struct nvlink_job *job, void *ow
   if (!chain->abandoned && !chain->pending) optimize(schedule, chain);
 }
 
+static const struct fatbin_entry *ptx_beside_ir(const struct nvlink_job *link,
+                                                const struct module *module) {
+  const struct arch arch = nvlink_job_code(link, module)->arch;
+  EACH (entry, module->fatbin.entries)
+    if (entry->kind == CODE_PTX && arch_equal(entry->arch, arch)) return entry;
+  return NULL;
+}
+
+/* Before CUDA 13, nvlink -r drops the functions that only other modules call. */
+static bool can_be_surveyed(const struct chain *chain) {
+  const struct nvlink_job *link = chain->link;
+  EACH (each, chain->program.modules)
+    if (!ptx_beside_ir(link, each->module))
+      return !text_starts(toolkit_release(chain->context, link->settings->toolkit), "12.");
+  return true;
+}
+
 static void survey(struct schedule *schedule, struct chain *chain, size_t index) {
   struct arena *arena = chain->context->arena, brief = {0};
   const struct module **module = &chain->program.modules.items[index].module;
-  const struct arch arch = nvlink_job_code(chain->link, *module)->arch;
-  const struct fatbin_entry *twin = NULL;
-  EACH (entry, (*module)->fatbin.entries)
-    if (entry->kind == CODE_PTX && arch_equal(entry->arch, arch)) twin = entry;
+  const struct fatbin_entry *twin = ptx_beside_ir(chain->link, *module);
   struct bytes ptx;
   if (twin && !fatbin_entry_plain(&brief, twin, &ptx)) {
     read_module(schedule, chain, index, ptx);
@@ -280,6 +320,7 @@ static problem find_obstacle(struct chain *chain) {
   if (program->modules.count < 2 && size < SMALL_MODULE) return "there is too little to divide";
   if (link->settings->debug) return "it has debug information";
   if (!path_is_program(link->settings->toolkit->ptxas)) return "the toolkit has no ptxas";
+  if (!can_be_surveyed(chain)) return "CUDA 12 needs PTX beside the IR for that";
   return lto_flags_find(arena, link, program, &chain->flags);
 }
 

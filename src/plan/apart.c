@@ -67,7 +67,8 @@ static bool launches_need_others(struct load_graph *graph, struct node *own) {
     EACH_SYMBOL (each, module)
       if (SYMBOL_IS(each, KERNEL) && !SYMBOL_IS(each, IMPORT) && !SYMBOL_IS(each, UNREFERENCED))
         APPEND(kernels, each);
-  struct reach reach = reach_of_symbols((struct scope){graph, {&own, 1, 1}, true, {0}}, kernels);
+  struct reach reach =
+      reach_of_symbols((struct scope){graph, {&own, 1, 1}, .is_closed = true}, kernels);
   bool needs = false;
   EACH (module, reach.modules)
     if (module->node != own)

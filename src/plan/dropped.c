@@ -56,7 +56,7 @@ void dropped_supply(struct load_graph *graph, struct node *user, finding_array *
   KEEP(symbol, symbols, symbol->node->link && symbol->node->link->holder == symbol->node);
   struct planned_link *link = NULL;
   if (symbols.count) {
-    struct reach reach = reach_of_symbols((struct scope){graph, {0}, true, {0}}, symbols);
+    struct reach reach = reach_of_symbols((struct scope){graph, .is_closed = true}, symbols);
     const bool can_route = user->can_bind && user->cudart == symbols.items[0].node->cudart;
     if (can_route && !reach.problem.kind) link = bind_without_members(&reach, user);
     if (!link)

@@ -94,7 +94,8 @@ static bool serves(struct scope *scope, struct node *holder, node_array covered,
 }
 
 static void use_image(struct load_graph *graph, struct node *holder, node_array covered) {
-  struct scope scope = {.graph = graph, .is_closed = true};
+  struct scope scope = {
+      .graph = graph, .is_closed = true, .is_sealed = node_image_stands_alone(holder)};
   bool borrows = false;
   EACH (node, covered) {
     if (node_is_unplaced(*node) && (*node)->cudart == holder->cudart) APPEND(scope.members, *node);

@@ -11,7 +11,8 @@
 static struct ties ties_of(struct load_graph *graph, node_array members, place_array functions) {
   struct ties ties = {0};
   if (!functions.count) return ties;
-  struct reach reach = reach_of_symbols((struct scope){graph, members, true, {0}}, functions);
+  struct reach reach =
+      reach_of_symbols((struct scope){graph, members, .is_closed = true}, functions);
   EACH (module, reach.modules)
     EACH_SYMBOL (each, *module) {
       if (!reach_includes(&reach, each) || SYMBOL_IS(each, IMPORT)) continue;

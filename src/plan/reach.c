@@ -161,6 +161,7 @@ static bool take_opaque_definers(struct walk *walk, struct step import) {
 
 static void follow_import(struct walk *walk, struct step step) {
   const struct place found = rules_resolve(walk->graph, step.place, step.origin.node);
+  if (walk->reach.scope.is_sealed && found.node != step.place.node) return;
   if (!found.node && (take_opaque_definers(walk, step) || SYMBOL_IS(step.place, RESERVED))) return;
   if (found.node && !is_omitted(walk, found))
     step_to(walk, found, step.origin, step.level);

@@ -9,6 +9,8 @@
  * docs/runtime.md lists the rules, and this is the only place that applies them. */
 #include "plan/rules.h"
 
+#include <string.h>
+
 #include "plan/coverage.h"
 
 static void index_module(struct index *index, struct place module) {
@@ -87,18 +89,33 @@ static const void *host_address(struct place place) {
   return place_symbol(place)->detail ? place.node->hosts[place_symbol(place)->detail - 1] : NULL;
 }
 
-/* Two sources each define the name, so a static build would fail. */
+static bool has_only_weak_variables(struct place module) {
+  EACH_SYMBOL (each, module)
+    if (SYMBOL_IS(each, STATE) && !SYMBOL_IS(each, WEAK)) return false;
+  return !node_is_opaque(module.node);
+}
+
+/* Two files can have the same device code, byte for byte. A static library may be rebuilt with
+ * other ids. */
+static bool have_one_source(struct place one, struct place other) {
+  if (place_module_key(one) != place_module_key(other)) return false;
+  if (MODULE_IS(one, ARCHIVED) && MODULE_IS(other, ARCHIVED)) return true;
+  return !strcmp(place_name(place_of_module(one)), place_name(place_of_module(other)));
+}
+
+/* Two sources each define the variable, so a static build would fail or have two. */
 static bool are_rivals(struct place one, struct place other) {
-  if (one.symbol == WHOLE || place_module_key(one) == place_module_key(other)) return false;
+  if (have_one_source(one, other)) return false;
+  if (one.symbol == WHOLE) return !has_only_weak_variables(one);
   return SYMBOL_IS(one, STRONG) && SYMBOL_IS(other, STRONG);
 }
 
 bool rules_are_one_copy(struct load_graph *graph, struct place one, struct place other) {
   const bool can_be_two = node_has_v2_flag(one.node, RDCLINK_TABLE_NAMESAKES) &&
                           node_has_v2_flag(other.node, RDCLINK_TABLE_NAMESAKES);
+  if (MODULE_IS(one, ADOPTED) && MODULE_IS(other, ADOPTED)) return true;
   if (can_be_two && are_rivals(one, other)) return false;
   if (host_address(one) && host_address(one) == host_address(other)) return true;
-  if (MODULE_IS(one, ADOPTED) && MODULE_IS(other, ADOPTED)) return true;
   return !are_rivals(one, other) && rules_are_one_build(graph, one.node, other.node);
 }
 

@@ -98,14 +98,10 @@ static bool ensure_planned(void) {
   if (tried) return rdclink_own_state.status & RDCLINK_VERIFIED;
   tried = true;
   if (stand_ins_work()) cudart_prepare();
-  if (!(rdclink_own_state.status & RDCLINK_VERIFIED)) {
-    process_join();
-    plan_process(false);
-  }
-  if (rdclink_own_state.status & RDCLINK_VERIFIED) {
-    namesakes_find();
-    return true;
-  }
+  if (rdclink_own_state.status & RDCLINK_VERIFIED) return true;
+  process_join();
+  plan_process(false);
+  if (rdclink_own_state.status & RDCLINK_VERIFIED) return true;
   message_print("the kernels of %s will fail: its rdclink table is damaged, or its ELF notes were "
                 "removed",
                 object_name_of(&rdclink_own_state));

@@ -49,7 +49,7 @@ same "asking_kernel(int*)" "$(image_symbols run)"
 counter && library counter counter.o && user left
 nvcc -dlink -arch=sm_90 -dlto asking.o pure.o -o link.o
 program run -rdynamic asking.o pure.o link.o left.o -lcounter
-[[ $(nvcc --version) == *"release 12."[0-7]* ]] || [[ $(image_symbols run) != *answer* ]] || fail "LTO was lost"
+[[ $(nvcc --version) == *"release 12."* ]] || [[ $(image_symbols run) != *answer* ]] || fail "LTO was lost"
 computes "42 1 2" ./run asking left counter
 
 # Device code that only the device link is given.

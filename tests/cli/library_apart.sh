@@ -39,16 +39,32 @@ static __global__ void weigh(int *out) { *out = weight; }
 static int set() { const int own = VERSION; return cudaMemcpyToSymbol(weight, &own, sizeof own); }
 static int once() { static int error = set(); return error ? -error : result_of(weigh); }
 #define CALL once()' "" ""
-for v in 1 2; do
-  unit v$v "${VISIBLE[@]}" <<EOF
+for codes in -arch=sm_90 $lto; do
+  for v in 1 2; do
+    unit v$v "${VISIBLE[@]}" "$codes" <<EOF
 __device__ int count;
 RUN(v$v, ++count)
 extern "C" API int set$v() { const int own = ${v}0; return cudaMemcpyToSymbol(count, &own, sizeof own); }
 EOF
-  library v$v v$v.o
+    library v$v v$v.o
+  done
+  plain_program plain -lv1 -lv2
+  counts "0 0 11 21" ./plain set1 set2 v1 v2
 done
-plain_program plain -lv1 -lv2
-counts "0 0 11 21" ./plain set1 set2 v1 v2
+
+# Two files with the same device code are still two, and dead code needs nothing of its neighbours.
+for name in one two; do
+  unit $name "${VISIBLE[@]}" <<EOF
+__device__ int count, nowhere();
+__global__ void tick(int *out) { *out = ++count; }
+__global__ void dead(int *out) { *out = nowhere(); }
+extern "C" API int $name() { return result_of(tick); }
+EOF
+  rdclink wrap -w g++ -shared $name.o -o lib$name.so "${SHARED_CUDART[@]}"
+done
+plain_program plain -lv1 -lone -ltwo
+counts "1 1 2" ./plain one two one
+silent
 
 # Libraries that both call their own functions through pointers.
 unit heavy <<'EOF'

@@ -8,7 +8,7 @@ newer=-gencode=arch=compute_120,code=sm_120
 counter $newer && user left next_count $newer && plain_program host
 library counter counter.o && library left left.o -lcounter
 computes "error error" ./host +left left left
-says "the kernels of " "the driver cannot link them" "compile every module for this GPU"
+says "the driver must link them, and cannot" "has no code for this GPU" "compile it for sm_"
 same 1 "$(grep -c ^rdclink: out)"
 
 # NEWER_CUDA names a toolkit that is newer than the driver.

@@ -19,3 +19,12 @@ works library loose left.o
 says "libloose.so holds only LTO IR"
 program whole -lloose -lcounter
 computes "1 2" ./whole left counter
+
+# A program of LTO IR takes in a library only if it turns out to need it.
+pure 42 "${lto[@]}" && user asking answer "${lto[@]}"
+program alone -rdynamic asking.o pure.o -lcounter
+[[ $(image_symbols alone) != *counter_kernel* ]] || fail "an unrelated library joined"
+works program needy -rdynamic left.o asking.o pure.o -lcounter && silent
+[[ $(image_symbols needy) == *counter_kernel* ]] || fail "a needed library stayed out"
+computes "42 1" ./alone asking counter
+computes "42 1 2" ./needy asking left counter

@@ -16,7 +16,7 @@ from pathlib import Path
 from building import build, needs_of
 from commands import Failure, attempt, run
 from images import kernels_of
-from projects import Binary, Project, draw_project
+from projects import Binary, Project, Way, draw_project
 
 # What a static cudart may need.
 SYSTEM = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s)\.so|ld-linux")
@@ -65,6 +65,9 @@ def differences_in_files(project: Project, stock: Path, ours: Path) -> Iterator[
         changes = before ^ after
         if may_share_cudart(project, binary):
             changes = {entry for entry in changes if not is_for_cudart(entry)}
+        if project.way is Way.CMAKE and binary.need:
+            # CMake must choose the run path of its build tree before any link has run.
+            changes = {each for each in changes if "NEEDED" in each or not is_for_cudart(each)}
         if changes:
             yield f"the dynamic section of {binary.file} differs in {sorted(changes)}"
         if binary.is_extension and (ours / binary.file).with_suffix(".rdc.a").exists():

@@ -120,7 +120,7 @@ def draw_project(rng: random.Random) -> Project:
         is_extension = is_opened and rng.random() < 0.6
         # nvlink drops nothing if it is given host code, which for CMake the static cudart is.
         can_prune = way is Way.TWO_STEPS or (way is Way.ONE_STEP and not is_extension)
-        library = draw_binary(rng, name, f"lib{name}.so", can_prune)
+        library = draw_binary(rng, name, f"lib{name}.so", can_prune and all_link(libraries))
         library.is_opened, library.is_extension = is_opened, is_extension
         assert library.recipe
         needs = [
@@ -132,7 +132,7 @@ def draw_project(rng: random.Random) -> Project:
         libraries.append(library)
     has_code = rng.random() < 0.5
     program = (
-        draw_binary(rng, "program", "run", way is Way.TWO_STEPS)
+        draw_binary(rng, "program", "run", way is Way.TWO_STEPS and all_link(libraries))
         if has_code
         else Binary(None, "run")
     )
@@ -144,3 +144,9 @@ def uses_pointers(binary: Binary | None) -> bool:
     return bool(
         binary and binary.recipe and (binary.recipe.has_pointers or uses_pointers(binary.need))
     )
+
+
+def all_link(binaries: list[Binary]) -> bool:
+    """Whether none has dead code with an undefined call. For that nvcc takes in the device runtime,
+    and of two binaries that have it, one never registers."""
+    return not any(each.recipe and "-DDEAD=2" in each.recipe.flags for each in binaries)

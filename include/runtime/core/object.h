@@ -33,6 +33,8 @@ const char *object_soname(const struct object *object);
 size_t object_symbols(const struct object *object, const Elf64_Sym **symbols);
 /* The dynamic symbol that it defines under the name with this key, or NULL. */
 const Elf64_Sym *object_definition(const struct object *object, uint64_t key);
+/* Whether this address is where a program keeps a variable of a library. */
+bool object_has_copy_at(const struct object *object, uintptr_t address);
 /* The state that a table leads to, if the binary is relocated and not closed. Trusts nothing. */
 struct rdclink_state *object_state(const struct object *object, const struct table_search *search);
 /* The file that holds this address, and its path. */

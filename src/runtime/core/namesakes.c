@@ -3,50 +3,54 @@
  * both libraries the address of the first. cudaMemcpyToSymbol(weights, ...) in the second would
  * then write to the first's.
  *
- * cudart only uses that address as a key. So the library that lost its address uses another. */
+ * cudart only uses that address as a key. So a library that lost its address uses another, which
+ * leads to whatever its own kernels know by that name. */
 #include "runtime/core/namesakes.h"
 
-#include "plan/graph.h"
+#include <string.h>
+
+#include "plan/array.h"
 #include "runtime/core/object.h"
 
-/* The address of each item is the key for the host address in it. */
-static ARRAY(word) lost;
+/* Its own address is the key. */
+static struct lost {
+  word host;
+  struct lost *next;
+} * _Atomic lost_addresses;
 
-static bool is_strong_variable(struct place symbol) {
-  return SYMBOL_IS(symbol, STRONG) && SYMBOL_IS(symbol, STATE);
-}
-
-/* Whether another source file defines the variable too, in the binary that has this address. */
-static bool has_namesake_at(const void *host, struct place variable) {
-  const struct object object = object_holding(host);
-  for (struct table_search search = {0}; table_search_next(&object.space, &search);) {
-    struct node node = {.table = search.table, .v2 = (const void *)search.table};
-    if (!search.table || search.version == 1) continue;
-    EACH_MODULE (module, &node)
-      EACH_SYMBOL (each, module)
-        if (place_symbol(each)->key == place_symbol(variable)->key && is_strong_variable(each))
-          return place_module_key(each) != place_module_key(variable);
-  }
+/* The copies of a weak variable are meant to have one address. */
+static bool is_strong_here(const char *name) {
+  const struct object own = object_holding(&lost_addresses);
+  const Elf64_Sym *symbols;
+  for (size_t i = object_symbols(&own, &symbols); i-- > 1;)
+    if (symbols[i].st_info == ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT) &&
+        !strcmp(own.strings + symbols[i].st_name, name))
+      return true;
   return false;
 }
 
-void namesakes_find(void) {
-  struct node own = {.table = &rdclink_own_table.base, .v2 = &rdclink_own_table};
-  const void *const *hosts = (const void *const *)distance_follow(&rdclink_own_table.hosts);
-  if (!hosts) return;
-  EACH_MODULE (module, &own)
-    EACH_SYMBOL (each, module) {
-      const uint32_t number = is_strong_variable(each) ? place_symbol(each)->detail : 0;
-      if (!number || CODE_IS(each, BORROWED) || object_is_own(hosts[number - 1])) continue;
-      if (has_namesake_at(hosts[number - 1], each)) APPEND(lost, (word)hosts[number - 1]);
-    }
+bool namesakes_note(word host, const char *name) {
+  if (own_is_alone || object_is_own((const void *)host) || !is_strong_here(name)) return true;
+  if (namesakes_key(host) == host) {
+    struct lost *lost = zeroed(1, sizeof *lost);
+    *lost = (struct lost){host, lost_addresses};
+    lost_addresses = lost;
+  }
+  /* A binary with a table registers the address itself, unless it only stands for this variable. */
+  const struct object owner = object_holding((const void *)host);
+  return !table_search_note(&owner.space, &(struct table_search){0}) ||
+         object_has_copy_at(&owner, host);
 }
 
 word namesakes_key(word host) {
-  if (!own_is_alone)
-    EACH (each, lost)
-      if (*each == host) return (word)each;
+  for (const struct lost *each = lost_addresses; !own_is_alone && each; each = each->next)
+    if (each->host == host) return (word)each;
   return host;
 }
 
-void namesakes_forget(void) { RELEASE(lost); }
+void namesakes_forget(void) {
+  for (struct lost *each = atomic_exchange(&lost_addresses, NULL), *next; each; each = next) {
+    next = each->next;
+    free(each);
+  }
+}

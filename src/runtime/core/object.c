@@ -65,6 +65,19 @@ const Elf64_Sym *object_definition(const struct object *object, uint64_t key) {
   return NULL;
 }
 
+bool object_has_copy_at(const struct object *object, uintptr_t address) {
+  const Elf64_Rela *relocations = dynamic_pointer(object, DT_RELA);
+  size_t count = 0;
+  for (const Elf64_Dyn *entry = object->dynamic; entry->d_tag != DT_NULL; entry++)
+    if (entry->d_tag == DT_RELASZ) count = entry->d_un.d_val / sizeof *relocations;
+  for (size_t i = 0; relocations && i < count; i++) {
+    const uint64_t type = ELF64_R_TYPE(relocations[i].r_info);
+    const bool is_copy = type == R_X86_64_COPY || type == R_AARCH64_COPY;
+    if (is_copy && object->base + relocations[i].r_offset == address) return true;
+  }
+  return false;
+}
+
 struct rdclink_state *object_state(const struct object *object, const struct table_search *search) {
   const uint64_t field = search->address + offsetof(struct rdclink_table, state);
   const size_t size =

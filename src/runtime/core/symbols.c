@@ -21,12 +21,14 @@ void *own_handle[1];
 /* The host addresses that this binary has registered lie between these. */
 static _Atomic word lowest_own = UINTPTR_MAX, highest_own;
 
-static word take_registration(enum call call, word *words) {
+static void note_own(word host) {
+  if (host < lowest_own) lowest_own = host;
+  if (host > highest_own) highest_own = host;
+}
+
+static word take_registration(enum call call, const word *words) {
   const bool is_kernel = call == CALL___cudaRegisterFunction;
   struct rdclink_late *late = own_late;
-  if (words[1] < lowest_own) lowest_own = words[1];
-  if (words[1] > highest_own) highest_own = words[1];
-  words[1] = namesakes_key(words[1]);
   if (words[0] != (word)own_handle) return cudart_call(call, words);
   /* Where the loader gave a kernel another binary's address, that binary's registration counts. */
   if (late && (!is_kernel || object_is_own((const void *)words[1])))
@@ -37,11 +39,16 @@ static word take_registration(enum call call, word *words) {
 }
 
 ENTRY word rdclink_stand_in___cudaRegisterFunction(WORDS_10(word)) {
+  note_own(b);
   return take_registration(CALL___cudaRegisterFunction, (word[MOST_WORDS]){WORDS_10()});
 }
 
 ENTRY word rdclink_stand_in___cudaRegisterVar(WORDS_8(word)) {
-  return take_registration(CALL___cudaRegisterVar, (word[MOST_WORDS]){WORDS_8()});
+  word words[MOST_WORDS] = {WORDS_8()};
+  note_own(b);
+  if (namesakes_note(b, (const char *)d)) take_registration(CALL___cudaRegisterVar, words);
+  words[1] = namesakes_key(b);
+  return words[1] == b ? 0 : take_registration(CALL___cudaRegisterVar, words);
 }
 
 bool stand_ins_work(void) {

@@ -150,12 +150,40 @@ struct linked_code driver_link(const struct rdclink_late_plan *plan, const void 
   return (struct linked_code){.fatbin = fatbin};
 }
 
+/* A fatbin's entries each begin as the one in `fatbin_head` does. */
+static bool has_code_for(const uint8_t *fatbin, uint32_t sm) {
+  enum { PTX = 1, CUBIN = 2, START = offsetof(struct fatbin_head, kind) };
+  struct fatbin_head head;
+  for (size_t at = START; at < fatbin_size(fatbin);
+       at += head.entry_header_size + head.cubin_size) {
+    memcpy((char *)&head + START, fatbin + at, sizeof head - START);
+    const bool is_of_family = head.kind == CUBIN && head.sm / 10 == sm / 10;
+    if (head.sm <= sm && (head.kind == PTX || is_of_family)) return true;
+  }
+  return false;
+}
+
+/* The driver passes over a module that has no code for the GPU, and says nothing. */
+static void explain_missing_code(const struct rdclink_late_plan *plan, const uint8_t *linked) {
+  const uint32_t sm = ((const struct fatbin_head *)(const void *)linked)->sm;
+  for (size_t i = 0; i < plan->source_count; i++) {
+    if (has_code_for(plan->sources[i], sm)) continue;
+    message_print("kernels of %s will fail: the driver must link them, and cannot\n"
+                  "  a module of %s has no code for this GPU\n"
+                  "  hint: compile it for sm_%u too, or with PTX",
+                  plan->name, object_name_of(plan->sources[i]), sm);
+    return;
+  }
+}
+
 void driver_examine(struct rdclink_link *link) {
   if (atomic_fetch_or(&link->flags, RDCLINK_LINK_EXAMINED) & RDCLINK_LINK_EXAMINED) return;
   const struct rdclink_late_plan plan = {.name = object_name_of(&rdclink_own_state),
                                          .sources = link->wrapper.sources,
                                          .source_count = link->source_count};
-  free(driver_link(&plan, NULL, 0).fatbin);
+  uint8_t *linked = driver_link(&plan, NULL, 0).fatbin;
+  if (linked) explain_missing_code(&plan, linked);
+  free(linked);
 }
 
 Elf64_Sym *linked_code_find(const struct linked_code *code, const char *name) {
