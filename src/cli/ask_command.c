@@ -9,7 +9,7 @@
 #include "base/path.h"
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "inputs/gather.h"
+#include "inputs/traits.h"
 #include "toolkit/compiler.h"
 #include "toolkit/toolkit.h"
 

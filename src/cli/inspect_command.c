@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "inputs/gather.h"
+#include "inputs/traits.h"
 
 int command_inspect(struct context *context, string_list arguments) {
   const char *form = NULL;

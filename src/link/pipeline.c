@@ -4,6 +4,7 @@
 #include "format/companion.h"
 #include "inputs/earlier_links.h"
 #include "inputs/reached.h"
+#include "inputs/traits.h"
 #include "link/apart.h"
 #include "link/archs.h"
 #include "link/attempts.h"

@@ -4,6 +4,8 @@
  *
  * A plugin that it opens brings a planner. That finds this state, sees a program that has its link,
  * and can bind the plugin to the program's variables. */
+#include <stdio.h>
+
 #include "runtime/core/link.h"
 #include "runtime/core/loader.h"
 #include "runtime/core/message.h"
@@ -45,7 +47,7 @@ ENTRY __attribute__((section(".preinit_array"))) static void (*const before_libr
 
 /* The environment cannot be read before the libraries have started. */
 __attribute__((constructor(101))) static void report_image(void) {
-  if (message_wants_debug()) message_print("the program uses its own image");
+  if (message_wants_debug()) fputs("rdclink: the program uses its own image\n", stderr);
 }
 
 ENTRY void rdclink_arrive(register_symbols_function *register_symbols,

@@ -15,6 +15,7 @@
 #include "format/response_file.h"
 #include "format/table.h"
 #include "host/nvcc_line.h"
+#include "inputs/earlier_links.h"
 #include "lto/placement.h"
 #include "lto/program.h"
 
@@ -33,6 +34,21 @@ static void use_module(struct arena *arena, const struct module *module) {
     text_printable(arena, symbol_short_name(arena, symbol->name));
 }
 
+static void use_as_earlier_link(struct arena *arena, const struct elf_file *file) {
+  struct context context = context_create(arena);
+  struct inputs inputs = {0};
+  struct device_options options = {0};
+  fatbin_list images = {0};
+  fatbin_read_linked(arena, file, &images);
+  EACH (image, images)
+    EACH (entry, image->entries)
+      if (entry->plain_size > 1 << 20) return;
+  PUSH(arena, inputs.earlier_links, (struct earlier_link){"input", *file, {0}, true});
+  diag_hold(&context);
+  earlier_links_apply(&context, &inputs, &options);
+  nvcc_real_archs(arena, &options, &(arch_list){0});
+}
+
 static void fuzz_elf(struct arena *arena, struct bytes input) {
   struct elf_file file;
   if (elf_file_open(arena, input, &file)) return;
@@ -47,6 +63,7 @@ static void fuzz_elf(struct arena *arena, struct bytes input) {
   elf_reaches(arena, &file, &(struct map){0}, "__cudaRegisterVar", "count");
   offload_object_has_cuda(&file);
   offload_cuda_names(arena, &file);
+  use_as_earlier_link(arena, &file);
   modules_read(arena, &file, "input", &modules);
   EACH (module, modules) use_module(arena, *module);
 }
@@ -81,6 +98,8 @@ static void fuzz_companion(struct arena *arena, struct bytes input) {
 static void fuzz_archive(struct arena *arena, struct bytes input) {
   struct ar_file archive;
   ar_member_at(arena, input, input.size / 2);
+  ar_lists_any(arena, input, &(struct map){0});
+  companion_is(input);
   if (ar_read(arena, input, NULL, &archive)) return;
   EACH (member, archive.members) bytes_contain(member->contents, member->name);
 }

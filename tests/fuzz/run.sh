@@ -13,7 +13,9 @@ mkdir -p elf fatbin companion archive script response line cache ptx
 usual_chain
 pure 42 -arch=compute_80
 strip run libleft.so
-cp counter.o libleft.so run "$TESTS"/samples/{*.o,version1/libg.rdcgroup.so} elf
+rdclink link -arch=sm_90 -Xnvlink -w counter.o -o ours.o
+"$NVCC" -dlink -arch=sm_90 counter.o -o theirs.o
+cp counter.o ours.o theirs.o libleft.so run "$TESTS"/samples/{*.o,version1/libg.rdcgroup.so} elf
 cp ./*.rdc.a companion
 cp .cache/*.entry cache
 cu plain -Xfatbin=-compress=false <"$TESTS/fixtures/counter.cu"
