@@ -32,5 +32,9 @@ struct selection {
 /* `toolkit` may be NULL. */
 const struct selection *modules_select(struct context *context, const struct request *request,
                                        const struct inputs *inputs, const struct toolkit *toolkit);
+/* Device LTO is always given the device runtime, and only its image shows whether that was used.
+ * If not, the result leaves it out of the table, and so out of the binary. */
+const struct selection *selection_after_lto(struct arena *arena, const struct selection *selection,
+                                            bytes_list image_entries);
 /* The modules of the table that the binary holds itself, which its companion repeats. */
 module_list selection_own_modules(struct arena *arena, const struct selection *selection);

@@ -154,6 +154,8 @@ int link_run(struct context *context, const struct request *request) {
   if (!make_attempts(&link)) return EXIT_FAILED;
   if (link.way.is_left_to_host_link) return deliver_empty_object(&link);
 
+  if (link.image && !context->dry_run)
+    link.selection = selection_after_lto(context->arena, link.selection, link.image->entries);
   const struct products products = emit(&link);
   if (!pass_end(context, "emit")) return EXIT_FAILED;
 

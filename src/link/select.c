@@ -263,6 +263,32 @@ const struct selection *modules_select(struct context *context, const struct req
   return selection;
 }
 
+static bool is_devrt_used(struct arena *arena, const struct selection *selection,
+                          bytes_list image_entries) {
+  EACH (choice, selection->listed)
+    if ((choice->flags & RDCLINK_MODULE_NEEDS_DEVRT) && !(choice->flags & RDCLINK_MODULE_LTO_ONLY))
+      return true;
+  struct fatbin image;
+  if (fatbin_join(arena, image_entries, &image)) return true;
+  EACH (symbol, fatbin_symbols(arena, &image)) {
+    const struct device_symbol *theirs = device_runtime_symbol(selection->runtime, symbol->name);
+    if (theirs && symbol_is_visible(theirs)) return true;
+  }
+  return false;
+}
+
+const struct selection *selection_after_lto(struct arena *arena, const struct selection *selection,
+                                            bytes_list image_entries) {
+  if (!selection->lto || !selection->devrt || selection->runtime->inputs->devrt_is_whole)
+    return selection;
+  if (is_devrt_used(arena, selection, image_entries)) return selection;
+  struct selection *lighter = arena_copy(arena, selection, sizeof *lighter);
+  lighter->listed = (choice_list){0};
+  EACH (choice, selection->listed)
+    if (choice->module != selection->devrt) PUSH(arena, lighter->listed, *choice);
+  return lighter;
+}
+
 module_list selection_own_modules(struct arena *arena, const struct selection *selection) {
   module_list own = {0};
   EACH (choice, selection->listed)

@@ -49,6 +49,8 @@ registers "image: count counter_kernel left_kernel" ./host +asked left
 user optimized next_count -dlto
 library optimized -dlto -- optimized.o -lcounter
 has_image liboptimized.so
+works rdclink inspect liboptimized.so
+never_says cuda_device_runtime
 echo 'void *PyInit_module(void) { return 0; }' | gcc -xc -c -fPIC - -o entry.o
 rdclink wrap g++ -shared left.o entry.o -L. -lcounter "-Wl,-rpath,$PWD" -o module.abi3.so "${STATIC_CUDART[@]}"
 has_image module.abi3.so
