@@ -38,3 +38,11 @@ works ./host +left -left +left -left
 
 # Libraries that share a link stay loaded, and keep their values.
 counts "1 2 3" ./host +left left -left +left left counter
+
+# So does the first of two siblings. Without -Bsymbolic the loader would keep it anyway, since the
+# second would use its inline host functions.
+for name in elder younger; do
+  unit $name <<<"inline __device__ int count; RUN($name, ++count)"
+  library $name $name.o -Wl,-Bsymbolic
+done
+counts "1 2 3" ./host ^elder +younger -elder younger +elder elder younger
