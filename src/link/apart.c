@@ -5,6 +5,7 @@
 #include "inputs/supplied.h"
 #include "link/lowering.h"
 #include "link/lto_facts.h"
+#include "link/naming.h"
 #include "link/table_contents.h"
 #include "link/wish.h"
 #include "plan/apart.h"
@@ -65,24 +66,6 @@ static key_array host_imports(const struct node *node) {
     EACH (unit, party->link->inputs->objects) add_imports(&brief, &unit->elf, &keys);
   arena_free(&brief);
   return keys;
-}
-
-static bool is_of_library(const struct load_graph *graph, uint64_t key) {
-  EACH_ENTRY (entry, &graph->symbols, key)
-    if (entry->place.node->ordinal &&
-        (SYMBOL_IS(entry->place, KERNEL) || SYMBOL_IS(entry->place, DATA)))
-      return true;
-  return false;
-}
-
-/* Whether the output's host code launches a kernel of a library, or names a variable. */
-static bool names_libraries(const struct load_graph *graph) {
-  key_array keys = host_imports(graph->nodes.items[0]);
-  bool names = false;
-  EACH (key, keys) names |= is_of_library(graph, *key) || is_of_library(graph, KEY_OF_WEAK(*key));
-  RELEASE(keys);
-  EACH (node, graph->opaque) names |= (*node)->ordinal != 0;
-  return names;
 }
 
 /* The table that the output would have if no library held any of its modules. */
@@ -186,7 +169,8 @@ const struct inputs *inputs_without_unrelated(const struct link *link) {
   node_array apart = apart_choose(
       &graph, &(struct apart_questions){hospitality_of(link), link->way.only_by_import,
                                         link->way.uses_all_code, seem_related, differ});
-  const bool names = link->request->role.is_library && names_libraries(&graph);
+  const bool names =
+      link->request->role.is_library && host_code_names_libraries(arena, link->inputs, &graph);
   struct inputs *rest = apart.count || names ? arena_copy(arena, link->inputs, sizeof *rest) : NULL;
   if (rest) {
     rest->code = (__typeof__(rest->code)){0};

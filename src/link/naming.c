@@ -1,0 +1,67 @@
+/* `step<<<1, 1>>>()` hands cudart the host address of `step`, and only the cudart of the library
+ * that defines `step` knows that address. So a binary needs the shared cudart if its host code
+ * names a kernel or variable of a library, even if its device code needs nothing. */
+#include "link/naming.h"
+
+#include "base/file.h"
+#include "format/ar.h"
+#include "plan/rules.h"
+
+struct imports {
+  string_list names;
+  struct map by_name;
+};
+
+static void add_imports(struct arena *arena, unit_list units, struct imports *imports) {
+  EACH (unit, units)
+    EACH (symbol, elf_file_host_symbols(arena, &unit->elf))
+      if (symbol->section == SHN_UNDEF && map_add(arena, &imports->by_name, symbol->name, symbol))
+        PUSH(arena, imports->names, symbol->name);
+}
+
+/* Archives without RDC are not among the objects. Every member counts, since the host linker has
+ * not chosen yet. */
+static struct imports imports_of(struct arena *arena, const struct inputs *inputs) {
+  struct imports imports = {0};
+  add_imports(arena, inputs->objects, &imports);
+  EACH (file, inputs->files) {
+    struct bytes contents;
+    unit_list members = {0};
+    if (!file_map(arena, *file, &contents) && ar_is(contents))
+      units_of_file(arena, *file, &members);
+    add_imports(arena, members, &imports);
+  }
+  return imports;
+}
+
+static bool is_in_a_table(const struct load_graph *graph, uint64_t key) {
+  EACH_ENTRY (entry, &graph->symbols, key)
+    if (entry->place.node->ordinal &&
+        (SYMBOL_IS(entry->place, KERNEL) || SYMBOL_IS(entry->place, DATA)))
+      return true;
+  return false;
+}
+
+/* The table of LTO IR lists no symbols, but an image that has kept everything does. */
+static bool may_be_in_image(struct arena *arena, const struct node *node,
+                            const struct imports *imports) {
+  const struct library *library = node->object;
+  struct code code;
+  if (!node_has_v2_flag(node, RDCLINK_TABLE_UNFOLDED)) return true;
+  if (code_read(arena, &library->tables.items[0].image, &code)) return true;
+  EACH (symbol, code.symbols)
+    if (symbol->kind != SYMBOL_FUNCTION && map_get(&imports->by_name, symbol->name)) return true;
+  return false;
+}
+
+bool host_code_names_libraries(struct arena *arena, const struct inputs *inputs,
+                               const struct load_graph *graph) {
+  const struct imports imports = imports_of(arena, inputs);
+  EACH (name, imports.names) {
+    const uint64_t key = rdclink_key(*name);
+    if (is_in_a_table(graph, key) || is_in_a_table(graph, KEY_OF_WEAK(key))) return true;
+  }
+  EACH (node, graph->opaque)
+    if ((*node)->ordinal && may_be_in_image(arena, *node, &imports)) return true;
+  return false;
+}
