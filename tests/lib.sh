@@ -132,7 +132,7 @@ spy() {
   # shellcheck disable=SC2317
   compile_spy() { gcc -shared -fPIC -D_GNU_SOURCE -pthread -I"$TESTS/../include" -Wl,-soname,libcuda.so.1 "$TESTS"/spy/*.c -o spy.so; }
   folder=$(stored "$(cat "$TESTS"/spy/*.[ch])" compile_spy)
-  rm -rf .spy && mkdir .spy && touch .spy/log
+  rm -rf .spy && mkdir .spy
   SPY_FOLDER=$PWD/.spy LD_PRELOAD=$folder/spy.so "$@" >.spy/printed 2>out || (($? == 1)) || fail "crashed: $*"
   python3 "$TESTS/spy/registered.py" .spy
 }

@@ -111,6 +111,8 @@ def spelled(variables: Counter[str]) -> str:
 
 
 def judge_registration(folder: Path, graph: Graph, script: Script) -> Verdict:
+    if not (script.steps or graph.program.needs or graph.program.modules):
+        return Verdict()  # No device code is loaded, so the spy has nothing to log.
     words = [*environment(graph), "./run", *map(str, script.steps)]
     done = attempt(folder, "bash", "-c", 'spy "$@"', "-", *words, limit=RUN_LIMIT)
     summary = done.stdout.strip()
