@@ -12,6 +12,6 @@ struct image {
 };
 
 /* NULL after an error, or with `failure` filled in, of which nothing is said. */
-const struct image *image_link(const struct link *link, arch_list archs, struct failure *failure);
+const struct image *image_link(const struct link *link, struct failure *failure);
 /* Reports the link's `failure`, if it has one. */
 void image_explain_failure(const struct link *link);

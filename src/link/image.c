@@ -147,8 +147,9 @@ void image_explain_failure(const struct link *link) {
               module->library->path);
 }
 
-const struct image *image_link(const struct link *link, arch_list archs, struct failure *failure) {
+const struct image *image_link(const struct link *link, struct failure *failure) {
   struct context *context = link->context;
+  const arch_list archs = link->archs.list;
   struct image *image = NEW(context->arena, struct image);
   if (!link->selection->linked.count || take_image_of_nvcc(link, image)) return image;
   if (!archs.count) {

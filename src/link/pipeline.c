@@ -97,8 +97,7 @@ static bool link_device_code(struct link *link) {
   link->archs = archs_choose(link);
   if (!link->archs.list.count && !role_needs_image(request->role))
     return find_undefined_symbols(link);
-  if (pass_end(context, "choose architectures"))
-    link->image = image_link(link, link->archs.list, &link->failure);
+  if (pass_end(context, "choose architectures")) link->image = image_link(link, &link->failure);
   if (!link->image && !link->failure.jobs.count)
     link->failure.lacks_symbol = has_undefined(link_evidence(link));
   if (link->image && !link->selection->shares && role_has_companion(request->role) &&

@@ -16,6 +16,7 @@ from edits import apply_edits
 from graph import Graph, Kind
 from linking import Tools, link_graph, unique_variables
 from pool import HERE, fill_pool
+from seeds import parser_for_seeds
 from shapes import draw_graph
 from sharing import Rules, Unpromised
 from steps import draw_script, thorough_script
@@ -26,18 +27,13 @@ SWITCHES = ["gpu", "whole", "lto", "stock", "wrong_oracle"]
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="tests/graphs/run.sh", description=__doc__)
+    parser = parser_for_seeds("tests/graphs/run.sh", __doc__, "graph")
     add = parser.add_argument
-    add("--seed", type=int, default=1, help="that of the first graph")
-    add("--count", type=int, default=1, help="how many graphs")
-    add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="graphs at once")
     add("--gpu", action="store_true", help="compare values, in place of a run under the spy")
     add("--whole", action="store_true", help="only graphs that one image covers")
     add("--lto", action="store_true", help="the same, with device LTO and function pointers")
     add("--stock", action="store_true", help="link with nvcc, and judge check by a GPU")
     add("--wrong-oracle", action="store_true", help="expect private weak variables, and so fail")
-    add("--seconds", type=float, default=float("inf"), help="start no graph after this time")
-    add("--keep", action="store_true", help="keep the folder of each graph")
     return parser.parse_args()
 
 

@@ -1,7 +1,6 @@
 """Compares random builds with and without rdclink. run.sh sets up the environment for this."""
 
 import argparse
-import os
 import random
 import re
 import shutil
@@ -17,6 +16,7 @@ from building import build, needs_of
 from commands import Failure, attempt, run
 from images import kernels_of
 from projects import Binary, Project, Way, draw_project
+from seeds import parser_for_seeds
 
 # What a static cudart may need.
 SYSTEM = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s)\.so|ld-linux")
@@ -125,14 +125,8 @@ def check_seed(options: argparse.Namespace, deadline: float, seed: int) -> tuple
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="tests/stock/run.sh", description=__doc__)
-    add = parser.add_argument
-    add("--seed", type=int, default=1, help="that of the first build")
-    add("--count", type=int, default=1, help="how many builds")
-    add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="builds at once")
-    add("--gpu", action="store_true", help="compare values too")
-    add("--seconds", type=float, default=float("inf"), help="start no build after this time")
-    add("--keep", action="store_true", help="keep the folder of each build")
+    parser = parser_for_seeds("tests/stock/run.sh", __doc__, "build")
+    parser.add_argument("--gpu", action="store_true", help="compare values too")
     options, start = parser.parse_args(), time.monotonic()
     check = partial(check_seed, options, start + options.seconds)
     totals = Counter({"the same": 0, "different": 0})

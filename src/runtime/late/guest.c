@@ -6,6 +6,7 @@
 
 #include "plan/bind.h"
 #include "runtime/core/carry_out.h"
+#include "runtime/core/cudart.h"
 #include "runtime/core/process.h"
 #include "runtime/core/questions.h"
 #include "runtime/core/survey.h"
@@ -52,12 +53,12 @@ static bool bind_guest(struct linked_code *code) {
 }
 
 ENTRY int rdclink_load_guest(const void *code, size_t size, void **module) {
-  enum { INVALID_CONTEXT = 201, INVALID_SOURCE = 300, NOT_FOUND = 500, NOT_SUPPORTED = 801 };
+  enum { INVALID_CONTEXT = 201, INVALID_SOURCE = 300, NOT_FOUND = 500 };
   if (!guest_host) {
     message_print("%s cannot lend its device variables: it or a dependency has no link, only LTO "
                   "IR, or a __constant__ with no PTX",
                   object_name_of(&rdclink_own_state));
-    return NOT_SUPPORTED;
+    return CUDA_ERROR_NOT_SUPPORTED;
   }
   if (!driver_context_id()) return INVALID_CONTEXT;
   struct linked_code linked = driver_link(&guest_host->plan, code, size);
