@@ -26,7 +26,8 @@ LACKING := $(filter-out /%,$(foreach name,$(STATIC_LIBRARIES),$(shell $(CC) -pri
 LDLIBS ?= $(if $(LACKING),$(LIBRARIES:%=-l%),$(ARCHIVES))
 COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
-RUNTIME_PARTS := $(sort $(wildcard src/plan/*.c src/runtime/core/*.c)) src/runtime/late/stand_in.c
+RUNTIME_PARTS := $(sort $(wildcard src/plan/*.c src/runtime/core/*.c)) \
+  src/runtime/late/stand_in.c src/runtime/late/uses.c
 SOURCES := $(filter-out src/runtime/% src/cli/main.c,$(sort $(wildcard src/*/*.c src/*/*/*.c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PACKAGE := $(patsubst cmake/%,$(BUILD)/share/cmake/RdcLink/%,$(wildcard cmake/RdcLink*.cmake))

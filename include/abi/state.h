@@ -76,7 +76,7 @@ struct rdclink_binding {
 
 struct rdclink_late_plan {
   uint32_t size;
-  bool uses_variants;
+  bool reserved;
   const char *name;
   const void **sources;
   size_t source_count;
@@ -84,8 +84,40 @@ struct rdclink_late_plan {
   size_t binding_count;
 };
 
+/* What `size` may show to follow a plan. Release 1.1.0 has the first part only. */
+struct rdclink_full_plan {
+  struct rdclink_late_plan base;
+  const void *image;       /* a fatbin of the sources, linked at build time; or NULL */
+  const uint64_t *readers; /* the keys of the kernels that can read a bound __constant__; lent */
+  size_t reader_count;
+  bool all_read; /* any kernel may */
+};
+
+enum rdclink_use_kind {
+  /* Of a kernel or variable of a late link. */
+  RDCLINK_USE_ASKS,         /* about it, or copies to or from it */
+  RDCLINK_USE_LAUNCHES,     /* in `stream` */
+  RDCLINK_USE_GETS_KERNEL,  /* the answer is a handle for it */
+  RDCLINK_USE_LETS_GO,      /* it may now be launched unseen, as through a CUfunction */
+  RDCLINK_USE_ADDED_NODE,   /* `node` of `graph` has just been made for it */
+  RDCLINK_USE_CHANGES_NODE, /* `node` is about to be given it */
+  RDCLINK_USE_NAMES,        /* the answer is its host address */
+  /* Of anything, for late links that watch. */
+  RDCLINK_USE_WROTE,        /* the variable at `address`, in `stream` */
+  RDCLINK_USE_EXPOSES,      /* the variable at `address` may now be written unseen */
+  RDCLINK_USE_ORDERED_NODE, /* `node` of `graph` has a new dependency */
+};
+
+/* What a call of cudart does. */
+struct rdclink_use {
+  uint32_t size;
+  uint32_t kind; /* rdclink_use_kind */
+  void *stream, *graph, *node, *address;
+  bool waits; /* for its work in the stream */
+};
+
 /* A late link is bound to variables of other links, once for each context. It is never freed, and
- * the binary whose code made it stays loaded. */
+ * the binary whose code made it stays loaded. Release 1.1.0 has the part before `watches`. */
 struct rdclink_late {
   uint32_t size;
   struct rdclink_late_plan plan;
@@ -95,12 +127,21 @@ struct rdclink_late {
   bool (*load)(struct rdclink_late *late);
   enum rdclink_lookup (*locate)(struct rdclink_late *late, const char *name, size_t size,
                                 struct rdclink_location *location);
+  atomic_bool watches; /* its kernels can run unseen, so it must hear of what affects them */
+  bool (*notice)(struct rdclink_late *late, const struct rdclink_use *use); /* false: must fail */
 };
 
 /* Leads from a host address of a late link to one that cudart knows in the current context. */
 struct rdclink_route {
   const void *host;
   const void *(*follow)(struct rdclink_route *route); /* NULL if it fails */
+};
+
+/* A route that is told what the call does. It is listed under the complement of the address, beside
+ * a plain route. Release 1.1.0 has plain ones only. */
+struct rdclink_full_route {
+  struct rdclink_route base;
+  const void *(*follow)(struct rdclink_full_route *route, const struct rdclink_use *use);
 };
 
 /* Never freed, and its owner stays loaded. */
@@ -137,10 +178,16 @@ enum rdclink_status {
   RDCLINK_CHANGED = 1 << 3,      /* its link is to be made again */
   RDCLINK_WANTS_SOUGHT = 1 << 4, /* someone has tried to open its wanted libraries */
   RDCLINK_GLOBAL = 1 << 5,       /* the loader has shown that all binaries see its symbols */
+  RDCLINK_WROTE_ASYNC = 1 << 6,  /* it has left the write of a variable to a stream */
+};
+
+struct rdclink_exposure {
+  const void *address;
+  struct rdclink_exposure *next;
 };
 
 /* One in each binary. Others reach its modules only through its entry points. A table of version 1
- * leads to the part before `size`. */
+ * leads to the part before `size`, and release 1.1.0 has that before `exposed`. */
 struct rdclink_state {
   const struct rdclink_state *self; /* right only once the binary is relocated */
   void **(*cudart)(void *);         /* the __cudaRegisterFatBinary that it sees */
@@ -160,12 +207,13 @@ struct rdclink_state {
   void (*plan)(bool early); /* call without the lock. early: no initializer has run */
   bool (*open)(const char *file, int mode); /* call without the lock */
   bool (*can_bind)(void);
-  struct rdclink_late *(*make_late)(const struct rdclink_late_plan *plan); /* keeps the arrays */
+  struct rdclink_late *(*make_late)(const struct rdclink_late_plan *plan); /* keeps its arrays */
   void (*attach_late)(struct rdclink_late *late, const char *path);
   void **(*handle)(struct rdclink_link *link); /* these use its cudart */
   void (*destroy)(struct rdclink_link *link);
   enum rdclink_lookup (*locate)(const char *name, size_t size, struct rdclink_location *location);
+  struct rdclink_exposure *_Atomic exposed; /* the variables that it may write unseen */
 };
 
 _Static_assert(sizeof(struct rdclink_link) == 112, "version 2 is fixed");
-_Static_assert(sizeof(struct rdclink_state) == 168, "version 2 is fixed");
+_Static_assert(offsetof(struct rdclink_state, exposed) == 168, "version 2 is fixed");

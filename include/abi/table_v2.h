@@ -46,8 +46,10 @@ struct rdclink_symbol {
 enum rdclink_code_flag {
   RDCLINK_CODE_TAKES_ADDRESSES = 1 << 0,
   RDCLINK_CODE_CALLS_INDIRECTLY = 1 << 1,
-  RDCLINK_CODE_SHARES_CONSTANTS = 1 << 2, /* so it needs `variant` where a constant is bound */
+  RDCLINK_CODE_SHARES_CONSTANTS = 1 << 2, /* has or names one that others can too */
   RDCLINK_CODE_BORROWED = 1 << 3,         /* its variables live in a library that nvcc linked */
+  RDCLINK_CODE_FROM_IMAGE =
+      1 << 4, /* it is LTO IR: these flags and its variables are the image's */
 };
 
 /* One for each rdclink_module. */
@@ -55,7 +57,7 @@ struct rdclink_code {
   uint32_t first_symbol, symbol_count;
   uint32_t flags;
   uint32_t constant_size;   /* of what no other module can define too */
-  rdclink_distance variant; /* a fatbin of its PTX, with the constants in global memory */
+  rdclink_distance variant; /* release 1.1.0 kept rewritten PTX here, which nothing reads now */
 };
 
 /* What identifies a binary's device code. Module ids have no part in it. */
@@ -80,6 +82,7 @@ enum rdclink_table_v2_flag {
   RDCLINK_TABLE_JIT = 1 << 4,       /* exports rdclink_load_module */
   RDCLINK_TABLE_UNFOLDED = 1 << 5,  /* despite LTO, its image has every variable that it uses */
   RDCLINK_TABLE_NAMESAKES = 1 << 6, /* it copes if another's variable takes a host address */
+  RDCLINK_TABLE_MIRRORS = 1 << 7,   /* its registration code mirrors constants, and binds images */
   RDCLINK_TABLE_RELEASE_SHIFT = 16, /* above: the newest CUDA of its modules, as 132; or 0 */
 };
 

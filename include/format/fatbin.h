@@ -45,6 +45,7 @@ entry_list fatbin_offer(struct arena *arena, const struct fatbin *fatbin, struct
                         bool lto);
 /* "sm_80, compute_80". */
 const char *fatbin_describe(struct arena *arena, const struct fatbin *fatbin);
+bool fatbin_entry_is_compressed(const struct fatbin_entry *entry);
 bool fatbin_entry_is_debug(const struct fatbin_entry *entry);
 /* Not for LTO IR, whose encoding is NVIDIA's own. */
 problem fatbin_entry_plain(struct arena *arena, const struct fatbin_entry *entry,

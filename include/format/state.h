@@ -9,3 +9,5 @@ void state_find(const struct module *module, symbol_list symbols);
 bool state_is_the_compilers(const struct device_symbol *symbol);
 /* For the bits of `enum access` that PTX shows. `has_shadow`: it has a host side. */
 bool state_code_may_write(const struct device_symbol *symbol, unsigned accesses, bool has_shadow);
+/* Whether it may be a variable of the source, with no look at host code or PTX. */
+bool state_is_possible(const struct device_symbol *symbol);

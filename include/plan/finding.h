@@ -21,8 +21,10 @@ enum finding_kind {
   FINDING_AFTER_REFUSED,    /* `first` */
   /* With these it needs the variable `first`, which can be neither joined nor bound. */
   FINDING_OTHER_CUDART,
-  FINDING_CANNOT_BIND,   /* because of `second` */
-  FINDING_NO_PTX,        /* in `second` */
+  FINDING_CANNOT_BIND,   /* the binary `second` has no stand-ins for cudart, or adopted modules */
+  FINDING_UNKNOWN_CODE,  /* the symbols of the module `second` are not known */
+  FINDING_HIDDEN,        /* its library, which nvcc linked, does not export it */
+  FINDING_NO_MIRRORS,    /* the binary `second` is from release 1.1.0 */
   FINDING_TIED_FUNCTION, /* a pointer may lead from one of the links to `second` in the other */
 };
 
@@ -38,5 +40,5 @@ typedef ARRAY(struct finding) finding_array;
 
 /* As __cxa_demangle. */
 typedef char *demangler(const char *name, char *buffer, size_t *length, int *status);
-/* One line, with the cure, for the caller to free. `demangle` may be NULL. */
+/* What fails, why and the cure, in a line each, for the caller to free. `demangle` may be NULL. */
 char *finding_text(const struct finding *finding, demangler *demangle);

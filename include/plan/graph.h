@@ -52,12 +52,17 @@ struct bank {
 struct planned_link {
   node_array members;
   place_array modules;
-  struct node *holder;  /* whose image it is; NULL if the driver links it */
-  place_array bindings; /* the variables of other links that a late link uses */
-  bool is_late, uses_variants;
+  struct node *holder; /* whose image it is; NULL for a load-time link or a late one */
+  bool is_late;
   bool is_open;  /* lacks code that only unused functions call */
   bool is_fixed; /* cannot grow, but can be replaced */
   void *real;    /* the caller's; NULL until it exists */
+
+  /* Of a late link. */
+  place_array bindings;    /* the variables of other links that it uses */
+  struct node *image_of;   /* whose image is bound to them; NULL if the driver links it */
+  key_array readers;       /* the kernels that can read a constant among them */
+  bool all_read_constants; /* which kernels do is not known */
 
   /* What the last plan did to it. */
   bool changed;
@@ -128,6 +133,9 @@ bool node_image_stands_alone(const struct node *node);
 const struct rdclink_module *place_module(struct place place);
 /* Empty for an opaque node. */
 const struct rdclink_code *place_code(struct place place);
+/* What is known of a module of an opaque node: its variables, and whether it uses function
+ * pointers. NULL if nothing is. */
+const struct rdclink_code *place_outline(struct place place);
 const struct rdclink_symbol *place_symbol(struct place place);
 /* Of its symbol, or else the id of its module. */
 const char *place_name(struct place place);

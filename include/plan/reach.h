@@ -11,10 +11,16 @@ struct scope {
   bool is_sealed;      /* an image has shown that no import leads out of its own binary */
 };
 
+struct use {
+  struct place user, used;
+};
+
 struct reach {
   struct scope scope;     /* its members are its own, and include those that were added */
   place_array modules;    /* that the link must hold */
   place_array variables;  /* of other binaries, that the members' kernels can use */
+  place_array mirrors;    /* the definitions, in `modules`, of the constants among those */
+  ARRAY(struct use) uses; /* among the symbols that can run or be used */
   struct finding problem; /* the first */
   struct place culprit;   /* the kernel or variable that led to it */
   bool calls_indirectly;

@@ -6,6 +6,8 @@
 void rules_prepare(struct load_graph *graph);
 /* Whether the two are parts of one static build. */
 bool rules_are_one_build(struct load_graph *graph, struct node *one, struct node *other);
+/* Whether it is a variable that can change, as its own module or another with a copy shows. */
+bool rules_is_state(const struct load_graph *graph, struct place symbol);
 /* Whether two definitions of a variable, or two copies of a module, have one set of values. */
 bool rules_are_one_copy(struct load_graph *graph, struct place one, struct place other);
 /* Whether `user` can mean a definition of `definer`, which is none of its dependencies. */
@@ -27,5 +29,6 @@ struct place rules_device_runtime(const struct load_graph *graph, const struct n
 /* In `graph.symbols`, the key of a name leads to its strong definitions, and that of a module to
  * its copies. Headers give a weak symbol hundreds of definitions, so those have another key. */
 #define KEY_OF_WEAK(key) (~(key))
+#define KEY_OF_WEAK_STATE(key) ((key) + 2)
 #define KEY_OF_HOOK(key) ((key) + 1)
 enum { KEY_TAKES_ADDRESSES = 1, KEY_CALLS_INDIRECTLY, KEY_DEVICE_RUNTIME };

@@ -7,19 +7,19 @@
 struct binary {
   const struct subject *subject;
   const struct library *library;
-  library_list closure;      /* itself, and all that the loader brings with it */
-  const struct binary *home; /* whose image its modules register with; NULL for none */
-  bool is_linked_at_start;   /* by the driver */
-  const char *stale_library; /* that makes its image out of date */
-  const char *complaint;     /* of a symbol that it lacked when it was opened */
-  bool global;               /* loaded with the first file, so that all others see its symbols */
+  library_list closure;            /* itself, and all that the loader brings with it */
+  const struct binary *home;       /* whose image its modules register with; NULL for none */
+  const struct fatbin *late_image; /* that its late link is made from, or NULL */
+  bool is_linked_at_start;         /* by the driver */
+  const char *stale_library;       /* that makes its image out of date */
+  const char *complaint;           /* of a symbol that it lacked when it was opened */
+  bool global; /* loaded with the first file, so that all others see its symbols */
 };
 
 /* A link that the driver would make. */
 struct driver_link {
   const struct binary *member; /* the last to join it */
   module_list modules;
-  module_list need_ptx; /* those of them that read a bound constant */
 };
 
 struct audit {
@@ -35,6 +35,8 @@ void check_process(struct context *context, const struct survey *survey, arch_li
 /* audit.c */
 struct audit audit_open(struct context *context, const struct survey *survey);
 bool binary_loads(const struct binary *binary, const struct library *library);
+/* Whether its late link can be made from an image on this GPU, or with NULL on any. */
+bool binary_binds_image(const struct binary *binary, const struct arch *gpu);
 /* The binary whose registration function a module of a library without a table calls, or NULL. */
 const struct binary *audit_registrar(const struct audit *audit, const struct binary *binary,
                                      const struct module *module);

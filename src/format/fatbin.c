@@ -163,6 +163,10 @@ const char *fatbin_describe(struct arena *arena, const struct fatbin *fatbin) {
   return names.count ? text_join(arena, names, ", ") : "no code";
 }
 
+bool fatbin_entry_is_compressed(const struct fatbin_entry *entry) {
+  return entry->flags & (FLAG_LZ4 | FLAG_ZSTD);
+}
+
 bool fatbin_entry_is_debug(const struct fatbin_entry *entry) { return entry->flags & FLAG_DEBUG; }
 
 problem fatbin_entry_plain(struct arena *arena, const struct fatbin_entry *entry,

@@ -47,13 +47,20 @@ bool state_is_the_compilers(const struct device_symbol *symbol) {
   return symbol_is_vtable(symbol->name) || *symbol_plain_name(symbol->name) == '$';
 }
 
+static bool has_source_name(const struct device_symbol *symbol) {
+  return text_starts(symbol->name, "_Z") || symbol_plain_name(symbol->name) != symbol->name;
+}
+
 /* A variable of the source has a shadow, a mangled name or nvcc's prefix. One with none of those,
  * and a first value, is a table that the compiler made. Its address escapes only to be read. */
 bool state_code_may_write(const struct device_symbol *symbol, unsigned accesses, bool has_shadow) {
-  const bool has_source_name =
-      text_starts(symbol->name, "_Z") || symbol_plain_name(symbol->name) != symbol->name;
-  const bool is_table = symbol->initialized && !has_shadow && !has_source_name;
+  const bool is_table = symbol->initialized && !has_shadow && !has_source_name(symbol);
   return (accesses & ACCESS_STORE) || ((accesses & ACCESS_ESCAPE) && !is_table);
+}
+
+bool state_is_possible(const struct device_symbol *symbol) {
+  if (!symbol_is_data(symbol) || symbol->linkage == LINKAGE_UNDEFINED) return false;
+  return !state_is_the_compilers(symbol) && (symbol_is_visible(symbol) || has_source_name(symbol));
 }
 
 enum verdict { FIXED, CHANGES, ASK_CODE };
@@ -66,7 +73,11 @@ static enum verdict judge(struct inquiry *inquiry, const struct device_symbol *s
   if (referred && symbol->size > 1) return CHANGES;
   if (!used && !symbol_is_visible(symbol)) return FIXED;
   const enum shadow shadow = shadow_of(inquiry, symbol);
-  if (shadow == SHADOW_CONST) return FIXED;
+  /* Another file can name a const variable that has external linkage. */
+  if (shadow == SHADOW_CONST)
+    return symbol->linkage == LINKAGE_GLOBAL && symbol->size > 1 ? CHANGES : FIXED;
+  /* A variable of zeros is there to be written, if not by this module. */
+  if (symbol_is_visible(symbol) && !symbol->initialized && symbol->size > 1) return CHANGES;
   if (referred || symbol->linkage == LINKAGE_GLOBAL) return CHANGES;
   if (shadow == SHADOW_MUTABLE && (symbol_is_visible(symbol) || !module_lists_references(module)))
     return CHANGES;

@@ -168,7 +168,7 @@ static struct rdclink_table_v2 start_table(struct emitter *emitter) {
   const struct request *request = emitter->request;
   struct rdclink_table_v2 header = {.base.version = RDCLINK_TABLE_VERSION,
                                     .version = RDCLINK_TABLE_VERSION_2,
-                                    .flags = RDCLINK_TABLE_NAMESAKES};
+                                    .flags = RDCLINK_TABLE_NAMESAKES | RDCLINK_TABLE_MIRRORS};
   if (request->role.is_separate) header.base.flags |= RDCLINK_TABLE_SEPARATE;
   if (request->role.is_group) header.base.flags |= RDCLINK_TABLE_GROUP;
   if (request->jit) header.flags |= RDCLINK_TABLE_JIT;

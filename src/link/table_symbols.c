@@ -1,11 +1,12 @@
 #include "link/table_symbols.h"
 
 #include "base/hash.h"
-#include "format/ptx/variant.h"
+#include "format/state.h"
 #include "inputs/definitions.h"
 #include "inputs/library_code.h"
 #include "inputs/supplied.h"
 #include "inputs/unused_members.h"
+#include "link/image.h"
 
 struct listing {
   struct arena *arena;
@@ -20,6 +21,7 @@ struct listing {
   index_list uses, weak_sizes;
   bool has_weak_constants;
   string_list hosts;
+  bool has_outline; /* the variables of the image are listed */
 };
 
 struct visit {
@@ -159,6 +161,7 @@ static void list_symbols(struct listing *listing, struct choice choice, struct r
     if (indices[symbol - symbols.items] == UINT32_MAX) continue;
     const bool named = symbol->is_state || symbol->linkage == LINKAGE_GLOBAL ||
                        symbol->linkage == LINKAGE_UNDEFINED || symbol->kind == SYMBOL_CONSTANT ||
+                       (symbol->linkage == LINKAGE_WEAK && state_is_possible(symbol)) ||
                        (symbol->needs_own_link && symbol->address_taken);
     const struct rdclink_symbol record = {
         rdclink_key(symbol->name), table_add_string(listing->table, named ? symbol->name : NULL),
@@ -177,25 +180,48 @@ static void list_symbols(struct listing *listing, struct choice choice, struct r
   }
 }
 
+static uint32_t pointer_flags(const struct code *code) {
+  return (code->takes_addresses ? RDCLINK_CODE_TAKES_ADDRESSES : 0U) |
+         (code->calls_indirectly ? RDCLINK_CODE_CALLS_INDIRECTLY : 0U);
+}
+
+/* LTO IR shows no symbols, but the image shows which variables a later binary can share. The first
+ * such module stands for them all. */
+static void outline_from_image(struct listing *listing, struct rdclink_code *code) {
+  const struct image *image = listing->link->image;
+  struct fatbin fatbin;
+  struct code linked;
+  if (!image || !image->entries.count) return;
+  if (!listing->has_outline) {
+    fatbin_join(listing->arena, image->entries, &fatbin);
+    if (code_read(listing->arena, &fatbin, &linked)) return;
+    code->flags |= pointer_flags(&linked);
+    KEEP(symbol, linked.symbols, state_is_possible(symbol));
+    EACH (symbol, linked.symbols) {
+      const uint32_t flags = RDCLINK_SYMBOL_DATA | RDCLINK_SYMBOL_STATE |
+                             (symbol->kind == SYMBOL_CONSTANT ? RDCLINK_SYMBOL_CONSTANT : 0);
+      PUSH(listing->arena, listing->symbols,
+           (struct rdclink_symbol){rdclink_key(symbol->name),
+                                   table_add_string(listing->table, symbol->name), flags,
+                                   (uint32_t)listing->uses.count, 0});
+      PUSH(listing->arena, listing->weak_sizes, 0);
+      code->symbol_count++;
+    }
+  }
+  listing->has_outline = true;
+  code->flags |= RDCLINK_CODE_FROM_IMAGE;
+}
+
 static void add_code(struct listing *listing, struct choice choice, size_t position) {
-  const struct link *link = listing->link;
   struct rdclink_code code = {.first_symbol = (uint32_t)listing->symbols.count};
   if (!(choice.flags & (RDCLINK_MODULE_DEVRT | RDCLINK_MODULE_OPTIONAL))) {
     list_symbols(listing, choice, &code);
+    if (choice.flags & RDCLINK_MODULE_LTO_ONLY) outline_from_image(listing, &code);
     code.constant_size = (uint32_t)module_own_constant_size(choice.module);
     if (choice_is_borrowed(choice)) code.flags |= RDCLINK_CODE_BORROWED;
-    if (module_code(choice.module)->takes_addresses) code.flags |= RDCLINK_CODE_TAKES_ADDRESSES;
-    if (module_code(choice.module)->calls_indirectly) code.flags |= RDCLINK_CODE_CALLS_INDIRECTLY;
+    code.flags |= pointer_flags(module_code(choice.module));
   }
   table_fill(listing->table, position, &code, sizeof code);
-  const bool may_be_bound =
-      link->request->role.is_library || link->request->role.is_member || link->selection->shares;
-  const bool may_be_called = code.constant_size && (code.flags & RDCLINK_CODE_TAKES_ADDRESSES);
-  if (link->is_sketch || !may_be_bound) return;
-  if (!(may_be_called || (code.flags & RDCLINK_CODE_SHARES_CONSTANTS))) return;
-  const bytes_list variant = variant_build(listing->arena, &choice.module->fatbin);
-  if (variant.count)
-    table_refer_to_copy(listing->table, position + offsetof(struct rdclink_code, variant), variant);
 }
 
 static void add_hosts(const struct listing *listing) {

@@ -2,7 +2,7 @@
  * defines it. Code can be copied into any number of links. So when libleft.so arrives, and its
  * kernel counts in a variable of libcounter.so, it takes the first of these that works:
  *
- *   1. use an image  that covers both, and is up to date                  images.c
+ *   1. use an image  that covers both and is up to date, bound if need be images.c
  *   2. join          the counter's link, if that has not run              join.c
  *   3. bind          a link of its own to the counter's address           bind.c
  *   4. refuse        so that its kernels fail, and say why                finding.c */

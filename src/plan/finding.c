@@ -2,7 +2,9 @@
  * symbols. The registration code and `check` both put them into words here, so that what `check`
  * predicts is what the program says:
  *
- *   the kernels of libleft.so will fail: it depends on libcounter.so, which was refused */
+ *   the kernels of libleft.so will fail
+ *     it depends on libcounter.so, which was refused
+ *     hint: see the message about that */
 #include "plan/finding.h"
 
 #include <stdio.h>
@@ -34,67 +36,79 @@ static void put_home(FILE *text, const struct planned_link *link) {
 
 /* In these, %n is the node, %x the name, %1 and %2 the symbols, %a and %b their binaries, %h
  * the home of the first, and %u why its table is unreadable. */
-#define REFUSED "the kernels of %n will fail: "
-#define IN_USE REFUSED "it needs %1 of %a, in use in %h, and cannot be bound to it: "
-#define OR_EARLIER                                                                               \
-  "open it before the GPU is used, or put both in one up-to-date group (rdclink_group, rdclink " \
-  "group)"
-#define TIED                                                                                       \
-  "%2 of %b, which works only in its own link. Keep __constant__ and __shared__ variables out of " \
-  "such calls and compile with -Xptxas --disable-optimizer-constants, "
+#define WHY "\n  "
+#define HINT "\n  hint: "
+#define REFUSED "the kernels of %n will fail" WHY
+#define IN_USE REFUSED "it needs %1 of %a, in use in %h" WHY
+#define OR_EARLIER "open %n before the GPU is used"
+#define TIED "%2 of %b, which works only in its own link" HINT
+#define OR_GROUP "make %n and %a members of one group (rdclink_group, rdclink group)"
 static const char *pattern_of(const struct finding *finding) {
   switch (finding->kind) {
   case FINDING_STALE:
     return "%x has other device code than the image of %n, so the driver links it at each start: "
            "relink %n";
   case FINDING_LEFT_OUT:
-    return "the kernels of %2 of %n will fail: no loaded library defines the device symbol %1, "
-           "which an unused kernel needs. Remove that kernel, or link an up-to-date image";
+    return "the kernels of %2 of %n will fail" WHY
+           "no loaded library defines the device symbol %1, which an unused kernel needs" HINT
+           "remove that kernel, or link an up-to-date image";
   case FINDING_AMBIGUOUS:
-    return "the kernels of %n will fail from now on: they call %1, which both %b and %x define. "
-           "Open only one of those, or launch these kernels from each plugin's own code";
+    return "the kernels of %n will fail from now on" WHY
+           "they call %1, which both %b and %x define" HINT
+           "open only one of those, or launch these kernels from each plugin's own code";
   case FINDING_UNSET:
-    return "the kernels of %n read zeros from %1: it and %b each have their own copy, from a "
-           "static library, and only %b sets one up. Initialize that library in each, or link it "
-           "into one shared library that both use";
+    return "the kernels of %n read zeros from %1" WHY
+           "it and %b each have their own copy, from a static library, and only %b sets one up" HINT
+           "initialize that library in each, or link it into one shared library that both use";
   case FINDING_POINTER_CROSSES:
-    return "the kernels of %n compute wrong values if they call %x through a pointer, since that "
-           "may lead to " TIED "or put both in one group (rdclink_group, rdclink group)";
+    return "the kernels of %n compute wrong values if they call %x through a pointer" WHY
+           "that may lead to " TIED OR_GROUP;
   case FINDING_DROPPED:
-    return "%n cannot use %1: the image of %a, which is in use, has dropped it as unused. Link %a "
-           "with -Xnvlink -ignore-host-info";
+    return "%n cannot use %1" WHY "the image of %a, which is in use, has dropped it as unused" HINT
+           "link %a with -Xnvlink -ignore-host-info";
   case FINDING_UNDEFINED:
     if (finding->name)
       return REFUSED "%a needs the device symbol %1, and %x cannot lend any, since it was linked "
-                     "by rdclink 1.0.0: link it again";
-    return REFUSED "no loaded library defines the device symbol %1, which %a needs. Link it with "
-                   "the library that does";
+                     "by rdclink 1.0.0" HINT "link %x again";
+    return REFUSED "no loaded library defines the device symbol %1, which %a needs" HINT
+                   "link %a with the library that does, or open that with RTLD_GLOBAL";
   case FINDING_DUPLICATE:
-    return REFUSED "it needs code of %a and of %b, and each has its own %1. Keep one definition, "
-                   "or make each static";
+    return REFUSED "it needs code of %a and of %b, and each has its own %1" HINT
+                   "keep one definition, or make each static";
   case FINDING_TWO_COPIES:
     return REFUSED "it needs %1 of both %a and %b, which were opened apart and each have their "
-                   "own. Open the first with RTLD_GLOBAL, or open %n before them";
+                   "own" HINT "open the first with RTLD_GLOBAL, or open %n before them";
   case FINDING_FULL_BANK:
     return REFUSED "the constant bank is full, since the code that it needs has over 64 KiB of "
-                   "__constant__ variables. Make some __device__";
+                   "__constant__ variables" HINT "make some of them __device__";
   case FINDING_ONLY_LTO:
-    return REFUSED "%a holds only LTO IR, which the driver cannot link, and no image covers both. "
-                   "Link the program with rdclink";
+    return REFUSED "%a holds only LTO IR, which the driver cannot link, and no image covers "
+                   "both" HINT "link %n with --resolve, or link the program with rdclink";
   case FINDING_UNREADABLE: return REFUSED "it depends on %a, whose rdclink table %u";
   case FINDING_BORROWED_CHANGED:
-    return REFUSED "a library whose device variables %a uses has other device code now. Relink %a";
-  case FINDING_AFTER_REFUSED: return REFUSED "it depends on %a, which was refused";
+    return REFUSED "a library whose device variables %a uses has other device code now" HINT
+                   "relink %a";
+  case FINDING_AFTER_REFUSED:
+    return REFUSED "it depends on %a, which was refused" HINT "see the message about that";
   case FINDING_OTHER_CUDART:
-    return REFUSED
-        "it needs %1 of %a, which has another cudart. Link both with the same libcudart.so";
+    return REFUSED "it needs %1 of %a, which has another cudart" HINT
+                   "link both with the same libcudart.so";
   case FINDING_CANNOT_BIND:
-    return IN_USE "%b has a static cudart, only LTO IR, or modules of a library without a table. "
-                  "Rebuild that, " OR_EARLIER;
-  case FINDING_NO_PTX:
-    return IN_USE "it is __constant__, and %2 of %b has no PTX. Compile that with PTX, " OR_EARLIER;
+    return IN_USE "%b cannot be bound to it: it has a static cudart, or registers the modules of a "
+                  "library without a table" HINT
+                  "link %b with the shared cudart and its libraries with rdclink, or " OR_EARLIER;
+  case FINDING_UNKNOWN_CODE:
+    return IN_USE "the symbols of %b are not known: it has only LTO IR, or a library of it has "
+                  "changed" HINT "link %b and %n again, %n with --resolve, or " OR_EARLIER;
+  case FINDING_HIDDEN:
+    return IN_USE "that library does not export it, so its address cannot be had" HINT
+                  "link the device code that uses it into that library, or link that with rdclink";
+  case FINDING_NO_MIRRORS:
+    return IN_USE "%b was linked by rdclink 1.1.0, and cannot mirror a __constant__" HINT
+                  "link %b again, or " OR_EARLIER;
   case FINDING_TIED_FUNCTION:
-    return IN_USE "calls through pointers may cross the two links, and lead to " TIED OR_EARLIER;
+    return IN_USE "calls through pointers may cross the two links, and lead to " TIED OR_EARLIER
+                  ", or " OR_GROUP;
   default: return "";
   }
 }

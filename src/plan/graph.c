@@ -149,6 +149,7 @@ void planned_link_free(struct planned_link *link) {
   RELEASE(link->members);
   RELEASE(link->modules);
   RELEASE(link->bindings);
+  RELEASE(link->readers);
   RELEASE(link->replaced);
   index_free(&link->symbols);
   index_free(&link->bank.counted);
@@ -199,6 +200,14 @@ const struct rdclink_code *place_code(struct place place) {
   static const struct rdclink_code unknown;
   if (node_is_opaque(place.node)) return &unknown;
   return TABLE_ITEM(struct rdclink_code, place.node->table, place.node->v2->code, place.module);
+}
+
+const struct rdclink_code *place_outline(struct place place) {
+  const struct node *node = place.node;
+  if (!node->v2 || node->changed_library) return NULL;
+  const struct rdclink_code *code =
+      TABLE_ITEM(struct rdclink_code, node->table, node->v2->code, place.module);
+  return !MODULE_IS(place, LTO_ONLY) || (code->flags & RDCLINK_CODE_FROM_IMAGE) ? code : NULL;
 }
 
 const struct rdclink_symbol *place_symbol(struct place place) {

@@ -2,11 +2,13 @@
  *
  * But it has its own copy of every variable in it. Say two plugins each have an image of themselves
  * and libcounter.so. Once the first has the counter, the second image would count in another one.
- * So an image is used only if it is up to date, and each variable that its kernels use can still
- * be made to live in it. Nor is it used if its kernels may call into a binary outside it, and the
- * two can still be linked together. */
+ * So an image that is up to date is used as it is only if each variable that its kernels use can
+ * still be made to live in it. Otherwise it becomes a late link, bound to those that cannot. It is
+ * not used if its kernels may call into a binary outside it, and the two can still be linked
+ * together. */
 #include "plan/images.h"
 
+#include "plan/bind.h"
 #include "plan/coverage.h"
 #include "plan/draft.h"
 #include "plan/join.h"
@@ -83,31 +85,59 @@ static void list_sources(struct planned_link *link, node_array covered) {
   index_free(&seen);
 }
 
-/* Whether the image is right for the members, to which it may add. */
-static bool serves(struct scope *scope, struct node *holder, node_array covered, bool borrows) {
+static void give_image(struct scope scope, struct node *holder, node_array covered) {
+  const bool is_new = !holder->link;
+  struct planned_link *link = link_gather(scope.graph, holder->link, scope.members);
+  link->holder = holder;
+  link->is_fixed = true;
+  if (is_new) list_sources(link, covered);
+}
+
+/* A join costs a link by the driver, once. A late link may cost more: a mirror slows each launch,
+ * and a user of the holder that rdclink did not link cannot launch its kernels at all. */
+static bool is_better_joined(const struct reach *reach, const struct node *holder) {
+  const struct load_graph *graph = reach->scope.graph;
+  EACH (variable, reach->variables)
+    if (!variable->node->link || !link_can_change(graph, variable->node->link)) return false;
+  if (node_has_v2_flag(holder, RDCLINK_TABLE_LTO_IMAGE)) return false;
+  EACH (user, graph->nodes)
+    if (!(*user)->can_bind && node_reaches(*user, holder)) return true;
+  return bind_needs_mirror(reach);
+}
+
+static void give_image_late(struct scope scope, struct node *holder) {
+  if (holder->is_program) return;
+  struct reach reach = reach_of_members(scope);
+  if (!is_better_joined(&reach, holder)) bind_image(&reach, holder);
+  reach_free(&reach);
+}
+
+static void place_newcomers(struct scope *scope, struct node *holder, node_array covered) {
   const struct load_graph *graph = scope->graph;
+  const size_t newcomers = scope->members.count;
+  bool is_first = !graph->placed && newcomers == covered.count;
+  EACH (node, covered) is_first &= !node_has_v2_flag(*node, RDCLINK_TABLE_BORROWS);
   /* With nothing else about, it is right by its making, and no symbol need be read. */
-  const bool is_first = !graph->placed && scope->members.count == covered.count && !borrows;
-  if (is_first && graph->unplaced.count == covered.count) return true;
-  if (shares_with_nobody(holder)) return true;
-  return add_callees(scope, holder, covered) && (is_first || add_lenders(scope, holder, covered));
+  if ((is_first && graph->unplaced.count == covered.count) || shares_with_nobody(holder)) {
+    give_image(*scope, holder, covered);
+    return;
+  }
+  if (!add_callees(scope, holder, covered)) return;
+  const bool is_bound = holder->link && holder->link->is_late;
+  if (is_first || (!is_bound && add_lenders(scope, holder, covered))) {
+    give_image(*scope, holder, covered);
+    return;
+  }
+  scope->members.count = newcomers;
+  give_image_late(*scope, holder);
 }
 
 static void use_image(struct load_graph *graph, struct node *holder, node_array covered) {
   struct scope scope = {
       .graph = graph, .is_closed = true, .is_sealed = node_image_stands_alone(holder)};
-  bool borrows = false;
-  EACH (node, covered) {
+  EACH (node, covered)
     if (node_is_unplaced(*node) && (*node)->cudart == holder->cudart) APPEND(scope.members, *node);
-    borrows |= node_has_v2_flag(*node, RDCLINK_TABLE_BORROWS);
-  }
-  if (scope.members.count && serves(&scope, holder, covered, borrows)) {
-    const bool is_new = !holder->link;
-    struct planned_link *link = link_gather(graph, holder->link, scope.members);
-    link->holder = holder;
-    link->is_fixed = true;
-    if (is_new) list_sources(link, covered);
-  }
+  if (scope.members.count) place_newcomers(&scope, holder, covered);
   RELEASE(scope.members);
 }
 
@@ -124,8 +154,14 @@ static int compare_holders(const void *left, const void *right) {
   return a->ordinal < b->ordinal ? -1 : 1;
 }
 
+/* A late link cannot grow, so a group whose image is bound binds it again for each newcomer. */
+static bool has_given_up_image(const struct node *holder) {
+  if (!holder->link || holder->link->holder == holder) return false;
+  return !holder->link->is_late || !node_has_flag(holder, RDCLINK_TABLE_GROUP);
+}
+
 static bool awaits_newcomer(const struct load_graph *graph, const struct node *holder) {
-  if (!holder->link || holder->link->holder != holder) return false;
+  if (!holder->link || has_given_up_image(holder)) return false;
   EACH (node, graph->unplaced)
     if (coverage_has_member(holder, *node) || coverage_includes(holder, *node)) return true;
   return false;
@@ -141,7 +177,7 @@ void images_use(struct load_graph *graph, finding_array *findings) {
     qsort((void *)holders.items, holders.count, sizeof(struct node *), compare_holders);
   EACH (each, holders) {
     struct node *holder = *each;
-    if (holder->link && holder->link->holder != holder) continue;
+    if (has_given_up_image(holder)) continue;
     covered.count = 0;
     const char *change = coverage_list(graph, holder, &covered);
     if (!change)

@@ -25,7 +25,7 @@ static void add_for_symbol(struct load_graph *graph, struct place symbol,
   /* A library's weak function is a default, which its user may replace. */
   struct node *strong = SYMBOL_IS(symbol, WEAK) ? rules_override(graph, symbol).node : NULL;
   if (strong && one_needs_other(strong, symbol.node)) add_partner(&partners->by_call, strong);
-  if (SYMBOL_IS(symbol, STATE) && SYMBOL_IS(symbol, VISIBLE))
+  if (SYMBOL_IS(symbol, VISIBLE) && rules_is_state(graph, symbol))
     add_partner(&partners->by_variable, rules_original(graph, symbol).node);
 }
 
@@ -42,7 +42,7 @@ bool *partners_find_twins(struct load_graph *graph, struct node *node) {
   EACH_MODULE (module, node)
     EACH_SYMBOL (each, module) {
       const struct rdclink_symbol *own = place_symbol(each);
-      if (!SYMBOL_IS(each, VISIBLE) || SYMBOL_IS(each, STATE)) continue;
+      if (!SYMBOL_IS(each, VISIBLE) || rules_is_state(graph, each)) continue;
       const bool is_weak = SYMBOL_IS(each, WEAK);
       mark_definers(graph, KEY_OF_WEAK(own->key), is_weak ? &own->detail : NULL, false, marks);
       if (is_weak) mark_definers(graph, own->key, NULL, false, marks);

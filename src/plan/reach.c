@@ -60,6 +60,11 @@ static void step_to(struct walk *walk, struct place place, struct place origin, 
   if (raise_to(walk, place, level)) APPEND(walk->steps, (struct step){place, origin, level});
 }
 
+static void step_on(struct walk *walk, struct step from, struct place place) {
+  if (from.level == LIVE) APPEND(walk->reach.uses, (struct use){from.place, place});
+  step_to(walk, place, from.origin, from.level);
+}
+
 /* What the driver keeps of a module, whether or not anything names it. */
 static bool is_root(struct place symbol) {
   if (SYMBOL_IS(symbol, ADDRESSED)) return true;
@@ -113,7 +118,10 @@ static struct place original_of(struct load_graph *graph, struct place variable)
 
 static void reach_state(struct walk *walk, struct place variable, struct place origin) {
   raise_to(walk, place_of_module(variable), LIVE);
+  const size_t bound = walk->reach.variables.count;
   use_variable(walk, original_of(walk->graph, variable), origin);
+  const bool is_constant = variable.symbol != WHOLE && SYMBOL_IS(variable, CONSTANT);
+  if (is_constant && walk->reach.variables.count > bound) APPEND(walk->reach.mirrors, variable);
 }
 
 static void take_whole(struct walk *walk, struct node *node, struct place origin) {
@@ -164,7 +172,7 @@ static void follow_import(struct walk *walk, struct step step) {
   if (walk->reach.scope.is_sealed && found.node != step.place.node) return;
   if (!found.node && (take_opaque_definers(walk, step) || SYMBOL_IS(step.place, RESERVED))) return;
   if (found.node && !is_omitted(walk, found))
-    step_to(walk, found, step.origin, step.level);
+    step_on(walk, step, found);
   else
     meet_problem(walk, FINDING_UNDEFINED, step.place, step.origin);
 }
@@ -172,15 +180,16 @@ static void follow_import(struct walk *walk, struct step step) {
 static void follow_definition(struct walk *walk, struct step step) {
   const struct place place = step.place;
   take_module(walk, place_of_module(place), step.origin);
-  if (step.level == LIVE && SYMBOL_IS(place, STATE)) reach_state(walk, place, step.origin);
+  if (step.level == LIVE && rules_is_state(walk->graph, place))
+    reach_state(walk, place, step.origin);
   if (step.level == LIVE && CODE_IS(place, CALLS_INDIRECTLY)) walk->reach.calls_indirectly = true;
   const struct place strong =
       SYMBOL_IS(place, WEAK) ? rules_override(walk->graph, place) : (struct place){0};
-  if (strong.node) step_to(walk, strong, step.origin, step.level);
+  if (strong.node) step_on(walk, step, strong);
   const uint32_t *uses = table_part(place.node->table, place.node->v2->uses.first);
   const uint32_t end = table_uses_end(place.node->v2, place.symbol);
   for (uint32_t use = place_symbol(place)->first_use; use < end; use++)
-    step_to(walk, (struct place){place.node, place.module, uses[use]}, step.origin, step.level);
+    step_on(walk, step, (struct place){place.node, place.module, uses[use]});
 }
 
 static void follow_all(struct walk *walk) {
@@ -251,4 +260,6 @@ void reach_free(struct reach *reach) {
   RELEASE(reach->scope.members);
   RELEASE(reach->modules);
   RELEASE(reach->variables);
+  RELEASE(reach->mirrors);
+  RELEASE(reach->uses);
 }

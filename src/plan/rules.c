@@ -26,6 +26,8 @@ static void index_module(struct index *index, struct place module) {
     const struct rdclink_symbol *symbol = place_symbol(each);
     if (symbol->flags & RDCLINK_SYMBOL_STRONG) index_add(index, symbol->key, each);
     if (symbol->flags & RDCLINK_SYMBOL_WEAK) index_add(index, KEY_OF_WEAK(symbol->key), each);
+    if (SYMBOL_IS(each, WEAK) && SYMBOL_IS(each, STATE))
+      index_add(index, KEY_OF_WEAK_STATE(symbol->key), each);
     if (symbol->flags & RDCLINK_SYMBOL_HOOK) index_add(index, KEY_OF_HOOK(symbol->key), each);
   }
 }
@@ -36,6 +38,14 @@ void rules_prepare(struct load_graph *graph) {
     if (node->table)
       EACH_MODULE (module, node) index_module(&graph->symbols, module);
   }
+}
+
+/* A module that only reads an inline function's static cannot tell it from a constant table. */
+bool rules_is_state(const struct load_graph *graph, struct place symbol) {
+  if (SYMBOL_IS(symbol, STATE)) return true;
+  if (!SYMBOL_IS(symbol, WEAK) || !SYMBOL_IS(symbol, DATA) || !place_symbol(symbol)->name)
+    return false;
+  return index_first(&graph->symbols, KEY_OF_WEAK_STATE(place_symbol(symbol)->key));
 }
 
 /* A library can become global at any time, and never goes back. */
@@ -156,6 +166,7 @@ static struct place placed_under(struct load_graph *graph, uint64_t key, struct 
   EACH_ENTRY (entry, &graph->symbols, key) {
     const struct place other = entry->place;
     if (!other.node->link || other.node->cudart != copy.node->cudart) continue;
+    if (other.symbol != WHOLE && !place_symbol(other)->name) continue;
     if (!place_has_fatbin(other) || (other.symbol == WHOLE) != (copy.symbol == WHOLE)) continue;
     if (rules_are_one_copy(graph, other, copy)) return other;
   }

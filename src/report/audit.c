@@ -1,5 +1,7 @@
 /* Gives the planner the process that the files would make. They are opened in the order given, the
  * first globally, and each is taken to have used the GPU before the next is opened. */
+#include <string.h>
+
 #include "base/path.h"
 #include "plan/choose.h"
 #include "report/check.h"
@@ -10,6 +12,16 @@ demangler __cxa_demangle;
 bool binary_loads(const struct binary *binary, const struct library *library) {
   EACH (each, binary->closure)
     if (*each == library) return true;
+  return false;
+}
+
+/* The registration code cannot decompress. */
+bool binary_binds_image(const struct binary *binary, const struct arch *gpu) {
+  if (binary->late_image)
+    EACH (entry, binary->late_image->entries)
+      if (entry->kind == CODE_SASS && !fatbin_entry_is_compressed(entry) &&
+          (!gpu || arch_serves(CODE_SASS, entry->arch, *gpu)))
+        return true;
   return false;
 }
 
@@ -75,7 +87,7 @@ static void read_table(struct staging *staging, struct node *node, const struct 
   const bool shared = library_cudart(arena, library) == CUDART_SHARED;
   node->is_outdated = !table->v2 && !staging->is_outdated;
   if (table->v2 && staging->is_outdated)
-    node->unreadable = "is too new for a binary that rdclink 1.0.0 linked: link that again";
+    node->unreadable = "is too new for a binary that rdclink 1.0.0 linked\n  hint: link that again";
   if (node->is_outdated || node->unreadable) return;
   const char *cudart = library->cudart ? library->cudart : "";
   map_add(arena, &staging->cudarts, cudart, cudart);
@@ -121,6 +133,14 @@ static void stage_opening(struct staging *staging, const struct binary *opened) 
   graph_complete(graph);
 }
 
+/* The lines after the first are indented already. */
+static void report_lines(struct context *context, const char *text) {
+  const string_list lines = text_split(context->arena, text, '\n');
+  diag_error(context, "%s", lines.items[0]);
+  for (size_t i = 1; i < lines.count; i++)
+    diag_detail(context, "%s", lines.items[i] + strspn(lines.items[i], " "));
+}
+
 static void note_finding(const struct staging *staging, const struct finding *finding) {
   struct context *context = staging->audit->context;
   struct binary *binary = binary_of(staging->audit, finding->node->subject);
@@ -134,7 +154,7 @@ static void note_finding(const struct staging *staging, const struct finding *fi
   if (finding->kind == FINDING_UNDEFINED)
     binary->complaint = text;
   else
-    diag_error(context, "%s", text);
+    report_lines(context, text);
 }
 
 static const struct module *module_at(const struct audit *audit, struct place place) {
@@ -154,10 +174,7 @@ static void note_driver_link(struct audit *audit, const struct binary *member,
   struct driver_link noted = {.member = member};
   EACH (place, link->modules) {
     const struct module *module = module_at(audit, *place);
-    if (!module) continue;
-    PUSH(audit->context->arena, noted.modules, module);
-    if (link->uses_variants && place_code(*place)->variant)
-      PUSH(audit->context->arena, noted.need_ptx, module);
+    if (module) PUSH(audit->context->arena, noted.modules, module);
   }
   if (noted.modules.count) PUSH(audit->context->arena, audit->driver_links, noted);
 }
@@ -206,9 +223,12 @@ static void plan_all(struct audit *audit, bool is_outdated) {
   EACH (binary, audit->binaries) {
     const struct node *node = map_get(&staging.nodes, binary->library->path);
     if (!node || !node->table) continue;
-    if (node->standing == STANDING_WAITING) diag_error(audit->context, "%s", binary->complaint);
+    if (node->standing == STANDING_WAITING) report_lines(audit->context, binary->complaint);
     const struct planned_link *link = node->link;
     if (!link) continue;
+    if (link->image_of)
+      binary->late_image =
+          &subject_image(binary_of(audit, link->image_of->subject)->subject)->image;
     if (link->holder)
       binary->home = binary_of(audit, link->holder->subject);
     else if (node == link->members.items[link->members.count - 1])

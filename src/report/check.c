@@ -50,6 +50,7 @@ static const struct fatbin *image_for(const struct binary *home, struct arch gpu
 static void check_gpu(const struct audit *audit, const struct binary *binary, struct arch gpu) {
   struct arena *arena = audit->context->arena;
   const char *name = NULL, *has = NULL, *target = arch_text(arena, CODE_SASS, gpu);
+  if (binary_binds_image(binary, &gpu)) return;
   /* Without machine code in the image, the driver links the modules. */
   EACH (module, binary->subject->modules) {
     if (name || image_for(binary->home, gpu) || runs_on(&(*module)->fatbin, gpu)) continue;

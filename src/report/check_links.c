@@ -34,30 +34,6 @@ static arch_list archs_to_try(struct context *context, const struct driver_link 
   return served;
 }
 
-static bool has_ptx_for(const struct module *module, struct arch gpu) {
-  EACH (entry, module->fatbin.entries)
-    if (entry->kind == CODE_PTX && arch_serves(CODE_PTX, entry->arch, gpu)) return true;
-  return false;
-}
-
-/* The planner knows that there is PTX, but not for which GPU. */
-static void check_ptx(struct context *context, const struct driver_link *link, struct arch gpu) {
-  struct arena *arena = context->arena;
-  EACH (module, link->need_ptx) {
-    if (has_ptx_for(*module, gpu)) continue;
-    diag_error(context,
-               "the kernels of %s will fail on %s: they need a __constant__ in use, and so PTX for "
-               "that GPU",
-               link->member->library->path, arch_text(arena, CODE_SASS, gpu));
-    diag_detail(context, "%s has %s", module_describe(arena, *module),
-                fatbin_describe(arena, &(*module)->fatbin));
-    diag_hint(
-        context,
-        "compile that with older PTX, open the library before the GPU is used, or use a group");
-    return;
-  }
-}
-
 static void try_link(struct context *context, const struct toolkit *toolkit,
                      const struct driver_link *link, arch_list gpus) {
   struct arena *arena = context->arena;
@@ -67,7 +43,6 @@ static void try_link(struct context *context, const struct toolkit *toolkit,
   const struct nvlink_settings settings = {
       .toolkit = toolkit, .options = &request.device, .machine = inputs.machine};
   const arch_list archs = archs_to_try(context, link, gpus);
-  EACH (arch, archs) check_ptx(context, link, *arch);
   if (context->errors) return;
   nvlink_job_list jobs = {0}, failed = {0};
   EACH (arch, archs) PUSH(arena, jobs, nvlink_job_create(arena, &settings, link->modules, *arch));
@@ -97,10 +72,14 @@ void check_links(const struct audit *audit, arch_list gpus) {
     return;
   }
   EACH (link, audit->driver_links) {
+    arch_list open = {0};
+    EACH (gpu, gpus)
+      if (!binary_binds_image(link->member, gpu)) PUSH(context->arena, open, *gpu);
+    if (!open.count && binary_binds_image(link->member, NULL)) continue;
     /* Errors that were found before would stop the jobs. */
     const unsigned earlier = context->errors;
     context->errors = 0;
-    try_link(context, toolkit, link, gpus);
+    try_link(context, toolkit, link, open);
     context->errors += earlier;
   }
 }

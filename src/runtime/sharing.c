@@ -6,6 +6,7 @@
  *   depart           at dlclose and at exit */
 #include <unistd.h>
 
+#include "runtime/core/exposed.h"
 #include "runtime/core/foreign_code.h"
 #include "runtime/core/link.h"
 #include "runtime/core/loader.h"
@@ -17,7 +18,7 @@
 #include "runtime/core/survey.h"
 #include "runtime/core/symbols.h"
 #include "runtime/late/guest.h"
-#include "runtime/late/instances.h"
+#include "runtime/late/late_link.h"
 
 const bool own_is_alone = false;
 static atomic_bool has_started, is_pinned, is_closing;
@@ -87,6 +88,7 @@ __attribute__((destructor(101))) static void depart(void) {
   free(atomic_exchange(&rdclink_own_state.complaint, NULL));
   foreign_code_forget();
   namesakes_forget();
+  exposed_forget();
   survey_forget();
   process_leave();
 }
@@ -102,8 +104,9 @@ static bool ensure_planned(void) {
   process_join();
   plan_process(false);
   if (rdclink_own_state.status & RDCLINK_VERIFIED) return true;
-  message_print("the kernels of %s will fail: its rdclink table is damaged, or its ELF notes were "
-                "removed",
+  message_print("the kernels of %s will fail\n"
+                "  its rdclink table is damaged, or its ELF notes were removed\n"
+                "  hint: install it again, and do not strip its notes",
                 object_name_of(&rdclink_own_state));
   return false;
 }

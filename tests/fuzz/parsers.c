@@ -10,7 +10,6 @@
 #include "format/elf_reach.h"
 #include "format/linker_script.h"
 #include "format/offload.h"
-#include "format/ptx/variant.h"
 #include "format/ptx/writes.h"
 #include "format/response_file.h"
 #include "format/table.h"
@@ -80,7 +79,6 @@ static void fuzz_ptx(struct arena *arena, struct bytes input) {
   code_add_ptx(arena, input, &(struct code_builder){.arena = arena, .code = &code});
   EACH (symbol, code.symbols) map_add(arena, &variables, symbol->name, NEW(arena, unsigned));
   ptx_find_accesses(input, &variables);
-  if (input.size) ptx_without_constants(arena, input);
   lto_module_read(arena, input, true, &(struct lto_module){0});
   struct placement placement = {0};
   EACH (symbol, code.symbols)

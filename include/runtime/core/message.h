@@ -3,7 +3,9 @@
 #include "abi/state.h"
 #include "plan/array.h"
 
-/* One line on stderr. Call it without the lock. */
+/* Whether the environment variable has this value. */
+bool setting_is(const char *variable, const char *value);
+/* One message on stderr. Call it without the lock. */
 void message_print(const char *format, ...) __attribute__((format(printf, 1, 2)));
 bool message_wants_debug(void);
 

@@ -1,36 +1,38 @@
 #pragma once
 
-#include <elf.h>
+#include <stdbool.h>
+#include <stdint.h>
 
-#include "abi/state.h"
-#include "plan/array.h"
+/* One that the driver lacks gives an error. The first call for a `found` waits for the loader. */
+uintptr_t driver_function(_Atomic uintptr_t *found, const char *name);
+/* As in DRIVER(cuCtxGetId, void *, uint64_t *)(NULL, &id). Each returns a CUresult. */
+#define DRIVER(name, ...)                    \
+  ((int (*)(__VA_ARGS__)) __extension__({    \
+    static _Atomic uintptr_t found_function; \
+    driver_function(&found_function, #name); \
+  }))
 
-/* Of the current context, which it starts if need be. Never the same for two. 0 for none. */
-uint64_t driver_context_id(void);
+/* How the runtime's API and the driver's name the default streams. */
+#define LEGACY_STREAM ((void *)1)
+#define PER_THREAD_STREAM ((void *)2)
+
+/* The context of a stream; NULL for a default stream, whose context is the current one. */
+void *driver_context_of(void *stream);
+/* Never the same for two contexts. NULL is the current one, which it starts if need be. 0 for none.
+ */
+uint64_t driver_context_id(void *context);
 /* Never the same for two allocations. 0 if there is none at this address. */
 uint64_t driver_buffer_id(const void *address);
+/* As 90 for the GPU of the current context; 0 if there is none. */
+uint32_t driver_architecture(void);
+/* Whether a new context would load all the code that is registered. */
+bool driver_loads_eagerly(void);
 
-/* A variable that a cubin leaves to its loader. */
-struct bound_variable {
-  const char *name;
-  void *address;
-  size_t size;
+/* Between these two, the context is current, unless it is NULL. And the thread may load code
+ * without harm to a graph that is being captured. */
+struct errand {
+  bool has_pushed, is_relaxed;
+  int capture_mode;
 };
-
-struct linked_code {
-  uint8_t *fatbin; /* of one cubin, from malloc; NULL if the driver could not link it */
-  ARRAY(struct bound_variable) bound;
-};
-
-/* Links the sources and the guest, if any, for the current GPU. Prints why if it cannot. */
-struct linked_code driver_link(const struct rdclink_late_plan *plan, const void *guest,
-                               size_t guest_size);
-/* cudart keeps the reason to itself when a load-time link fails. This links it again, once, to say
- * why. */
-void driver_examine(struct rdclink_link *link);
-/* The definition of a variable, or NULL. */
-Elf64_Sym *linked_code_find(const struct linked_code *code, const char *name);
-/* Makes that variable undefined, and notes the address that it stands for. */
-void linked_code_bind(struct linked_code *code, Elf64_Sym *symbol, const char *name, void *address);
-/* Loads it as a CUmodule. Returns a CUresult. */
-int driver_load(const struct linked_code *code, void **module);
+struct errand driver_begin_errand(void *context);
+void driver_end_errand(struct errand errand);

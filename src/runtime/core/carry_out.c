@@ -34,10 +34,7 @@ static source_array sources_of(const struct load_graph *graph, const struct plan
                                                image->sources.first, i)));
   if (sources.count) return sources;
   for (size_t i = first; i < link->modules.count; i++) {
-    const struct place module = link->modules.items[i];
-    const void *variant =
-        link->uses_variants ? distance_follow(&place_code(module)->variant) : NULL;
-    const void *fatbin = variant ? variant : present_fatbin(graph, module);
+    const void *fatbin = present_fatbin(graph, link->modules.items[i]);
     if (fatbin) APPEND(sources, fatbin);
   }
   return sources;
@@ -98,8 +95,9 @@ static void welcome(const struct node *member, struct deferred *deferred) {
   free(atomic_exchange(&state->complaint, NULL));
   if (link->is_late)
     deferred_say(deferred, SAY_DEBUG,
-                 "%s gets a late link, bound to %zu of the variables of other links", member->name,
-                 link->bindings.count);
+                 "%s gets a late link %s%s, bound to %zu of the variables of other links",
+                 member->name, link->image_of ? "from the image of " : "by the driver",
+                 link->image_of ? link->image_of->name : "", link->bindings.count);
   else if (link->holder == member)
     deferred_say(deferred, SAY_DEBUG, "%s uses its own image: it is up to date", member->name);
   else if (link->holder)
@@ -131,10 +129,15 @@ struct rdclink_late *carry_out_late(const struct load_graph *graph, const struct
     keep_loaded(link->bindings.items[i].node, deferred);
   }
   keep_loaded(owner, deferred);
-  const struct rdclink_late_plan plan = {sizeof plan,         link->uses_variants, owner->name,
-                                         sources.items,       sources.count,       bindings,
-                                         link->bindings.count};
-  return state_of(owner)->make_late(&plan);
+  if (link->image_of) keep_loaded(link->image_of, deferred);
+  const struct rdclink_full_plan plan = {
+      {sizeof plan, false, owner->name, sources.items, sources.count, bindings,
+       link->bindings.count},
+      link->image_of ? distance_follow(&node_image(link->image_of)->fatbin) : NULL,
+      link->readers.items,
+      link->readers.count,
+      link->all_read_constants};
+  return state_of(owner)->make_late(&plan.base);
 }
 
 static void make_late_link(const struct load_graph *graph, struct planned_link *link,

@@ -18,6 +18,7 @@
 
 #include "runtime/core/cudart.h"
 #include "runtime/core/loader.h"
+#include "runtime/core/message.h"
 
 enum { WRAPPER_HEAD = sizeof(struct fatbin_wrapper) - 2 };
 
@@ -83,10 +84,7 @@ void **link_handle(struct rdclink_link *link) {
   return *handle;
 }
 
-bool loading_is_eager(void) {
-  const char *mode = getenv("CUDA_MODULE_LOADING");
-  return mode && !strcmp(mode, "EAGER");
-}
+bool loading_is_eager(void) { return setting_is("CUDA_MODULE_LOADING", "EAGER"); }
 
 /* This call queues a link for loading. cudart 13 crashes later if a link that was queued twice is
  * unregistered, and without the call it loads the link when a symbol is first used. cudart 12 needs

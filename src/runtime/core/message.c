@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool setting_is(const char *variable, const char *value) {
+bool setting_is(const char *variable, const char *value) {
   const char *setting = getenv(variable);
   return setting && !strcmp(setting, value);
 }

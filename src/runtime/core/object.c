@@ -80,8 +80,8 @@ bool object_has_copy_at(const struct object *object, uintptr_t address) {
 
 struct rdclink_state *object_state(const struct object *object, const struct table_search *search) {
   const uint64_t field = search->address + offsetof(struct rdclink_table, state);
-  const size_t size =
-      search->version == 1 ? offsetof(struct rdclink_state, size) : sizeof(struct rdclink_state);
+  const size_t size = search->version == 1 ? offsetof(struct rdclink_state, size)
+                                           : offsetof(struct rdclink_state, exposed);
   const void *bytes;
   if (field % 8 || space_room(&object->space, field, &bytes) < sizeof(rdclink_distance))
     return NULL;

@@ -41,8 +41,9 @@ static bool give_up_changed_link(struct planning *planning, const struct load_gr
     if (!node->link) continue;
     if (node->link->is_late || graph->is_in_use(node->link)) {
       deferred_say(&planning->deferred, SAY_ALWAYS,
-                   "the kernels of %s will fail: %s has other device code than it was linked with. "
-                   "Relink %s",
+                   "the kernels of %s will fail\n"
+                   "  %s has other device code than it was linked with\n"
+                   "  hint: relink %s",
                    node->name, node->changed_library, node->name);
       state->status |= RDCLINK_BARRED;
       continue;

@@ -43,10 +43,7 @@ void recall_links(struct load_graph *graph, size_t first) {
     index_add(&by_link, (uintptr_t)real, place_of_node(node));
     planned->real = real;
     planned->is_late = late != NULL;
-    if (late)
-      planned->uses_variants = late->plan.uses_variants;
-    else
-      recall_modules(graph, planned, &by_fatbin);
+    if (!late) recall_modules(graph, planned, &by_fatbin);
   }
   index_free(&by_link);
   index_free(&by_fatbin);

@@ -85,8 +85,8 @@ static void read_state(struct rdclink_process *process, struct node *node,
                        const struct table_search *search) {
   if (!search->table) {
     node->unreadable = search->newer_part
-                           ? "is from a newer rdclink. Rebuild its users with that release"
-                           : "is damaged. Install it again";
+                           ? "is from a newer rdclink\n  hint: rebuild its users with that release"
+                           : "is damaged\n  hint: install it again";
     return;
   }
   struct rdclink_state *state = state_of(node) = object_state(&loaded_of(node)->object, search);

@@ -12,6 +12,9 @@
 #include "runtime/core/survey.h"
 #include "runtime/late/driver.h"
 #include "runtime/late/instances.h"
+#include "runtime/late/late_link.h"
+#include "runtime/late/linker.h"
+#include "runtime/late/uses.h"
 
 static struct rdclink_late *guest_host;
 
@@ -35,36 +38,83 @@ void guests_prepare(void) {
   deferred_finish(&deferred);
 }
 
+struct guest_constant {
+  const struct rdclink_binding *binding;
+  const void *original;
+};
+
+/* What the driver's loader is told, and the constants that must be mirrored afterwards. */
+struct guest {
+  struct cubin cubin;
+  ARRAY(const void *) names, addresses;
+  ARRAY(struct guest_constant) constants;
+};
+
 /* A variable that no link has yet must outlast the guest, so the library's late link gets it. */
-static bool bind_guest(struct linked_code *code) {
+static bool bind_guest(struct guest *guest) {
   for (size_t i = 0; i < guest_host->plan.binding_count; i++) {
     const struct rdclink_binding *binding = &guest_host->plan.bindings[i];
-    Elf64_Sym *symbol = linked_code_find(code, binding->name);
-    if (!symbol) continue;
+    const struct cubin_variable variable = cubin_find(guest->cubin, binding->name);
+    if (!variable.exists) continue;
     struct rdclink_location location;
-    enum rdclink_lookup result =
-        late_locate_binding(guest_host, binding, symbol->st_size, &location);
+    enum rdclink_lookup result = late_locate_binding(guest_host, binding, variable.size, &location);
     if (result == RDCLINK_ABSENT)
-      result = guest_host->locate(guest_host, binding->name, symbol->st_size, &location);
+      result = guest_host->locate(guest_host, binding->name, variable.size, &location);
     if (result != RDCLINK_FOUND) return false;
-    linked_code_bind(code, symbol, binding->name, location.address);
+    if (variable.is_constant) {
+      APPEND(guest->constants, (struct guest_constant){binding, location.address});
+      continue;
+    }
+    cubin_undefine(guest->cubin, binding->name);
+    APPEND(guest->names, binding->name);
+    APPEND(guest->addresses, location.address);
   }
   return true;
+}
+
+static int load_guest(const struct guest *guest, void **module) {
+  int options[] = {17, 18, 19}; /* CU_JIT_GLOBAL_SYMBOL_NAMES, _ADDRESSES and _COUNT */
+  void *values[] = {(void *)guest->names.items, (void *)guest->addresses.items,
+                    (void *)guest->names.count};
+  return DRIVER(cuModuleLoadDataEx, void **, const void *, unsigned, int *,
+                void **)(module, guest->cubin.bytes, guest->names.count ? 3 : 0, options, values);
+}
+
+/* A guest's kernels are launched through the driver, so each write must refresh its mirrors. */
+static bool mirror_constants(const struct guest *guest, void *module) {
+  if (!guest->constants.count) return true;
+  struct mirrors *mirrors = zeroed(1, sizeof *mirrors);
+  EACH (each, guest->constants) {
+    struct mirrored constant = {.from = each->original};
+    if (!DRIVER(cuModuleGetGlobal_v2, void **, size_t *, void *,
+                const char *)(&constant.to, &constant.size, module, each->binding->name))
+      mirrors_add(mirrors, each->binding, constant);
+  }
+  if (mirrors->constants.count) late_watch(guest_host, mirrors);
+  return mirrors->constants.count == guest->constants.count &&
+         mirrors_prepare(mirrors, USE(LETS_GO), guest_host->plan.name);
 }
 
 ENTRY int rdclink_load_guest(const void *code, size_t size, void **module) {
   enum { INVALID_CONTEXT = 201, INVALID_SOURCE = 300, NOT_FOUND = 500 };
   if (!guest_host) {
-    message_print("%s cannot lend its device variables: it or a dependency has no link, only LTO "
-                  "IR, or a __constant__ with no PTX",
+    message_print("%s cannot lend its device variables\n"
+                  "  it or a dependency was refused, or has only LTO IR\n"
+                  "  hint: `rdclink check` names a refusal. Compile LTO code for sm_XX too",
                   object_name_of(&rdclink_own_state));
     return CUDA_ERROR_NOT_SUPPORTED;
   }
-  if (!driver_context_id()) return INVALID_CONTEXT;
-  struct linked_code linked = driver_link(&guest_host->plan, code, size);
-  if (!linked.fatbin) return INVALID_SOURCE;
-  const int error = bind_guest(&linked) ? driver_load(&linked, module) : NOT_FOUND;
-  RELEASE(linked.bound);
-  free(linked.fatbin);
+  if (!driver_context_id(NULL)) return INVALID_CONTEXT;
+  struct guest guest = {.cubin = linker_link(&guest_host->plan, code, size)};
+  if (!guest.cubin.bytes) return INVALID_SOURCE;
+  int error = bind_guest(&guest) ? load_guest(&guest, module) : NOT_FOUND;
+  if (!error && !mirror_constants(&guest, *module)) {
+    DRIVER(cuModuleUnload, void *)(*module);
+    error = CUDA_ERROR_NOT_SUPPORTED;
+  }
+  RELEASE(guest.names);
+  RELEASE(guest.addresses);
+  RELEASE(guest.constants);
+  free(guest.cubin.bytes);
   return error;
 }

@@ -1,9 +1,7 @@
 /* A late link is bound to the addresses of other links' variables, and each context has its own
- * `count`, at its own address. So the link is made at its first use in each context. The result is
- * an instance: a fatbin that is registered with cudart, together with those addresses.
- *
- * cudart keeps one meaning for a host address, so it never learns the real ones. It knows a kernel
- * by a proxy, one for each instance, and stand_in.c passes the proxy of the current context.
+ * `count`, at its own address. So the link is bound at its first use in each context. The result is
+ * an instance: a cubin that is registered with cudart, together with those addresses. A green
+ * context has the variables of its primary one, and so gets the same instance.
  *
  * No lock is held while the driver works, since that may wait for the loader. Two threads may each
  * make an instance, and then one is never used. */
@@ -15,40 +13,23 @@
 #include "runtime/core/message.h"
 #include "runtime/core/symbols.h"
 #include "runtime/late/driver.h"
-#include "runtime/late/routes.h"
+#include "runtime/late/linker.h"
 
-struct instance {
+struct unbound_code {
+  uint32_t architecture;
+  struct cubin cubin;
+  struct unbound_code *next;
+};
+
+/* The instance of one context. */
+struct seat {
   uint64_t context;
-  struct fatbin_wrapper wrapper;
-  void **handle;                  /* NULL if it failed */
-  struct rdclink_location *bound; /* for each binding; empty where this link has the variable */
-  struct instance *next;
+  struct instance *instance;
+  struct seat *next;
 };
 
-/* What cudart knows a symbol by in one instance: the proxy's own address, unless it is bound. */
-struct proxy {
-  const struct instance *instance;
-  const void *host;
-  struct proxy *next;
-};
-
-struct late_symbol {
-  struct rdclink_route route;
-  struct rdclink_host_symbol symbol;
-  struct late_link *link;
-  struct proxy *_Atomic proxies;
-  _Atomic uint64_t buffer; /* of a managed variable, which all contexts share */
-  struct late_symbol *next;
-};
-
-struct late_link {
-  struct rdclink_late late;
-  struct late_symbol *_Atomic symbols;
-  struct instance *_Atomic instances;
-};
-
-static const struct rdclink_binding *binding_named(const struct rdclink_late *late,
-                                                   const char *name) {
+const struct rdclink_binding *late_binding_named(const struct rdclink_late *late,
+                                                 const char *name) {
   for (size_t i = 0; i < late->plan.binding_count; i++)
     if (!strcmp(late->plan.bindings[i].name, name)) return &late->plan.bindings[i];
   return NULL;
@@ -64,166 +45,173 @@ enum rdclink_lookup late_locate_binding(const struct rdclink_late *late,
   if (result != RDCLINK_ABSENT) return result;
   if (!binding->may_be_absent) return RDCLINK_FAILED;
   for (struct rdclink_late *earlier = late->earlier; earlier; earlier = earlier->earlier) {
-    const struct rdclink_binding *other = binding_named(earlier, binding->name);
+    const struct rdclink_binding *other = late_binding_named(earlier, binding->name);
     if (other && other->provider == binding->provider)
       return earlier->locate(earlier, binding->name, size, location);
   }
   return RDCLINK_ABSENT;
 }
 
-static bool managed_is_alive(const struct late_symbol *symbol) {
-  return symbol->buffer && symbol->buffer == driver_buffer_id(*(void **)symbol->symbol.host);
+static const struct unbound_code *code_among(const struct unbound_code *each,
+                                             uint32_t architecture) {
+  while (each && each->architecture != architecture) each = each->next;
+  return each;
 }
 
-static bool bind_variables(struct late_link *link, struct instance *instance,
-                           struct linked_code *code) {
-  const struct rdclink_late_plan *plan = &link->late.plan;
+/* Whoever forces the driver to compile PTX wants to see that this works. */
+static const struct unbound_code *code_for_current_gpu(struct instances *instances) {
+  const uint32_t architecture = driver_architecture();
+  struct unbound_code *first = instances->codes;
+  if (code_among(first, architecture)) return code_among(first, architecture);
+  struct cubin cubin = {0};
+  if (instances->image && !setting_is("CUDA_FORCE_PTX_JIT", "1"))
+    cubin = cubin_in_image(instances->image, architecture);
+  if (!cubin.bytes) cubin = linker_link(&instances->late->plan, NULL, 0);
+  if (!cubin.bytes) return NULL;
+  struct unbound_code *code = zeroed(1, sizeof *code);
+  *code = (struct unbound_code){architecture, cubin, first};
+  while (!atomic_compare_exchange_weak(&instances->codes, &code->next, code))
+    if (code_among(code->next, architecture)) return code_among(code->next, architecture);
+  return code;
+}
+
+static void explain_lost_variable(const struct rdclink_late_plan *plan,
+                                  const struct rdclink_binding *binding) {
+  message_print("the kernels of %s will fail\n"
+                "  the address of %s cannot be had from the link that it lives in\n"
+                "  hint: %s",
+                plan->name, binding->name,
+                binding->may_be_absent
+                    ? "that link has failed too: see its message, or the first CUDA error"
+                    : "its linker may have removed it. Link its binary with -Xnvlink "
+                      "-ignore-host-info");
+}
+
+/* NULL if one cannot be found. */
+static struct bound_variable *locate_bindings(const struct rdclink_late *late, struct cubin cubin) {
+  struct bound_variable *bound = zeroed(late->plan.binding_count, sizeof *bound);
+  for (size_t i = 0; i < late->plan.binding_count; i++) {
+    const struct rdclink_binding *binding = &late->plan.bindings[i];
+    const struct cubin_variable variable = cubin_find(cubin, binding->name);
+    if (!variable.exists || late_binding_named(late, binding->name) != binding) continue;
+    struct rdclink_location location;
+    const enum rdclink_lookup result = late_locate_binding(late, binding, variable.size, &location);
+    if (result == RDCLINK_FOUND)
+      bound[i] = (struct bound_variable){location, driver_buffer_id(location.address)};
+    if (result != RDCLINK_FAILED) continue;
+    explain_lost_variable(&late->plan, binding);
+    free(bound);
+    return NULL;
+  }
+  return bound;
+}
+
+static bool are_bound_alike(const struct instance *one, const struct instance *other,
+                            size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (one->bound[i].location.address != other->bound[i].location.address ||
+        one->bound[i].buffer != other->bound[i].buffer)
+      return false;
+  return one->code == other->code;
+}
+
+/* cudart reads the cubin and the names only when it loads them. */
+static void bind_variable(struct instance *instance, const char *name, void *address) {
+  const struct cubin cubin = {(uint8_t *)(uintptr_t)instance->wrapper.fatbin, 0};
+  const struct cubin_variable variable = cubin_find(cubin, name);
+  if (!variable.exists || variable.is_constant) return;
+  if (!variable.is_managed && !instance->local_name)
+    name = instance->local_name = memcpy(zeroed(strlen(name) + 1, 1), name, strlen(name));
+  cubin_undefine(cubin, name);
+  __cudaRegisterHostVar(instance->handle, name, address, variable.size);
+}
+
+static bool find_mirrors(struct instances *instances, struct instance *instance) {
+  const struct rdclink_late_plan *plan = &instances->late->plan;
   for (size_t i = 0; i < plan->binding_count; i++) {
     const struct rdclink_binding *binding = &plan->bindings[i];
-    Elf64_Sym *symbol = linked_code_find(code, binding->name);
-    struct rdclink_location location;
-    const enum rdclink_lookup result =
-        symbol ? late_locate_binding(&link->late, binding, symbol->st_size, &location)
-               : RDCLINK_ABSENT;
-    if (result == RDCLINK_FAILED) {
-      message_print("the kernels of %s will fail: the address of %s cannot be had from the link "
-                    "that it lives in",
-                    plan->name, binding->name);
+    const void *original = instance->bound[i].location.address;
+    const struct cubin_variable variable = cubin_find(instance->code->cubin, binding->name);
+    if (!original || !variable.is_constant) continue;
+    struct rdclink_location mirror;
+    if (symbol_locate_by_name(instance->handle, false, binding->name, variable.size, &mirror)) {
+      message_print("the kernels of %s will fail\n  the driver cannot load them\n"
+                    "  hint: look for an earlier CUDA error, and run `rdclink doctor`",
+                    plan->name);
       return false;
     }
-    if (result == RDCLINK_ABSENT) continue;
-    instance->bound[i] = location;
-    linked_code_bind(code, symbol, binding->name, location.address);
+    mirrors_add(&instance->mirrors, binding,
+                (struct mirrored){mirror.address, original, variable.size});
   }
-  /* All contexts share a managed variable, so a later instance takes that of the first. */
-  for (const struct late_symbol *each = link->symbols; each; each = each->next) {
-    Elf64_Sym *symbol = managed_is_alive(each) ? linked_code_find(code, each->symbol.name) : NULL;
-    if (symbol) linked_code_bind(code, symbol, each->symbol.name, *(void **)each->symbol.host);
-  }
+  if (!instance->mirrors.constants.count) return true;
+  mirrors_watch(&instance->mirrors, &instances->mirrors);
+  instances->late->watches = true;
   return true;
 }
 
-static struct instance *instance_create(struct late_link *link, uint64_t context) {
+/* All contexts share a managed variable, so a later instance takes that of the first. */
+static bool register_instance(struct instances *instances, struct instance *instance,
+                              managed_array managed) {
+  const struct rdclink_late_plan *plan = &instances->late->plan;
+  const struct cubin cubin = cubin_copy(instance->code->cubin.bytes, instance->code->cubin.size);
+  instance->wrapper = (struct fatbin_wrapper){FATBIN_WRAPPER_MAGIC, 1, cubin.bytes, NULL};
+  instance->handle = __cudaRegisterFatBinary(&instance->wrapper);
+  for (size_t i = 0; i < plan->binding_count; i++)
+    if (instance->bound[i].location.address)
+      bind_variable(instance, plan->bindings[i].name, instance->bound[i].location.address);
+  EACH (variable, managed) bind_variable(instance, variable->name, variable->address);
+  if (loading_is_eager()) handle_announce(instance->handle, true);
+  return find_mirrors(instances, instance);
+}
+
+bool instances_find(const struct instances *instances, uint64_t context, struct instance **found) {
+  const struct seat *seat = instances->seats;
+  while (seat && seat->context != context) seat = seat->next;
+  if (seat) *found = seat->instance;
+  return seat;
+}
+
+/* Not yet registered. NULL if it cannot be had. */
+static struct instance *describe_instance(struct instances *instances) {
+  const struct unbound_code *code = code_for_current_gpu(instances);
+  struct bound_variable *bound = code ? locate_bindings(instances->late, code->cubin) : NULL;
+  if (!bound) return NULL;
   struct instance *instance = zeroed(1, sizeof *instance);
-  instance->context = context;
-  instance->bound = zeroed(link->late.plan.binding_count, sizeof *instance->bound);
-  struct linked_code code = driver_link(&link->late.plan, NULL, 0);
-  if (code.fatbin && bind_variables(link, instance, &code)) {
-    instance->wrapper = (struct fatbin_wrapper){FATBIN_WRAPPER_MAGIC, 1, code.fatbin, NULL};
-    instance->handle = __cudaRegisterFatBinary(&instance->wrapper);
-    EACH (each, code.bound)
-      __cudaRegisterHostVar(instance->handle, each->name, each->address, each->size);
-    if (loading_is_eager()) handle_announce(instance->handle, true);
-  } else {
-    free(code.fatbin);
-  }
-  RELEASE(code.bound);
+  instance->code = code;
+  instance->bound = bound;
   return instance;
 }
 
-/* NULL if it cannot be had. */
-static const struct instance *current_instance(struct late_link *link) {
-  const uint64_t context = driver_context_id();
-  struct instance *made = NULL;
-  for (struct instance *first = link->instances; context;) {
-    for (const struct instance *each = first; each; each = each->next)
-      if (each->context == context) return each->handle ? each : NULL;
-    if (!made) made = instance_create(link, context);
-    made->next = first;
-    if (atomic_compare_exchange_strong(&link->instances, &first, made)) first = made;
-  }
-  return NULL;
-}
-
-static const struct rdclink_location *
-bound_location(const struct late_link *link, const struct instance *instance, const char *name) {
-  const struct rdclink_binding *binding = binding_named(&link->late, name);
-  const struct rdclink_location *location =
-      binding ? &instance->bound[binding - link->late.plan.bindings] : NULL;
-  return location && location->host ? location : NULL;
-}
-
-static const void *proxy_in(struct late_symbol *symbol, const struct instance *instance) {
-  for (const struct proxy *each = symbol->proxies; each; each = each->next)
-    if (each->instance == instance) return each->host;
-  struct proxy *proxy = zeroed(1, sizeof *proxy);
-  const struct rdclink_location *bound =
-      bound_location(symbol->link, instance, symbol->symbol.name);
-  *proxy = (struct proxy){instance, bound ? bound->host : proxy, symbol->proxies};
-  if (!bound) {
-    struct rdclink_host_symbol registered = symbol->symbol;
-    registered.host = proxy;
-    symbol_register(instance->handle, &registered);
-    handle_announce(instance->handle, false);
-  }
-  while (!atomic_compare_exchange_weak(&symbol->proxies, &proxy->next, proxy)) continue;
-  return proxy->host;
-}
-
-static void fill_in_managed(struct late_link *link, const struct instance *instance) {
-  for (struct late_symbol *each = link->symbols; each; each = each->next) {
-    struct rdclink_location location;
-    if (each->symbol.kind != RDCLINK_HOST_MANAGED || managed_is_alive(each) ||
-        symbol_locate(proxy_in(each, instance), &location) != RDCLINK_FOUND)
-      continue;
-    *(void **)each->symbol.host = location.address;
-    each->buffer = driver_buffer_id(location.address);
-  }
-}
-
-static const struct instance *loaded_instance(struct late_link *link) {
-  const struct instance *newest = link->instances, *instance = current_instance(link);
-  if (instance && link->instances != newest) fill_in_managed(link, instance);
-  return instance;
-}
-
-static const void *follow_route(struct rdclink_route *route) {
-  struct late_symbol *symbol = (struct late_symbol *)route;
-  const struct instance *instance = loaded_instance(symbol->link);
-  return instance ? proxy_in(symbol, instance) : NULL;
-}
-
-static void late_add(struct rdclink_late *late, const struct rdclink_host_symbol *host) {
-  struct late_link *link = (struct late_link *)late;
-  struct late_symbol *symbol = zeroed(1, sizeof *symbol);
-  symbol->route = (struct rdclink_route){host->host, follow_route};
-  symbol->symbol = *host;
-  symbol->link = link;
-  symbol->next = link->symbols;
-  link->symbols = symbol;
-  rdclink_own_state.process->routes->add(&symbol->route);
-}
-
-static bool late_load(struct rdclink_late *late) {
-  const struct instance *instance = current_instance((struct late_link *)late);
-  if (instance) fill_in_managed((struct late_link *)late, instance);
-  return instance;
-}
-
-static enum rdclink_lookup late_locate(struct rdclink_late *late, const char *name, size_t size,
-                                       struct rdclink_location *location) {
-  struct late_link *link = (struct late_link *)late;
-  const struct instance *instance = loaded_instance(link);
-  if (!instance) return RDCLINK_FAILED;
-  const struct rdclink_location *bound = bound_location(link, instance, name);
-  if (bound) {
-    *location = *bound;
-    return RDCLINK_FOUND;
-  }
-  for (const struct late_symbol *each = link->symbols; each; each = each->next)
-    if (each->buffer && !strcmp(each->symbol.name, name)) {
-      *location = (struct rdclink_location){*(void **)each->symbol.host, each->symbol.host};
-      return RDCLINK_FOUND;
+struct instance *instances_add(struct instances *instances, uint64_t context,
+                               managed_array managed) {
+  struct instance *wanted = describe_instance(instances);
+  struct seat *seat = zeroed(1, sizeof *seat);
+  seat->context = context;
+  seat->next = instances->seats;
+  do {
+    seat->instance = wanted;
+    for (const struct seat *each = seat->next; each; each = each->next) {
+      const bool is_alike =
+          wanted && each->instance &&
+          are_bound_alike(wanted, each->instance, instances->late->plan.binding_count);
+      if (is_alike || each->context == context) seat->instance = each->instance;
     }
-  return symbol_locate_by_name(instance->handle, false, name, size, location);
+    const bool is_new = wanted && seat->instance == wanted && !wanted->handle;
+    if (is_new && !register_instance(instances, wanted, managed)) seat->instance = wanted = NULL;
+  } while (!atomic_compare_exchange_strong(&instances->seats, &seat->next, seat));
+  if (wanted && !wanted->handle) {
+    free(wanted->bound);
+    free(wanted);
+  }
+  return seat->instance;
 }
 
-struct rdclink_late *late_create(const struct rdclink_late_plan *plan) {
-  struct rdclink_process *process = rdclink_own_state.process;
-  struct late_link *link = zeroed(1, sizeof *link);
-  link->late = (struct rdclink_late){sizeof link->late, *plan,     process->last_late,
-                                     late_add,          late_load, late_locate};
-  process->last_late = &link->late;
-  if (!process->routes) process->routes = &own_routes;
-  return &link->late;
+/* The driver would load a kernel's handle in any context, bound to this context's variables. It
+ * reads their names again for each, so with a wrong name it fails instead. Under eager loading that
+ * would fail the making of the context. */
+bool instance_confine(struct instance *instance) {
+  if (!instance->local_name) return true;
+  if (driver_loads_eagerly()) return false;
+  *instance->local_name = '?';
+  return true;
 }

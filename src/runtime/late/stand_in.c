@@ -9,25 +9,40 @@
 
 #include <string.h>
 
+#include "runtime/core/exposed.h"
 #include "runtime/core/link.h"
 #include "runtime/core/managed.h"
 #include "runtime/core/message.h"
 #include "runtime/core/modules.h"
-#include "runtime/core/namesakes.h"
 #include "runtime/core/symbols.h"
 #include "runtime/late/driver.h"
+#include "runtime/late/linker.h"
+#include "runtime/late/uses.h"
 
-/* What the word that matters is. */
+/* What the word that matters is, and what the call does with it. */
 enum treatment {
   KERNEL,
-  VARIABLE,
-  GETS_TOKEN, /* a kernel, for which <<<>>> asks once what to launch */
-  TOKEN,      /* the answer to that */
+  LAUNCH,
+  LAUNCH_EX,      /* the first word points to cudaLaunchConfig_t */
+  LAUNCH_ON_MANY, /* it points to cudaLaunchParams for each GPU */
+  GETS_TOKEN,     /* a kernel, for which <<<>>> asks once what to launch */
   GETS_HANDLE,
-  KERNEL_NODE, /* points to cudaKernelNodeParams */
-  ANY_NODE,    /* points to cudaGraphNodeParams */
-  NEW_NODE,    /* the same, but one word earlier in cudart 12 */
-  INITIALIZES
+  GETS_FUNCTION,
+  KERNEL_HANDLE,
+  ADDS_NODE, /* these three point to cudaKernelNodeParams */
+  SETS_NODE,
+  READS_NODE,
+  ORDERS_NODES, /* it is the number of edges */
+  VARIABLE,
+  WRITES,
+  WRITES_ASYNC,
+  EXPOSES, /* so that it can be written with no further call here */
+  INITIALIZES,
+
+  TREATMENT_MASK = 31,
+  PER_THREAD = 32,    /* its stream 0 is the thread's own */
+  ANY_TYPE = 64,      /* cudaGraphNodeParams in place of cudaKernelNodeParams */
+  SHORTER_IN_12 = 128 /* the word comes one earlier in cudart 12 */
 };
 
 #define CALL_ROW(name, words, at, treatment) {at, treatment},
@@ -43,85 +58,163 @@ static void complain(void) {
   free(complaint);
 }
 
-static struct rdclink_route *route_of(word host) {
-  const struct rdclink_process *process = rdclink_own_state.process;
-  const struct rdclink_routes *routes = process ? process->routes : NULL;
-  return routes ? routes->find((const void *)host) : NULL;
-}
-
-static bool is_barred(void) { return rdclink_own_state.status & RDCLINK_BARRED; }
-
-/* Where there is no proxy, the answer is an address that cudart does not know, so that it fails. */
-static word routed(word host, bool is_kernel) {
-  const word unknown = (word)call_rows;
-  struct rdclink_route *route = route_of(host);
-  if (!route) symbols_note_use(host);
-  const word proxy = route ? (word)route->follow(route) : host;
-  if (!host) return 0;
-  return !proxy || (is_kernel && is_barred()) ? unknown : proxy;
+static void *stream_of(enum call call, word given) {
+  if (given) return (void *)given;
+  return call_rows[call].treatment & PER_THREAD ? PER_THREAD_STREAM : LEGACY_STREAM;
 }
 
 /* A launch with <<<>>> asks once for a handle, and keeps it. In its place it gets the host address,
  * with the top bit set, unless the kernel is in an ordinary link for good. */
 static const word token_bit = ~(UINTPTR_MAX >> 1);
 
-static word handle_of_token(word token) {
-  word handle = token;
-  if (is_barred()) return 0;
-  if (!(token & token_bit)) return handle;
-  return (int)CUDART_CALL(__cudaGetKernel, (word)&handle, routed(token & ~token_bit, true))
+static word get_token(word *words) {
+  if (rdclink_own_state.link && !use_is_late(words[1])) {
+    symbols_note_use(words[1]);
+    return cudart_call(CALL___cudaGetKernel, words);
+  }
+  *(word *)words[0] = words[1] | token_bit;
+  return 0;
+}
+
+static word kernel_to_launch(enum call call, word kernel, word stream) {
+  const struct rdclink_use *use = USE(LAUNCHES, .stream = stream_of(call, stream));
+  if (call != CALL___cudaLaunchKernel && call != CALL___cudaLaunchKernel_ptsz)
+    return use_kernel(kernel, use);
+  if (use_is_barred()) return 0;
+  if (!(kernel & token_bit)) return kernel;
+  word handle;
+  return (int)CUDART_CALL(__cudaGetKernel, (word)&handle, use_kernel(kernel & ~token_bit, use))
              ? 0
              : handle;
 }
 
+/* It must be one kernel on all GPUs, but each has an instance of its own. */
+static void check_launch_on_many(const word *first_kernel) {
+  if (!first_kernel) return;
+  symbols_note_use(*first_kernel);
+  if (use_is_late(*first_kernel))
+    message_print("cudaLaunchCooperativeKernelMultiDevice cannot launch a late link's kernel\n"
+                  "  hint: open its binary before the GPU is used");
+}
+
+static word get_handle(word *words) {
+  const word kernel = words[1];
+  if (!use_is_late(kernel) || !words[0] || use_is_barred())
+    return CUDART_CALL(cudaGetKernel, words[0], use_kernel(kernel, USE(ASKS)));
+  /* A function's handle serves only in this context, so it is safe with any route. */
+  if (!use_is_full(kernel))
+    return CUDART_CALL(cudaGetFuncBySymbol, words[0], use_kernel(kernel, USE(LETS_GO)));
+  *(word *)words[0] = use_fully(kernel, USE(GETS_KERNEL));
+  return *(word *)words[0] ? 0 : CUDA_ERROR_NOT_SUPPORTED;
+}
+
+/* NULL if these are the parameters of another type of node. */
+static word *kernel_in_node(enum call call, word parameters) {
+  enum { KERNEL_TYPE = 0, KERNEL_IN_ANY_NODE = 2 };
+  if (!parameters || !(call_rows[call].treatment & ANY_TYPE)) return (word *)parameters;
+  return *(const int *)parameters == KERNEL_TYPE ? (word *)parameters + KERNEL_IN_ANY_NODE : NULL;
+}
+
 /* The caller's parameters are constant, so cudart gets a copy. */
-static word with_kernel_node(enum call call, word *words, size_t at, bool is_any_node) {
-  enum { KERNEL_NODE_SIZE = 56, ANY_NODE_SIZE = 256, KERNEL_IN_ANY_NODE = 2, KERNEL_TYPE = 0 };
+static word give_node(enum call call, word *words, size_t at, bool is_new) {
+  enum { KERNEL_NODE_SIZE = 56, ANY_NODE_SIZE = 256 };
   word copy[ANY_NODE_SIZE / sizeof(word)];
-  const int *given = (const int *)words[at];
-  if (!given || (is_any_node && *given != KERNEL_TYPE)) return cudart_call(call, words);
-  memcpy(copy, given, is_any_node ? ANY_NODE_SIZE : KERNEL_NODE_SIZE);
-  word *kernel = &copy[is_any_node ? KERNEL_IN_ANY_NODE : 0];
-  *kernel = routed(*kernel, true);
+  const word given = words[at], *kernel = kernel_in_node(call, given);
+  if (!kernel) return cudart_call(call, words);
+  memcpy(copy, (const void *)given,
+         call_rows[call].treatment & ANY_TYPE ? ANY_NODE_SIZE : KERNEL_NODE_SIZE);
+  copy[kernel - (const word *)given] =
+      use_kernel(*kernel, is_new ? USE(ASKS) : USE(CHANGES_NODE, .node = (void *)words[at - 1]));
   words[at] = (word)copy;
-  const word result = cudart_call(call, words);
-  words[at] = (word)given;
-  return result;
+  const word error = cudart_call(call, words);
+  words[at] = given;
+  if ((int)error || !is_new || !use_is_watched() || !use_is_full(*kernel)) return error;
+  return use_fully(*kernel, USE(ADDED_NODE, .graph = (void *)words[1], .node = *(void **)words[0]))
+             ? 0
+             : CUDA_ERROR_NOT_SUPPORTED;
+}
+
+static word read_node(enum call call, const word *words) {
+  const word error = cudart_call(call, words);
+  word *kernel = (int)error ? NULL : kernel_in_node(call, words[1]);
+  const word host = kernel ? use_fully(*kernel, USE(NAMES)) : 0;
+  if (host) *kernel = host;
+  return error;
+}
+
+static word order_nodes(enum call call, const word *words, size_t count) {
+  const word error = cudart_call(call, words);
+  for (size_t i = 0; !(int)error && i < count && use_is_watched(); i++)
+    use_announce(USE(ORDERED_NODE, .graph = (void *)words[0], .node = ((void **)words[2])[i]));
+  return error;
+}
+
+static word write_variable(enum call call, word *words, bool is_async) {
+  words[0] = use_variable_address(words[0]);
+  if (is_async && !(rdclink_own_state.status & RDCLINK_WROTE_ASYNC))
+    rdclink_own_state.status |= RDCLINK_WROTE_ASYNC;
+  const word error = cudart_call(call, words);
+  struct rdclink_location location;
+  if ((int)error || !use_is_watched() || symbol_locate((const void *)words[0], &location))
+    return error;
+  return use_announce(USE(WROTE, .stream = stream_of(call, is_async ? words[5] : 0),
+                          .address = location.address, .waits = !is_async))
+             ? 0
+             : CUDA_ERROR_NOT_SUPPORTED;
+}
+
+static word expose_variable(enum call call, word *words, size_t at) {
+  words[at] = use_variable_address(words[at]);
+  const word error = cudart_call(call, words);
+  struct rdclink_location location;
+  if ((int)error) return error;
+  if (call == CALL_cudaGetSymbolAddress)
+    location.address = *(void **)words[0];
+  else if (symbol_locate((const void *)words[at], &location))
+    return error;
+  exposed_add(location.address);
+  return use_announce(USE(EXPOSES, .address = location.address)) ? 0 : CUDA_ERROR_NOT_SUPPORTED;
 }
 
 static word pass_on(enum call call, word *words) {
-  const size_t at = call_rows[call].at;
-  const enum treatment treatment = call_rows[call].treatment;
-  switch (treatment) {
+  enum { STREAM_IN_LAUNCH = 7, STREAM_IN_CONFIG = 4 };
+  const unsigned treatment = call_rows[call].treatment;
+  const size_t at =
+      call_rows[call].at - (treatment & SHORTER_IN_12 && cudart_major() < 13 ? 1U : 0);
+  switch (treatment & TREATMENT_MASK) {
+  case GETS_TOKEN: return get_token(words);
+  case GETS_HANDLE: return get_handle(words);
+  case ADDS_NODE: return give_node(call, words, at, true);
+  case SETS_NODE: return give_node(call, words, at, false);
+  case READS_NODE: return read_node(call, words);
+  case ORDERS_NODES: return order_nodes(call, words, words[at]);
+  case WRITES: return write_variable(call, words, false);
+  case WRITES_ASYNC: return write_variable(call, words, true);
+  case EXPOSES: return expose_variable(call, words, at);
   case INITIALIZES: symbols_note_use(0); return (word)managed_init_module((void **)words[0]);
-  case KERNEL_NODE: return with_kernel_node(call, words, at, false);
-  case ANY_NODE: return with_kernel_node(call, words, at, true);
-  case NEW_NODE: return with_kernel_node(call, words, cudart_major() < 13 ? at - 1 : at, true);
-  case TOKEN: words[at] = handle_of_token(words[at]); break;
-  case GETS_TOKEN:
-    if (rdclink_own_state.link && !route_of(words[at])) {
-      symbols_note_use(words[at]);
-      break;
-    }
-    *(word *)words[0] = words[at] | token_bit;
-    return 0;
-  case GETS_HANDLE:
-    /* A kernel's handle would serve in every context. A function's serves only in this one. */
-    if (route_of(words[at])) call = CALL_cudaGetFuncBySymbol;
-    words[at] = routed(words[at], true);
+  case LAUNCH: words[at] = kernel_to_launch(call, words[at], words[STREAM_IN_LAUNCH]); break;
+  case LAUNCH_EX:
+    if (words[0])
+      words[at] = kernel_to_launch(call, words[at], ((const word *)words[0])[STREAM_IN_CONFIG]);
     break;
-  case VARIABLE: words[at] = routed(namesakes_key(words[at]), false); break;
-  default: words[at] = routed(words[at], true);
+  case LAUNCH_ON_MANY: check_launch_on_many((const word *)words[at]); break;
+  case GETS_FUNCTION: words[at] = use_kernel(words[at], USE(LETS_GO)); break;
+  case KERNEL_HANDLE:
+    if (use_is_full(words[at])) words[at] = use_fully(words[at], USE(GETS_KERNEL));
+    break;
+  case VARIABLE: words[at] = use_variable_address(words[at]); break;
+  default: words[at] = use_kernel(words[at], USE(ASKS));
   }
   return cudart_call(call, words);
 }
 
 /* A kernel that is running may wait for a later one, whose loading would wait for it in turn. */
 static void load_late_links(void) {
+  static _Atomic enum { NOT_ASKED, LAZY, EAGER } loading;
   const struct rdclink_process *process = rdclink_own_state.process;
   struct rdclink_late *late = process ? process->last_late : NULL;
-  if (late && loading_is_eager())
-    for (; late; late = late->earlier) late->load(late);
+  if (late && loading == NOT_ASKED) loading = loading_is_eager() ? EAGER : LAZY;
+  for (; late && loading == EAGER; late = late->earlier) late->load(late);
 }
 
 /* An image has no need of the driver's linker, unless it lacks code for the GPU. */
@@ -140,7 +233,7 @@ static word forward(enum call call, word *words) {
   const word result = pass_on(call, words);
   struct rdclink_link *link = own_is_alone ? NULL : rdclink_own_state.link;
   if (link && call != CALL___cudaInitModule && may_be_unlinked((int)result, link))
-    driver_examine(link);
+    linker_examine(link);
   return result;
 }
 

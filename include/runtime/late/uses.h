@@ -1,0 +1,23 @@
+#pragma once
+
+#include "runtime/core/cudart.h"
+
+/* As USE(ASKS), or USE(LAUNCHES, .stream = stream). */
+#define USE(...) \
+  (&(struct rdclink_use){sizeof(struct rdclink_use), .kind = RDCLINK_USE_##__VA_ARGS__})
+
+/* Whether it has a route, and one that can be told what the call does. */
+bool use_is_late(word host);
+bool use_is_full(word host);
+/* What cudart must be given for a host address. If nothing will do, it is an address that cudart
+ * does not know, so that the call fails. */
+word use_variable_address(word host);
+word use_kernel(word host, const struct rdclink_use *use);
+/* Asks the route of a late link, and gives 0 if it has none that can tell. */
+word use_fully(word host, const struct rdclink_use *use);
+/* Whether this binary's launches must fail. */
+bool use_is_barred(void);
+/* Whether any late link wants to hear of writes and of graphs. */
+bool use_is_watched(void);
+/* Tells those. False if the call must fail. */
+bool use_announce(const struct rdclink_use *use);
