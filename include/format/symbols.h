@@ -3,7 +3,13 @@
 
 #include "base/text.h"
 
-enum symbol_kind { SYMBOL_FUNCTION, SYMBOL_KERNEL, SYMBOL_VARIABLE, SYMBOL_CONSTANT };
+enum symbol_kind {
+  SYMBOL_FUNCTION,
+  SYMBOL_KERNEL,
+  SYMBOL_VARIABLE,
+  SYMBOL_CONSTANT,
+  SYMBOL_SHARED, /* only what one module defines for others; each link can have a copy */
+};
 enum symbol_linkage { LINKAGE_UNDEFINED, LINKAGE_LOCAL, LINKAGE_WEAK, LINKAGE_GLOBAL };
 
 typedef ARRAY(uint32_t) index_list;
@@ -28,6 +34,10 @@ const char *symbol_kind_name(enum symbol_kind kind);
 const struct device_symbol *symbols_find(symbol_list symbols, const char *name);
 bool symbol_is_visible(const struct device_symbol *symbol);
 bool symbol_is_data(const struct device_symbol *symbol);
+/* Whether host code can name it. */
+bool symbol_has_host_side(const struct device_symbol *symbol);
+/* For shared memory: whether it is a symbol between modules. */
+bool symbol_is_linked_memory(const struct device_symbol *symbol);
 /* An undefined symbol, other than a system call of PTX. */
 bool symbol_is_import(const struct device_symbol *symbol);
 /* Without the prefix that nvcc gives to a name with internal linkage. */

@@ -15,6 +15,9 @@ enum standing {
   STANDING_PLACED,
 };
 
+/* Who registers a module of a library without a table, which a binary offers to adopt. */
+enum adoption { ADOPTED_HERE, ADOPTED_BY_OTHER, ADOPTED_BY_NVCC };
+
 /* A loaded object. One with several tables has a node for each. */
 struct node {
   const char *name;
@@ -29,6 +32,7 @@ struct node {
   bool is_program, is_global, can_bind;
   bool is_outdated;    /* the code of release 1.0.0 registers it, so it counts as having no table */
   bool misses_dropped; /* another binary names something that its image has dropped */
+  enum adoption *adoptions; /* for each module; NULL if none goes elsewhere */
   node_array needs;
   enum standing standing;
   struct planned_link *link;
@@ -126,6 +130,8 @@ bool node_has_flag(const struct node *node, uint32_t flags);
 bool node_has_v2_flag(const struct node *node, uint32_t flags);
 /* The rdclink_code_flag bits that any of its modules has. */
 uint32_t node_code_flags(struct node *node);
+/* Whether it has a module for which place_is_borrowed holds. */
+bool node_borrows(struct node *node);
 const struct rdclink_image *node_image(const struct node *node);
 /* Whether it has an image, of nothing but its own modules. */
 bool node_image_stands_alone(const struct node *node);
@@ -137,6 +143,10 @@ const struct rdclink_code *place_code(struct place place);
  * pointers. NULL if nothing is. */
 const struct rdclink_code *place_outline(struct place place);
 const struct rdclink_symbol *place_symbol(struct place place);
+/* Whether the module's host code registers with another binary. */
+bool place_registers_elsewhere(struct place place);
+/* Whether its variables live in a link that nvcc made. */
+bool place_is_borrowed(struct place place);
 /* Of its symbol, or else the id of its module. */
 const char *place_name(struct place place);
 #define place_of_node(of) ((struct place){of, WHOLE, WHOLE})

@@ -12,7 +12,7 @@ void explain_hidden_symbols(const struct evidence *evidence) {
       const struct definition *found =
           symbol->section == SHN_UNDEF ? map_get(&defined, symbol->name) : NULL;
       const struct library *library =
-          found && found->symbol->kind != SYMBOL_FUNCTION ? found->module->library : NULL;
+          found && symbol_has_host_side(found->symbol) ? found->module->library : NULL;
       if (!library ||
           (library_exports(arena, library, symbol->name) &&
            ELF64_ST_VISIBILITY(symbol->other) == STV_DEFAULT) ||

@@ -50,30 +50,38 @@ static void drop_repeats(index_list *list) {
   list->count = kept;
 }
 
-/* Shared memory belongs to a kernel, and is no symbol of the link. */
+/* Most shared memory belongs to a kernel, and is no symbol of the link. */
+static bool is_symbol(const struct ptx_item *item) {
+  return !item->is_shared || symbol_is_linked_memory(&item->symbol);
+}
+
 void code_add_ptx(struct arena *brief, struct bytes ptx, struct code_builder *builder) {
   struct code *code = builder->code;
   struct ptx_outline outline;
   ptx_outline_read(brief, ptx, &outline);
   uint32_t *indices = arena_alloc(brief, outline.items.count * sizeof *indices);
   EACH (item, outline.items) {
-    if (item->is_shared) continue;
+    if (!is_symbol(item)) continue;
     struct device_symbol bare = item->symbol;
+    if (item->is_shared) bare.kind = SYMBOL_SHARED;
     bare.uses = (index_list){0};
     bare.fingerprint = bare.address_taken = 0;
     indices[item - outline.items.items] = code_declare(builder, bare);
   }
   if (!code->symbols.items) return;
   EACH (item, outline.items) {
-    if (item->is_shared) continue;
+    if (!is_symbol(item)) continue;
     const uint32_t index = indices[item - outline.items.items];
     struct device_symbol *symbol = &code->symbols.items[index];
     symbol->fingerprint = 31 * symbol->fingerprint + item->symbol.fingerprint;
     if (item->symbol.address_taken && symbol->kind == SYMBOL_FUNCTION)
       code->takes_addresses = symbol->address_taken = true;
     code->calls_indirectly |= item->calls_indirectly;
-    EACH (used, item->symbol.uses)
-      if (!outline.items.items[*used].is_shared) code_note_use(builder, index, indices[*used]);
+    EACH (used, item->symbol.uses) {
+      const struct ptx_item *other = &outline.items.items[*used];
+      symbol->needs_own_link |= other->is_shared && symbol->kind == SYMBOL_FUNCTION;
+      if (is_symbol(other)) code_note_use(builder, index, indices[*used]);
+    }
   }
 }
 

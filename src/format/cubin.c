@@ -30,6 +30,8 @@ static bool classify(const struct elf_file *cubin, const struct elf_symbol *symb
     return true;
   }
   if (symbol->type != STT_OBJECT && symbol->type != STT_CUDA_OBJECT) return false;
+  *kind = SYMBOL_SHARED;
+  if ((symbol->other & STO_CUDA_SPACE) == STO_CUDA_SHARED) return cubin->header.e_type == ET_REL;
   if (symbol->section == SHN_UNDEF || symbol->section >= cubin->sections.count) {
     const int space = symbol->other & STO_CUDA_SPACE;
     *kind = space == STO_CUDA_CONSTANT ? SYMBOL_CONSTANT : SYMBOL_VARIABLE;
@@ -52,6 +54,8 @@ static int64_t declare(struct reading *reading, const struct elf_symbol *each) {
   if (each->section == SHN_UNDEF && symbol.linkage != LINKAGE_GLOBAL) return NO_SYMBOL;
   if (each->section == SHN_UNDEF) symbol.linkage = LINKAGE_UNDEFINED;
   if (!*each->name || !classify(&reading->file, each, &symbol.kind)) return NO_SYMBOL;
+  if (symbol.kind == SYMBOL_SHARED && !symbol_is_linked_memory(&symbol)) return NO_SYMBOL;
+  if (symbol.kind == SYMBOL_SHARED) return code_declare(reading->builder, symbol);
   symbol.initialized = is_placed(reading, each) &&
                        !text_equal(reading->file.sections.items[each->section].name, ".nv.global");
   struct bytes contents = {0};

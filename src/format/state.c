@@ -63,6 +63,13 @@ bool state_is_possible(const struct device_symbol *symbol) {
   return !state_is_the_compilers(symbol) && (symbol_is_visible(symbol) || has_source_name(symbol));
 }
 
+/* For a const variable: another file may give it to cudaMemcpyToSymbol. */
+static bool is_open_to_other_files(struct inquiry *inquiry, const struct device_symbol *symbol) {
+  const struct elf_symbol *shadow =
+      map_get(&inquiry->constants, symbol_demangle(&inquiry->arena, symbol->name));
+  return symbol->linkage == LINKAGE_GLOBAL && symbol->size > 1 && shadow->bind != STB_LOCAL;
+}
+
 enum verdict { FIXED, CHANGES, ASK_CODE };
 
 static enum verdict judge(struct inquiry *inquiry, const struct device_symbol *symbol, bool used) {
@@ -73,9 +80,7 @@ static enum verdict judge(struct inquiry *inquiry, const struct device_symbol *s
   if (referred && symbol->size > 1) return CHANGES;
   if (!used && !symbol_is_visible(symbol)) return FIXED;
   const enum shadow shadow = shadow_of(inquiry, symbol);
-  /* Another file can name a const variable that has external linkage. */
-  if (shadow == SHADOW_CONST)
-    return symbol->linkage == LINKAGE_GLOBAL && symbol->size > 1 ? CHANGES : FIXED;
+  if (shadow == SHADOW_CONST) return is_open_to_other_files(inquiry, symbol) ? CHANGES : FIXED;
   /* A variable of zeros is there to be written, if not by this module. */
   if (symbol_is_visible(symbol) && !symbol->initialized && symbol->size > 1) return CHANGES;
   if (referred || symbol->linkage == LINKAGE_GLOBAL) return CHANGES;

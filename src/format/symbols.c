@@ -7,7 +7,8 @@
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
 
 const char *symbol_kind_name(enum symbol_kind kind) {
-  static const char *const names[] = {"function", "kernel", "variable", "constant"};
+  static const char *const names[] = {"function", "kernel", "variable", "constant",
+                                      "shared variable"};
   return names[kind];
 }
 
@@ -39,6 +40,16 @@ bool symbol_is_vtable(const char *name) { return text_starts(symbol_plain_name(n
 
 bool symbol_is_data(const struct device_symbol *symbol) {
   return symbol->kind == SYMBOL_VARIABLE || symbol->kind == SYMBOL_CONSTANT;
+}
+
+bool symbol_has_host_side(const struct device_symbol *symbol) {
+  return symbol->kind == SYMBOL_KERNEL || symbol_is_data(symbol);
+}
+
+/* What has no size is the dynamic shared memory of a launch. */
+bool symbol_is_linked_memory(const struct device_symbol *symbol) {
+  return symbol->size &&
+         (symbol->linkage == LINKAGE_GLOBAL || symbol->linkage == LINKAGE_UNDEFINED);
 }
 
 bool symbol_is_import(const struct device_symbol *symbol) {

@@ -20,8 +20,9 @@ struct listing {
   ARRAY(struct rdclink_symbol) symbols;
   index_list uses, weak_sizes;
   bool has_weak_constants;
-  string_list hosts;
-  bool has_outline; /* the variables of the image are listed */
+  elf_symbol_list hosts;
+  uint8_t host_bind; /* for those of the module that is being listed */
+  bool has_outline;  /* the variables of the image are listed */
 };
 
 struct visit {
@@ -100,6 +101,7 @@ static uint32_t flags_of(struct listing *listing, const struct module *module,
                                         [LINKAGE_GLOBAL] = RDCLINK_SYMBOL_STRONG};
   static const uint32_t by_kind[] = {[SYMBOL_FUNCTION] = 0,
                                      [SYMBOL_KERNEL] = RDCLINK_SYMBOL_KERNEL,
+                                     [SYMBOL_SHARED] = RDCLINK_SYMBOL_OWN_LINK,
                                      [SYMBOL_VARIABLE] = RDCLINK_SYMBOL_DATA,
                                      [SYMBOL_CONSTANT] =
                                          RDCLINK_SYMBOL_DATA | RDCLINK_SYMBOL_CONSTANT};
@@ -122,7 +124,9 @@ static uint32_t flags_of(struct listing *listing, const struct module *module,
 static struct map exported_shadows(const struct listing *listing, struct choice choice) {
   const struct role role = listing->link->request->role;
   struct map shadows = {0};
-  if (choice_is_borrowed(choice))
+  /* An adopted module is borrowed too, if a device link by nvcc gets it first. */
+  const bool may_lose = role.is_library && (choice.flags & RDCLINK_MODULE_ADOPTED);
+  if (choice_is_borrowed(choice) || may_lose)
     EACH (symbol, module_code(choice.module)->symbols)
       if (library_exports(listing->arena, choice.module->library, symbol->name))
         map_add(listing->arena, &shadows, symbol->name, symbol);
@@ -140,7 +144,8 @@ static uint32_t detail_of(struct listing *listing, symbol_list symbols,
                           const struct device_symbol *symbol, const struct map *shadows) {
   if (symbol->is_state) {
     if (!map_get(shadows, symbol->name)) return 0;
-    PUSH(listing->arena, listing->hosts, symbol->name);
+    PUSH(listing->arena, listing->hosts,
+         (struct elf_symbol){.name = symbol->name, .bind = listing->host_bind});
     return (uint32_t)listing->hosts.count;
   }
   uint32_t fingerprint = symbol->fingerprint;
@@ -153,6 +158,8 @@ static uint32_t detail_of(struct listing *listing, symbol_list symbols,
 static void list_symbols(struct listing *listing, struct choice choice, struct rdclink_code *code) {
   const symbol_list symbols = module_symbols(choice.module);
   const struct map shadows = exported_shadows(listing, choice);
+  /* An adopted library may be missing from the link line. */
+  listing->host_bind = choice.flags & RDCLINK_MODULE_ADOPTED ? STB_WEAK : STB_GLOBAL;
   uint32_t *indices = arena_alloc(listing->arena, symbols.count * sizeof *indices);
   for (size_t i = 0; i < symbols.count; i++)
     indices[i] = matters(listing, &symbols.items[i]) ? code->first_symbol + code->symbol_count++
@@ -233,9 +240,7 @@ static void add_hosts(const struct listing *listing) {
   object_append(object, section, (struct bytes){arena_alloc(listing->arena, size), size});
   for (size_t i = 0; i < listing->hosts.count; i++)
     object_refer(object, section, i * sizeof(uint64_t), REFERENCE_ADDRESS,
-                 object_add_symbol(object, (struct elf_symbol){.name = listing->hosts.items[i],
-                                                               .bind = STB_GLOBAL}),
-                 0);
+                 object_add_symbol(object, listing->hosts.items[i]), 0);
   table_refer(listing->table, offsetof(struct rdclink_table_v2, hosts),
               object_section_symbol(object, section), 0);
 }

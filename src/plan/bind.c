@@ -22,13 +22,13 @@ static bool has_mirrors(const struct node *node) {
 /* `binder` is the binary that would ask for the address. */
 static struct finding obstacle_in_variable(struct place variable, const struct node *binder) {
   const struct node *lender = variable.node;
-  const bool is_borrowed = CODE_IS(variable, BORROWED);
+  const bool is_borrowed = place_is_borrowed(variable);
   const bool can_ask = lender->link && (lender->cudart == binder->cudart || binder->can_bind);
   if (!is_borrowed && !can_ask) return obstacle(FINDING_OTHER_CUDART, variable, variable);
   if (variable.symbol == WHOLE && !place_outline(variable))
     return obstacle(FINDING_UNKNOWN_CODE, variable, variable);
   /* A borrowed variable is found by its host address. */
-  if (is_borrowed && !place_symbol(variable)->detail)
+  if (is_borrowed && (variable.symbol == WHOLE || !place_symbol(variable)->detail))
     return obstacle(FINDING_HIDDEN, variable, variable);
   return (struct finding){0};
 }

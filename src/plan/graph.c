@@ -69,6 +69,13 @@ uint32_t node_code_flags(struct node *node) {
   return flags;
 }
 
+bool node_borrows(struct node *node) {
+  if (node->adoptions)
+    EACH_MODULE (module, node)
+      if (place_is_borrowed(module)) return true;
+  return node_has_v2_flag(node, RDCLINK_TABLE_BORROWS);
+}
+
 const struct rdclink_image *node_image(const struct node *node) {
   return node->table ? table_part(node->table, node->table->image) : NULL;
 }
@@ -176,6 +183,7 @@ void graph_free(struct load_graph *graph) {
     if (node->link && !--node->link->members.count) planned_link_free(node->link);
     RELEASE(node->needs);
     free(node->closure);
+    free(node->adoptions);
     free(node);
   }
   RELEASE(graph->nodes);
@@ -213,6 +221,16 @@ const struct rdclink_code *place_outline(struct place place) {
 const struct rdclink_symbol *place_symbol(struct place place) {
   const struct node *node = place.node;
   return TABLE_ITEM(struct rdclink_symbol, node->table, node->v2->symbols.first, place.symbol);
+}
+
+bool place_registers_elsewhere(struct place place) {
+  return MODULE_IS(place, COPIED) || (place.node->adoptions && place.node->adoptions[place.module]);
+}
+
+bool place_is_borrowed(struct place place) {
+  const enum adoption *adoptions = place.node->adoptions;
+  if (adoptions && adoptions[place.module] == ADOPTED_BY_NVCC) return MODULE_IS(place, STATEFUL);
+  return CODE_IS(place, BORROWED);
 }
 
 const char *place_name(struct place place) {

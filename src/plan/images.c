@@ -31,7 +31,7 @@ static struct node *outside_lender(struct scope scope, const struct node *holder
   struct node *lender = NULL;
   EACH (variable, reach.variables) {
     const bool is_in_image = holder->link && variable->node->link == holder->link;
-    if (CODE_IS(*variable, BORROWED) ? !holder->is_program : !is_in_image) lender = variable->node;
+    if (place_is_borrowed(*variable) ? !holder->is_program : !is_in_image) lender = variable->node;
   }
   reach_free(&reach);
   return lender;
@@ -93,16 +93,17 @@ static void give_image(struct scope scope, struct node *holder, node_array cover
   if (is_new) list_sources(link, covered);
 }
 
-/* A join costs a link by the driver, once. A late link may cost more: a mirror slows each launch,
- * and a user of the holder that rdclink did not link cannot launch its kernels at all. */
+/* A join costs a link by the driver, once, and any device LTO. A late link may cost more: a mirror
+ * slows each launch, and a user of the holder that rdclink did not link, now or later, cannot
+ * launch its kernels at all. */
 static bool is_better_joined(const struct reach *reach, const struct node *holder) {
   const struct load_graph *graph = reach->scope.graph;
   EACH (variable, reach->variables)
     if (!variable->node->link || !link_can_change(graph, variable->node->link)) return false;
-  if (node_has_v2_flag(holder, RDCLINK_TABLE_LTO_IMAGE)) return false;
   EACH (user, graph->nodes)
     if (!(*user)->can_bind && node_reaches(*user, holder)) return true;
-  return bind_needs_mirror(reach);
+  if (node_has_v2_flag(holder, RDCLINK_TABLE_LTO_IMAGE)) return false;
+  return holder->root != holder || bind_needs_mirror(reach);
 }
 
 static void give_image_late(struct scope scope, struct node *holder) {
@@ -116,7 +117,7 @@ static void place_newcomers(struct scope *scope, struct node *holder, node_array
   const struct load_graph *graph = scope->graph;
   const size_t newcomers = scope->members.count;
   bool is_first = !graph->placed && newcomers == covered.count;
-  EACH (node, covered) is_first &= !node_has_v2_flag(*node, RDCLINK_TABLE_BORROWS);
+  EACH (node, covered) is_first &= !node_borrows(*node);
   /* With nothing else about, it is right by its making, and no symbol need be read. */
   if ((is_first && graph->unplaced.count == covered.count) || shares_with_nobody(holder)) {
     give_image(*scope, holder, covered);

@@ -35,9 +35,9 @@ static bool is_lone_image(const struct planned_link *link) {
 }
 
 /* Whether all of its code is known, and can go into a load-time link as it is. */
-static bool can_join_whole(const struct node *node) {
+static bool can_join_whole(struct node *node) {
   const struct planned_link *link = node->link;
-  if (node_is_opaque(node) || node_has_v2_flag(node, RDCLINK_TABLE_BORROWS)) return false;
+  if (node_is_opaque(node) || node_borrows(node)) return false;
   if (!link) return node_is_unplaced(node);
   return is_lone_image(link) || !(link->is_fixed || link->is_open || link->is_late);
 }
@@ -125,7 +125,7 @@ static bool add_links_of_variables(struct merger *merger, const struct reach *re
   EACH (member, reach->scope.members) APPEND(merger->members, *member);
   EACH (variable, reach->variables) {
     struct planned_link *link = variable->node->link;
-    if (!link || CODE_IS(*variable, BORROWED)) return false;
+    if (!link || place_is_borrowed(*variable)) return false;
     if (variable->node->cudart != reach->scope.members.items[0]->cudart) return false;
     const size_t known = merger->links.count;
     links_add_once(&merger->links, link);

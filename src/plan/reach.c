@@ -92,7 +92,7 @@ static bool can_become_member(const struct scope *scope, const struct node *node
 
 static void use_variable(struct walk *walk, struct place variable, struct place origin) {
   struct node *node = variable.node;
-  const bool is_its_own = !CODE_IS(variable, BORROWED);
+  const bool is_its_own = !place_is_borrowed(variable);
   if (is_its_own && reach_includes(&walk->reach, place_of_node(node))) return;
   if (node->standing == STANDING_REFUSED)
     meet_problem(walk, FINDING_AFTER_REFUSED, variable, origin);
@@ -127,7 +127,7 @@ static void reach_state(struct walk *walk, struct place variable, struct place o
 static void take_whole(struct walk *walk, struct node *node, struct place origin) {
   if (node->unreadable) meet_problem(walk, FINDING_UNREADABLE, place_of_node(node), origin);
   if (!node->table) return;
-  if (node->changed_library && node_has_v2_flag(node, RDCLINK_TABLE_BORROWS))
+  if (node->changed_library && node_borrows(node))
     meet_problem(walk, FINDING_BORROWED_CHANGED, place_of_node(node), origin);
   EACH_MODULE (module, node) {
     if (!place_has_fatbin(module)) continue;
@@ -204,7 +204,7 @@ static void start_from(struct walk *walk, struct node *member) {
   const struct place whole = place_of_node(member);
   EACH_MODULE (own, member) {
     const struct place module = rules_fatbin(walk->graph, own);
-    if (!module.node || MODULE_IS(own, COPIED) || is_omitted(walk, own)) continue;
+    if (!module.node || place_registers_elsewhere(own) || is_omitted(walk, own)) continue;
     EACH_SYMBOL (each, module)
       if (is_root(each)) step_to(walk, each, module.node == member ? each : whole, LIVE);
     take_module(walk, module, whole);

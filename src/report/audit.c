@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "plan/adoptions.h"
 #include "plan/choose.h"
 #include "report/check.h"
 
@@ -96,7 +97,6 @@ static void read_table(struct staging *staging, struct node *node, const struct 
   node->cudart = shared ? map_get(&staging->cudarts, cudart) : (const void *)library;
   node->standing = STANDING_FREE;
   node->can_bind = shared && node->v2;
-  EACH (module, table->modules) node->can_bind &= !(module->record.flags & RDCLINK_MODULE_ADOPTED);
 }
 
 static void stage_library(struct staging *staging, const struct library *library, bool global) {
@@ -112,6 +112,15 @@ static void stage_library(struct staging *staging, const struct library *library
     graph_name(&staging->graph, node, library->file);
     if (library->tables.count) read_table(staging, node, &library->tables.items[i]);
   }
+}
+
+static bool exports_name(const struct node *node, const char *name) {
+  struct arena brief = {0};
+  bool is_offered = false;
+  EACH (symbol, elf_file_host_symbols(&brief, &((const struct library *)node->subject)->elf))
+    is_offered |= text_equal(symbol->name, name) && elf_symbol_is_offered(symbol);
+  arena_free(&brief);
+  return is_offered;
 }
 
 static void stage_opening(struct staging *staging, const struct binary *opened) {
@@ -131,6 +140,7 @@ static void stage_opening(struct staging *staging, const struct binary *opened) 
     if (node->v2) find_hosts(staging, node, opened);
   }
   graph_complete(graph);
+  adoptions_settle(graph, first, exports_name);
 }
 
 /* The lines after the first are indented already. */

@@ -94,7 +94,7 @@ static void note_shared_stubs(const struct audit *audit, const struct binary *fi
   struct arena *arena = audit->context->arena;
   const bool sees_first = first->global || are_loaded_together(audit, first, second);
   EACH (symbol, symbols) {
-    if (!symbol_is_visible(symbol) || symbol->kind == SYMBOL_FUNCTION) continue;
+    if (!symbol_is_visible(symbol) || !symbol_has_host_side(symbol)) continue;
     /* The planner makes them one, or the later binary finds another key for its own. */
     if (symbol->kind != SYMBOL_KERNEL && planner_judges(first, second)) continue;
     const struct elf_symbol *theirs = library_symbol(arena, first->library, symbol->name);

@@ -43,14 +43,6 @@ static void pin(void) {
     loader_open(modules_path(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
-/* A library without a table registers with cudart itself, so a late link cannot have its modules.
- */
-static bool can_bind(void) {
-  for (uint32_t i = 0; own_table_has(FOREIGN) && i < own_module_count; i++)
-    if (own_modules[i].flags & RDCLINK_MODULE_ADOPTED) return false;
-  return stand_ins_work();
-}
-
 ENTRY struct rdclink_state rdclink_own_state = {
     .self = &rdclink_own_state,
     .cudart = __cudaRegisterFatBinary,
@@ -61,7 +53,7 @@ ENTRY struct rdclink_state rdclink_own_state = {
     .rank = 2, /* raise it in each release whose planner decides otherwise */
     .plan = plan_process,
     .open = loader_opens,
-    .can_bind = can_bind,
+    .can_bind = stand_ins_work,
     .make_late = late_create,
     .attach_late = attach_late,
     .handle = link_handle,

@@ -87,12 +87,21 @@ static void keep_lenders(const struct planned_link *link, struct deferred *defer
   EACH (variable, link->bindings) keep_loaded(variable->node, deferred);
 }
 
+/* The library that the others are built on gives a load-time link its name. */
+static const struct node *lowest_member(const struct planned_link *link) {
+  const struct node *lowest = link->members.items[0];
+  EACH (member, link->members)
+    if (node_reaches(lowest, *member)) lowest = *member;
+  return lowest;
+}
+
 static void welcome(const struct node *member, struct deferred *deferred) {
   struct rdclink_state *state = state_of(member);
   const struct planned_link *link = member->link;
   state->life &= ~(uint32_t)RDCLINK_REFUSED;
   state->status &= ~(unsigned)RDCLINK_WAITING;
   free(atomic_exchange(&state->complaint, NULL));
+  if (!message_wants_debug()) return;
   if (link->is_late)
     deferred_say(deferred, SAY_DEBUG,
                  "%s gets a late link %s%s, bound to %zu of the variables of other links",
@@ -106,13 +115,13 @@ static void welcome(const struct node *member, struct deferred *deferred) {
   else
     deferred_say(deferred, SAY_DEBUG,
                  "%s joins the load-time link of %s: no image that is up to date covers all of it",
-                 member->name, link->members.items[0]->name);
+                 member->name, lowest_member(link)->name);
 }
 
 /* A link drops the variables that it does not use, but one with LTO may also have folded one. */
 static struct rdclink_binding binding_of(struct place variable) {
   const struct node *node = variable.node, *holder = node->link ? node->link->holder : NULL;
-  if (CODE_IS(variable, BORROWED))
+  if (place_is_borrowed(variable))
     return (struct rdclink_binding){.name = place_name(variable),
                                     .host = node->hosts[place_symbol(variable)->detail - 1]};
   const bool may_be_folded = holder && node_has_v2_flag(holder, RDCLINK_TABLE_LTO_IMAGE) &&

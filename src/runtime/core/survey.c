@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+#include "plan/adoptions.h"
 #include "runtime/core/outdated.h"
 #include "runtime/core/process.h"
 #include "runtime/core/recall.h"
@@ -146,6 +147,15 @@ static void add_needs(struct node *node) {
   }
 }
 
+static bool exports_name(const struct node *node, const char *name) {
+  const struct object *object = &loaded_of(node)->object;
+  const Elf64_Sym *symbols;
+  for (size_t i = object_symbols(object, &symbols); i-- > 1;)
+    if (symbols[i].st_shndx != SHN_UNDEF && !strcmp(object->strings + symbols[i].st_name, name))
+      return true;
+  return false;
+}
+
 struct load_graph *survey_process(struct rdclink_process *process) {
   struct load_graph *graph = &kept.graph;
   struct listing listing = {0};
@@ -162,6 +172,7 @@ struct load_graph *survey_process(struct rdclink_process *process) {
   graph_complete(graph);
   for (size_t i = first; i < graph->nodes.count; i++)
     graph->nodes.items[i]->is_global = graph->nodes.items[i]->root->is_program;
+  adoptions_settle(graph, first, exports_name);
   return graph;
 }
 
