@@ -259,3 +259,15 @@ lto_unit() {
   cu "$1" -std=c++17 "-gencode=arch=compute_90,code=[$2]" "${@:3}" \
     < <(cat "$TESTS/fixtures/lto/shared.h" && grep -v '"shared.h"' "$TESTS/fixtures/lto/$1.cu")
 }
+
+# static_build NAME OBJECT...: fixtures/host.c and all the objects in one program, by nvcc alone.
+static_build() { host_object && "$NVCC" -arch=sm_90 host.o "${@:2}" -o "$1" -Xlinker -E -ldl -lpthread; }
+# as_static VALUES WORD...: on a GPU, ./host computes these, and so does ./static with nothing to open.
+as_static() {
+  local word calls=()
+  for word in "${@:2}"; do [[ $word == [-+^]* ]] || calls+=("$word"); done
+  computes "$1" ./static "${calls[@]}"
+  computes "$1" ./host "${@:2}"
+}
+# How often the last run of the spy logged this event.
+spied() { grep -c "^$1 " .spy/log || true; }

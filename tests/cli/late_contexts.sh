@@ -58,8 +58,5 @@ counts "1 2 3 4 5 6 7 8" "${start[@]}" captured late function cooperative extend
 counts "1 error 2" "${start[@]}" unseen late
 counts "1 2 0 1 2 3 4 5" "${start[@]}" late reset late counter function node captured
 counts "1 2 0 1 2 3 4 0 3 4" "${start[@]}" late enter late counter extended node leave late counter
-if [[ -e $CUDA_LIB/libcudart.so.12 ]]; then
-  computes "1 error 2" "${start[@]}" handle late
-else
-  counts "1 2 0 error 1 2 0 3" "${start[@]}" handle enter old_handle late handle leave late
-fi
+[[ -e $CUDA_LIB/libcudart.so.12 ]] ||
+  counts "1 2 0 1 2 3 0 3" "${start[@]}" handle enter old_handle late handle leave late

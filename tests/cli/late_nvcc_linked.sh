@@ -18,7 +18,7 @@ scale 1 && user left && user right
 works library left left.o -lcounter && silent
 works library right --plugin -- right.o -lcounter && silent
 plain_program host
-registers "image: count counter_kernel step; late: left_kernel over count step; late: right_kernel over count step" ./host +left +right left right
+registers "image: count counter_kernel step; late: left_kernel step over count; late: right_kernel step over count" ./host +left +right left right
 silent
 counts "1 2 3 4" ./host +counter counter +left left +right right counter
 

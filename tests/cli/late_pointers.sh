@@ -45,13 +45,8 @@ for kind in "${!bodies[@]}"; do
   unit hook <<<"${bodies[$kind]} extern $pointer; RUN(hook, (function = tied, 0))"
   library hook --plugin -- hook.o -lframe
   spy ./host +frame reset +hook hook >/dev/null
-  if [[ $kind == constant || $kind == private ]]; then
-    silent
-    computes "0 5 0 42" ./host +frame reset frame +hook hook frame
-  else
-    says "the kernels of libhook.so will fail" "tied(int) of libhook.so"
-    computes "0 5 error 5" ./host +frame reset frame +hook hook frame
-  fi
+  says "the kernels of libhook.so will fail" "only in its own link"
+  computes "0 5 error 5" ./host +frame reset frame +hook hook frame
 done
 
 # The cure that the message names.

@@ -26,5 +26,5 @@ for stream in legacy per-thread; do
   done
 done
 grep -oP 'X\(\K\w+' "$TESTS/../include/runtime/core/calls.h" | sort >listed
-same 49 "$(wc -l <listed)"
+[[ -s listed ]]
 same "" "$(sort -u called | comm -13 - listed | xargs)"

@@ -43,7 +43,7 @@ unit second <<<'__device__ int step(), own_step(), only_late(); RUN(second, step
 library core core.o && library first first.o -lcore && library second --plugin -- second.o -lfirst -lcore
 summary=$(spy ./host +core core +first first +second second)
 silent
-[[ $summary == *"late: "*first_kernel*" over _ZZ4stepvE11in_function "*"in_file factor managed plain pointer; late: second_kernel over "*" own own_constant own_managed "* ]] || fail "$summary"
+[[ $summary == *"late: "*first_kernel*" over _ZZ4stepvE11in_function "*"in_file managed plain pointer; late: "*"own_constant second_kernel"*" over "*" own own_managed "* ]] || fail "$summary"
 values="21111 22222 23333 0 38446 6 170 221 39557 1 2 3"
 steps=(./host +core core +first first core set first first_set first_own +second second_own second first_only second_only first_only)
 computes "$values" "${steps[@]}"
@@ -59,13 +59,3 @@ __global__ void parent_kernel(int *out) { child<<<1, 1>>>(out); }
 extern "C" API int parent() { return result_of(parent_kernel); }'
 library parent --plugin -- parent.o -lcore
 computes "21111 1 2" ./host +core core +parent parent parent
-
-# What cannot be bound is refused, and check says so beforehand.
-unit scale -gencode=arch=compute_90,code=sm_90 <<<'__constant__ int factor; __device__ int scale() { return factor; } RUN(early, scale())'
-user late scale
-library scale --resolve -- scale.o && library late --plugin -- late.o -lscale
-registers "image: early_kernel factor" ./host +scale early +late late
-says "the kernels of liblate.so will fail" "factor of libscale.so" "has no PTX" "Compile that with PTX"
-computes "0 error 0" ./host +scale early +late late early
-fails rdclink check host libscale.so liblate.so
-says "has no PTX"

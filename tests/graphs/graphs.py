@@ -144,7 +144,8 @@ def main() -> int:
     if options.stock:
         names += ["that work", "that check fails", "with a hidden copy"]
     else:
-        names += ["with a late link", "with a refusal", "with a refusal in check's order only"]
+        names += ["with a late link", "with a bound image"]
+        names += ["with a refusal", "with a refusal in check's order only"]
         names += ["calls", *["right", "refused", "wrong"] * options.gpu]
     names += ["not started"] * ("not started" in totals)
     print(", ".join(f"{totals[name]} {name}" for name in names), end="")

@@ -6,12 +6,7 @@
 #ifdef __CUDACC__
 #define OUT_OF_LINE __noinline__
 
-/* Gives 0, or minus the CUDA error. */
-template <class T> static int rewrite(T &constant, int value) {
-  const cudaError_t error = cudaMemcpyToSymbol(constant, &value, sizeof value);
-  cudaGetLastError();
-  return -static_cast<int>(error);
-}
+#include "ways.h"
 #else
 #define OUT_OF_LINE
 #define __device__
@@ -23,7 +18,7 @@ template <class T> static int rewrite(T &constant, int value) {
   return 0;
 }
 
-static inline int result_of(void (*kernel)(int *)) {
+static inline int launch(void (*kernel)(int *), int) {
   int value = 0;
   kernel(&value);
   return value;
@@ -43,9 +38,9 @@ inline __device__ int total = 11;
 #endif
 
 #ifdef USES_TICKET
-OUT_OF_LINE inline __device__ int ticket() {
+inline __device__ int &ticket() {
   static int issued = 3;
-  return ++issued;
+  return issued;
 }
 #endif
 

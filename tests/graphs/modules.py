@@ -16,7 +16,7 @@ VISIBILITIES = ["-device-entity-has-hidden-visibility=false", HIDDEN, "-O1"]
 WEAK = {
     "tally": "tally_next<int>()",
     "total": "total += 2",
-    "ticket": "ticket()",
+    "ticket": "++ticket()",
     "scale": "scale<int>",
 }
 # How it uses another slot, for which @ stands: a declaration and an expression.
@@ -52,6 +52,12 @@ def make_module(slot: str, variant: int) -> Module:
 
 
 MODULES = [make_module(slot, variant) for slot in SLOTS for variant in range(VARIANTS)]
+
+
+def use_of_weak(module: Module, name: str) -> str:
+    """Some modules only read the static, and so cannot tell that it changes."""
+    only_reads = name == "ticket" and random.Random(f"ticket of {module.name}").random() < 0.4
+    return "*(const volatile int *)&ticket()" if only_reads else WEAK[name]
 
 
 def function_pointers(module: Module) -> tuple[list[str], list[str]]:
@@ -100,7 +106,7 @@ def source_of(module: Module, with_function_pointers: bool) -> str:
     ]
     terms = [
         *(expression.replace("@", other) for other, (_, expression) in uses),
-        *(WEAK[name] for name in module.weak),
+        *(use_of_weak(module, name) for name in module.weak),
         *(USES[use][1].replace("@", own) for use in ("count", "table", "pointer")),
         f"{own}_helper(x)",
         f"++{own}_secret",
@@ -120,7 +126,7 @@ def source_of(module: Module, with_function_pointers: bool) -> str:
         "  return x;",
         "}",
         f"__global__ void {own}_kernel(int *out) {{ *out = {own}_step({number()}); }}",
-        f'extern "C" API int {own}_run(int) {{ return result_of({own}_kernel); }}',
+        f'extern "C" API int {own}_run(int step) {{ return launch({own}_kernel, step); }}',
         *(
             f'extern "C" API int {own}_{entry}(int step) {{ return rewrite({name}, 100 + step); }}'
             for entry, name in constants.items()

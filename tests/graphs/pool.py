@@ -12,7 +12,7 @@ from commands import run
 from modules import MODULES, Module, source_of
 
 HERE = Path(__file__).resolve().parent
-HEADERS = [HERE / "module.h", HERE.parent / "cases" / "case.h"]
+HEADERS = [HERE / "module.h", HERE / "ways.h", HERE.parent / "fixtures" / "driver_calls.h", HERE.parent / "cases" / "case.h"]
 INCLUDES = [f"-I{header.parent}" for header in HEADERS]
 
 

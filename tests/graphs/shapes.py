@@ -17,7 +17,6 @@ from modules import HIDDEN, MODULES, SLOTS, Module
 class Traits:
     is_whole: bool
     has_image: bool
-    all_have_ptx: bool
     underlinks: bool
     collides: bool
     has_group: bool
@@ -34,7 +33,6 @@ def draw_traits(rng: random.Random, only_whole: bool, may_hide: bool) -> Traits:
     return Traits(
         is_whole=whole,
         has_image=chance(0.5) or whole,
-        all_have_ptx=chance(0.7),
         underlinks=chance(0.5) and not whole,
         collides=chance(0.4) and not whole,
         has_group=chance(0.35) or whole,
@@ -106,7 +104,6 @@ class Draft:
             for module in MODULES
             if module.slot == slot
             and module.imports.keys() <= self.providers.keys()
-            and (module.has_ptx or not self.traits.all_have_ptx)
             and (module.visibility != HIDDEN or self.traits.may_hide)
         ]
         count = 2 if self.traits.collides and self.rng.random() < 0.5 else 1
@@ -151,12 +148,15 @@ class Draft:
         return graph
 
 
+def borrows_from_program(graph: Graph, binary: Binary) -> bool:
+    return any(graph.program in user.omits for user in closure([binary]))
+
+
 def can_be_linked(graph: Graph) -> bool:
     for index, binary in enumerate(graph.binaries):
         if any(other not in graph.binaries[:index] for other in binary.needs):
             return False
-        reached = closure([binary])
-        if binary.kind is Kind.PLUGIN and any(graph.program in user.omits for user in reached):
+        if binary.in_group and borrows_from_program(graph, binary):
             return False
     if graph.is_whole and graph.members and not graph.program.in_group:
         return False
@@ -196,7 +196,8 @@ def draw_graph(rng: random.Random, only_whole: bool, may_hide: bool = True) -> G
         if can_be_linked(graph):
             break
     for binary in graph.binaries:
-        binary.is_old = traits.has_old and rng.random() < 0.5
+        can_be_old = binary.kind is not Kind.PLUGIN or not borrows_from_program(graph, binary)
+        binary.is_old = traits.has_old and rng.random() < 0.5 and can_be_old
     if traits.collides:
         add_namesake(graph, rng)
     if traits.is_edited:

@@ -16,7 +16,7 @@ from steps import History, Script, orderly_steps
 RUN_LIMIT = 60
 # A function's static has no host side, and is registered only when a late link needs it.
 COUNTED = [name for name in WEAK if name != "ticket"]
-REFUSAL = re.compile(r"^rdclink: the kernels of (.+?) will fail: ", re.MULTILINE)
+REFUSAL = re.compile(r"^rdclink: the kernels of (.+?) will fail$", re.MULTILINE)
 
 
 @dataclass
@@ -34,13 +34,20 @@ def environment(graph: Graph) -> list[str]:
 
 
 def may_be_refused(graph: Graph) -> bool:
-    return not graph.is_whole and any(
-        not all(module.has_ptx for module in binary.modules) for binary in graph.binaries
-    )
+    """Release 1.1.0 needs PTX for a constant in use, and beside newer binaries cannot have one."""
+    return not graph.is_whole and any(binary.is_old for binary in graph.binaries)
+
+
+def ways_of(graph: Graph, script: Script) -> list[str]:
+    """See ways.h. Release 1.1.0 has faults on the other routes."""
+    if any(binary.is_old for binary in graph.binaries):
+        return []
+    return [f"GRAPH_WAYS={['handles', 'addresses'][len(script.steps) % 2]}"]
 
 
 def judge_messages(graph: Graph, status: int, verdict: Verdict) -> None:
     verdict.counts["with a late link"] = int("gets a late link" in verdict.stderr)
+    verdict.counts["with a bound image"] = int("late link from the image" in verdict.stderr)
     verdict.counts["with a refusal"] = int(bool(REFUSAL.search(verdict.stderr)))
     if status:
         verdict.faults.append("a hang" if status == 124 else f"status {status}")
@@ -60,7 +67,8 @@ def was_refused(graph: Graph, binary: Binary, slot: str, stderr: str) -> bool:
 
 
 def judge_values(folder: Path, graph: Graph, script: Script, tools: Tools) -> Verdict:
-    words = [*environment(graph), "MALLOC_PERTURB_=165", "./run", *map(str, script.steps)]
+    words = [*environment(graph), *ways_of(graph, script), "MALLOC_PERTURB_=165"]
+    words += ["./run", *map(str, script.steps)]
     done = attempt(folder, *words, limit=RUN_LIMIT)
     got = done.stdout.split()
     verdict = Verdict(got=" ".join(got), stderr=done.stderr)

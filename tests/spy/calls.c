@@ -27,12 +27,7 @@ struct work {
   size_t size;
 };
 
-struct stream {
-  uint64_t context;
-  struct work *captured;
-};
-
-/* A CUfunction serves in one context. */
+/* A CUfunction serves in one context. A CUkernel has none here, and serves in all. */
 static struct function {
   const void *host;
   uint64_t context;
@@ -48,7 +43,9 @@ static int run(const struct work *work) {
   if (!work->kernel) memcpy(work->to, work->from, work->size);
   if (work->kernel && !counted) return NO_DEVICE;
   const int value = work->kernel ? ++*(int *)variable_memory(work->kernel->handle, counted) : 0;
-  if (work->kernel && work->to) *(int *)work->to = value;
+  const char *read = getenv("SPY_READS");
+  if (work->kernel && work->to)
+    *(int *)work->to = read ? *(int *)variable_memory(work->kernel->handle, read) : value;
   return 0;
 }
 
@@ -64,7 +61,9 @@ static int submit(const struct work *work, struct stream *stream) {
 static const struct symbol *kernel_of(const void *host) {
   for (size_t i = 0; i < function_count; i++)
     if (host == &functions[i])
-      return functions[i].context == context ? symbol_use(functions[i].host) : NULL;
+      return !functions[i].context || functions[i].context == context
+                 ? symbol_use(functions[i].host)
+                 : NULL;
   return symbol_use(host);
 }
 
@@ -114,16 +113,23 @@ int __cudaGetKernel(const void **kernel, const void *host) {
   return CALLED(0);
 }
 
+static int make_handle(const void **handle, const void *host, uint64_t only_in) {
+  struct function *made = &functions[function_count++];
+  *made = (struct function){host, only_in};
+  *handle = made;
+  return symbol_use(host) ? 0 : INVALID_FUNCTION;
+}
+
 int cudaGetKernel(const void **kernel, const void *host) {
-  *kernel = host;
-  return CALLED(symbol_use(host) ? 0 : INVALID_FUNCTION);
+  return CALLED(make_handle(kernel, host, 0));
 }
 
 int cudaGetFuncBySymbol(const void **function, const void *host) {
-  struct function *made = &functions[function_count++];
-  *made = (struct function){host, context};
-  *function = made;
-  return CALLED(symbol_use(host) ? 0 : INVALID_FUNCTION);
+  return CALLED(make_handle(function, host, context));
+}
+
+int launch_by_handle(const void *handle, void **arguments) {
+  return launch((struct kernel_parameters){handle, {1, 1, 1}, {1, 1, 1}, 0, arguments}, NULL);
 }
 
 /* Every question about a kernel has the answer 1. */
@@ -143,8 +149,15 @@ TELLS(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)
 TELLS(cudaOccupancyMaxActiveClusters)
 TELLS(cudaOccupancyMaxPotentialClusterSize)
 SETS(cudaFuncSetAttribute)
+SETS(cudaKernelSetAttributeForDevice)
 SETS(cudaFuncSetCacheConfig)
 SETS(cudaFuncSetSharedMemConfig)
+
+int cudaFuncGetParamCount(const void *kernel, int *count) { return CALLED(answer(count, kernel)); }
+
+int cudaLaunchCooperativeKernelMultiDevice(const void *const *first) {
+  return CALLED(answer(NULL, *first));
+}
 
 int cudaFuncGetParamInfo(const void *kernel, size_t index, size_t *offset, int *size) {
   *offset = index;
@@ -165,6 +178,16 @@ int cudaGraphAddKernelNode(struct work **node, struct work *graph, void *needs, 
 int cudaGraphKernelNodeSetParams(struct work *node, const struct kernel_parameters *given) {
   return CALLED(plan_launch(node, given));
 }
+int cudaGraphKernelNodeGetParams(const struct work *node, struct kernel_parameters *found) {
+  found->kernel = node->kernel->host;
+  return CALLED(0);
+}
+int cudaGraphNodeGetParams(const struct work *node, struct any_parameters *found) {
+  *found = (struct any_parameters){.kernel.kernel = node->kernel->host};
+  return CALLED(0);
+}
+int cudaGraphAddDependencies(void) { return CALLED(0); }
+int cudaGraphAddDependencies_v2(void) { return CALLED(0); }
 int cudaGraphExecKernelNodeSetParams(struct work *ready, struct work *node,
                                      const struct kernel_parameters *given) {
   return CALLED(ready == node ? plan_launch(node, given) : INVALID_VALUE);

@@ -6,7 +6,7 @@
 #include "spy.h"
 
 _Thread_local uint64_t context = 1;
-static _Thread_local uint64_t outer_context;
+static _Thread_local uint64_t outer_context, pushed_over;
 static _Atomic uint64_t last_context = 1;
 
 void context_reset(void) { context = ++last_context; }
@@ -19,7 +19,8 @@ int cuCtxCreate_v2(void **created) {
 }
 
 int cuCtxPopCurrent_v2(void **popped) {
-  context = outer_context;
+  context = pushed_over ? pushed_over : outer_context;
+  pushed_over = 0;
   *popped = &context;
   return 0;
 }
@@ -29,10 +30,34 @@ int cuCtxGetCurrent(void **current) {
   return started ? 0 : NOT_INITIALIZED;
 }
 
-int cuCtxGetId(void *given, uint64_t *id) {
-  *id = context;
-  return given ? INVALID_VALUE : 0;
+/* A context's handle points to its id. */
+int cuCtxGetId(const uint64_t *given, uint64_t *id) {
+  *id = given ? *given : context;
+  return 0;
 }
+
+int cuStreamGetCtx(struct stream *stream, uint64_t **found) {
+  *found = &stream->context;
+  return 0;
+}
+
+int cuCtxPushCurrent_v2(const uint64_t *given) {
+  pushed_over = context;
+  context = *given;
+  return 0;
+}
+
+int cuCtxGetDevice(int *device) { return *device = 0; }
+
+int cuDeviceGetAttribute(int *value, int attribute) {
+  enum { MAJOR = 75 };
+  *value = attribute == MAJOR ? 9 : 0;
+  return 0;
+}
+
+int cuStreamIsCapturing(void) { return 0; }
+int cuStreamSynchronize(void) { return 0; }
+int cuCtxSynchronize(void) { return 0; }
 
 int cuModuleGetLoadingMode(int *mode) {
   enum { EAGER = 1, LAZY = 2 };
@@ -79,6 +104,7 @@ int cuLinkAddData_v2(struct linker *linker, int kind, const void *code) {
 
 int cuLinkComplete(struct linker *linker, void **cubin, size_t *size) {
   static char contents[8 << 20];
+  record("link", NULL, "-");
   pid_t child;
   int status = 1;
   if (!posix_spawnp(&child, "env", NULL, NULL, linker->words, environ)) waitpid(child, &status, 0);
@@ -106,13 +132,36 @@ int cuModuleLoadDataEx(void **module, const void *cubin, unsigned count, const i
   return 0;
 }
 
+/* Of a guest, which has only the variable that it counts in. */
+static int *guest_count;
+
 int cuModuleGetFunction(void **function, void *module) {
-  *function = module;
+  *function = guest_count = module;
   return 0;
 }
 
-/* A guest's kernel counts, as any other. */
-int cuLaunchKernel(int *function) {
-  ++*function;
+/* The only library that is loaded through the driver has the kernel that refreshes mirrors. */
+static char refresh_kernel;
+
+int cuLibraryLoadData(void **library) { return !(*library = &refresh_kernel); }
+int cuLibraryGetKernel(void **kernel, void *library) { return !(*kernel = library); }
+
+static void refresh(void *const *constants, unsigned count) {
+  record("refresh", NULL, "-");
+  for (; count--; constants += 3) {
+    const size_t size = (size_t)constants[2];
+    memcpy(constants[0], constants[1], size < VARIABLE_SIZE ? size : VARIABLE_SIZE);
+  }
+}
+
+int cuLaunchKernel(void *function, unsigned columns, unsigned rows, unsigned layers, unsigned x,
+                   unsigned y, unsigned z, unsigned shared, void *stream, void **arguments) {
+  (void)columns, (void)layers, (void)x, (void)y, (void)z, (void)shared, (void)stream;
+  if (function == &refresh_kernel)
+    refresh(arguments[0], rows);
+  else if (function == guest_count)
+    ++*guest_count;
+  else
+    return launch_by_handle(function, arguments);
   return 0;
 }

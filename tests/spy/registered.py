@@ -60,7 +60,7 @@ def main(folder: Path) -> None:
             sys.exit(f"the driver could not link {fatbin}")
         defined = names_in(fatbin, bound[link])
         own = {name for name in names[link] if not DEVICE_RUNTIME.search(name)}
-        if kind == "image":  # which may have dropped what nothing uses
+        if kind != "driver":  # which may have dropped what nothing uses
             own &= defined.keys() | used[link]
         if own - defined.keys():
             sys.exit(f"link {link} lacks the code of {sorted(own - defined.keys())}")

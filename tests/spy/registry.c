@@ -1,5 +1,6 @@
 /* What is registered, and where each variable lives. */
 #include <dlfcn.h>
+#include <elf.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -47,7 +48,27 @@ void record(const char *event, const struct handle *handle, const char *detail) 
 
 static uint64_t payload_size(const void *fatbin) { return ((const uint64_t *)fatbin)[1]; }
 
-void save(FILE *file, const void *fatbin) { fwrite(fatbin, 1, 16 + payload_size(fatbin), file); }
+/* A late link gives cudart a bare cubin, which ends with one of its two tables. */
+static size_t cubin_size(const Elf64_Ehdr *elf) {
+  const size_t sections = elf->e_shoff + elf->e_shnum * sizeof(Elf64_Shdr),
+               segments = elf->e_phoff + elf->e_phnum * sizeof(Elf64_Phdr);
+  return sections > segments ? sections : segments;
+}
+
+static bool is_cubin(const void *code) { return !memcmp(code, ELFMAG, SELFMAG); }
+
+/* Always as a fatbin. */
+void save(FILE *file, const void *code) {
+  if (!is_cubin(code)) {
+    fwrite(code, 1, 16 + payload_size(code), file);
+    return;
+  }
+  const uint64_t size = cubin_size(code);
+  const uint64_t heads[10] = {
+      0x00100001BA55ED50, 64 + size, 0x4001010002, size, [5] = 90ULL << 32, [7] = 0x11};
+  fwrite(heads, 1, sizeof heads, file);
+  fwrite(code, 1, size, file);
+}
 
 static void load(struct handle *handle) {
   if (handle->loaded) return;
@@ -55,7 +76,7 @@ static void load(struct handle *handle) {
   struct fatbin_wrapper wrapper;
   memcpy(&wrapper, handle->wrapper, offsetof(struct fatbin_wrapper, sources));
   if (wrapper.magic != FATBIN_WRAPPER_MAGIC) abort();
-  const bool is_image = payload_size(wrapper.fatbin);
+  const bool is_image = is_cubin(wrapper.fatbin) || payload_size(wrapper.fatbin);
   if (!is_image) memcpy(&wrapper, handle->wrapper, sizeof wrapper);
   /* The driver opens its compiler here. SPY_SLOW leaves time for another thread's dlopen. */
   if (!is_image && getenv("SPY_SLOW")) {
@@ -68,7 +89,8 @@ static void load(struct handle *handle) {
   save(file, wrapper.fatbin);
   for (size_t i = 0; !is_image && wrapper.sources[i]; i++) save(file, wrapper.sources[i]);
   fclose(file);
-  record("load", handle, is_image ? "image" : "driver");
+  const char *kind = is_image ? "image" : "driver";
+  record("load", handle, is_cubin(wrapper.fatbin) ? "late" : kind);
 }
 
 struct handle *__cudaRegisterFatBinary(const void *wrapper) {

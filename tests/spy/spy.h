@@ -7,6 +7,7 @@
  *   SPY_CUDA=12      plays cudart 12, which needs each registration ended
  *   SPY_COUNTS=NAME  each kernel adds 1 to its link's variable NAME, and stores that through its
  *                    first argument. Without this, every launch fails
+ *   SPY_READS=NAME   with SPY_COUNTS, a kernel stores this variable of its link instead
  *   SPY_DROPS=NAME   links that are not late lack this variable, as if nothing in them used it
  *   SPY_MANAGED=NAME this variable is managed, which in a late link only the cubin shows
  *   SPY_EAGER=1      the driver says that it loads eagerly
@@ -29,6 +30,11 @@ enum {
   INVALID_FUNCTION = 98,
   NO_DEVICE = 100,
   VARIABLE_SIZE = 64,
+};
+
+struct stream {
+  uint64_t context;
+  struct work *captured;
 };
 
 struct handle {
@@ -63,5 +69,7 @@ char *variable_memory(const struct handle *handle, const char *name);
 /* The same for every address of an allocation; 0 for none. */
 uint64_t allocation_id(const void *address);
 void context_reset(void);
+/* As the driver launches a CUkernel or a CUfunction of cudart's. */
+int launch_by_handle(const void *handle, void **arguments);
 
 #pragma GCC visibility pop

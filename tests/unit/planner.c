@@ -58,7 +58,6 @@ static void add_symbols(struct model *model, const char *symbols) {
     for (size_t i = 1; i < parts.count; i++)
       model->uses[model->table.uses.count++] = (uint32_t)(*parts.items[i] - '0');
     if (flags & RDCLINK_SYMBOL_STATE) model->module.flags |= RDCLINK_MODULE_STATEFUL;
-    if (flags & RDCLINK_SYMBOL_CONSTANT) model->code.flags |= RDCLINK_CODE_SHARES_CONSTANTS;
   }
   model->table.symbols.count = model->code.symbol_count;
   if (model->module.flags & RDCLINK_MODULE_STATEFUL)
@@ -67,7 +66,8 @@ static void add_symbols(struct model *model, const char *symbols) {
 
 static struct node *library(const char *name, const char *symbols, struct node *need) {
   struct model *model = NEW(arena, struct model);
-  model->table = (struct rdclink_table_v2){.base.modules = {offsetof(struct model, module), 1},
+  model->table = (struct rdclink_table_v2){.flags = RDCLINK_TABLE_MIRRORS,
+                                           .base.modules = {offsetof(struct model, module), 1},
                                            .code = offsetof(struct model, code),
                                            .identities = offsetof(struct model, identities),
                                            .symbols.first = offsetof(struct model, symbols),
@@ -212,12 +212,27 @@ TEST(an_unused_kernel_that_cannot_link_is_left_out) {
   assert_int_equal(node->link->modules.count, 0);
 }
 
-TEST(a_constant_is_bound_only_with_its_variant) {
-  struct node *scale = run(library("scale", "c:factor f:scale>0", NULL));
-  assert_int_equal(opened(library("left", "i:scale k:left>0", scale))->standing, STANDING_REFUSED);
-  assert_finding(FINDING_NO_PTX, "it needs factor of scale");
-  model_of(scale)->code.variant = 1;
-  assert_true(opened(library("right", "i:scale k:right>0", scale))->link->uses_variants);
+TEST(only_kernels_that_reach_a_constant_refresh_its_mirror) {
+  struct node *scale = run(library("scale", "c:factor f:scale>0 v:count f:next>2", NULL));
+  const char *code = "i:scale i:next g:helper>0 k:reads>2 k:counts>1";
+  const key_array readers = opened(library("left", code, scale))->link->readers;
+  assert_int_equal(readers.count, 1);
+  assert_int_equal(readers.items[0], rdclink_key("reads"));
+  struct node *old = library("right", "i:scale k:right>0", scale);
+  model_of(old)->table.flags = 0;
+  assert_int_equal(opened(old)->standing, STANDING_REFUSED);
+  assert_finding(FINDING_NO_MIRRORS, "link right again");
+}
+
+TEST(an_image_is_bound_unless_lto_may_have_folded_it) {
+  struct node *counter = run(library("counter", counter_code, NULL));
+  struct node *left = opened(plugin("left", "i:next k:left>0", counter));
+  assert_bound(left, counter);
+  assert_ptr_equal(left->link->image_of, left);
+  struct node *right = plugin("right", "i:next k:right>0", counter);
+  model_of(right)->table.flags |= RDCLINK_TABLE_LTO_IMAGE;
+  assert_bound(opened(right), counter);
+  assert_null(right->link->image_of);
 }
 
 TEST(an_image_serves_while_its_libraries_match) {
@@ -249,6 +264,7 @@ RUN(PLAN_CASE(a_user_joins_a_link_that_has_not_run),
     PLAN_CASE(weak_variables_follow_the_loader), PLAN_CASE(one_host_address_is_one_variable),
     PLAN_CASE(what_clashes_gets_a_link_of_its_own), PLAN_CASE(a_missing_symbol_is_waited_for),
     PLAN_CASE(an_unused_kernel_that_cannot_link_is_left_out),
-    PLAN_CASE(a_constant_is_bound_only_with_its_variant),
+    PLAN_CASE(only_kernels_that_reach_a_constant_refresh_its_mirror),
+    PLAN_CASE(an_image_is_bound_unless_lto_may_have_folded_it),
     PLAN_CASE(an_image_serves_while_its_libraries_match),
     PLAN_CASE(a_full_constant_bank_is_not_linked))
