@@ -1,17 +1,10 @@
 #include "link/runtime_object.h"
 
+#include "base/embed.h"
 #include "base/file.h"
 #include "toolkit/compiler.h"
 
 /* The Makefile builds these files, and tells the assembler where they are. */
-#define EMBED(name, file)                                                                    \
-  __asm__(".pushsection .rodata\n.balign 16\n" #name "_start:\n.incbin \"" file "\"\n" #name \
-          "_end:\n.popsection");                                                             \
-  extern const uint8_t name##_start[] __attribute__((visibility("hidden"))),                 \
-      name##_end[] __attribute__((visibility("hidden")))
-#define EMBEDDED(name) \
-  ((struct bytes){name##_start, (uintptr_t)name##_end - (uintptr_t)name##_start})
-
 EMBED(sharing_code, "sharing.o");
 EMBED(sharing_source, "sharing.c");
 EMBED(alone_code, "alone.o");
