@@ -27,7 +27,9 @@ LDLIBS ?= $(if $(LACKING),$(LIBRARIES:%=-l%),$(ARCHIVES))
 COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 RUNTIME_PARTS := $(sort $(wildcard src/plan/*.c src/runtime/core/*.c)) src/runtime/late/stand_in.c
-SOURCES := $(filter-out src/runtime/% src/cli/main.c,$(sort $(wildcard src/*/*.c src/*/*/*.c)))
+# rdclink doctor carries these as text, and compiles them on the user's machine.
+PROOF_SOURCES := $(wildcard src/doctor/programs/*)
+SOURCES := $(filter-out src/runtime/% src/cli/main.c $(PROOF_SOURCES),$(sort $(wildcard src/*/*.c src/*/*/*.c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PACKAGE := $(patsubst cmake/%,$(BUILD)/share/cmake/RdcLink/%,$(wildcard cmake/RdcLink*.cmake))
 COMPILERS := rdclink-cc rdclink-c++ rdclink-nvcc
@@ -56,6 +58,7 @@ $(BUILD)/%.o: %.c Makefile
 	$(COMPILE) -Wa,-I$(BUILD) -c $< -o $@
 
 $(BUILD)/src/link/runtime_object.o: $(BUILD)/sharing.o $(BUILD)/alone.o
+$(BUILD)/src/doctor/sources.o: $(PROOF_SOURCES)
 
 # One file for each form, so that a cross compiler can build it from the copy inside rdclink.
 $(BUILD)/sharing.c $(BUILD)/alone.c: $(BUILD)/%.c: $(RUNTIME_PARTS) src/runtime/%.c \

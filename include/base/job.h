@@ -7,9 +7,10 @@
 
 struct job {
   string_list command;
-  const char *folder;  /* where it runs; NULL for here */
-  bool large_heap;     /* it allocates much, so huge pages save it time */
-  bool inherit_output; /* otherwise both streams are held in `output` */
+  const char *folder;   /* where it runs; NULL for here */
+  string_list settings; /* "NAME=value", beside this process's environment */
+  bool large_heap;      /* it allocates much, so huge pages save it time */
+  bool inherit_output;  /* otherwise both streams are held in `output` */
   struct buffer output;
   int status;    /* its exit status, or 128 plus its signal */
   int signal;    /* that killed it, or 0 */

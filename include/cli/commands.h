@@ -9,6 +9,7 @@ int command_pack(struct context *context, string_list arguments);
 int command_wrap(struct context *context, string_list arguments);
 int command_group(struct context *context, string_list arguments);
 int command_check(struct context *context, string_list arguments);
+int command_doctor(struct context *context, string_list arguments);
 int command_inspect(struct context *context, string_list arguments);
 int command_why(struct context *context, string_list arguments);
 int command_cache(struct context *context, string_list arguments);

@@ -62,6 +62,7 @@ static void become_child(const struct job *job, const char *program, char *const
         "GLIBC_TUNABLES",
         "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=33554432:glibc.malloc.mmap_threshold=33554432",
         0);
+  EACH (each, job->settings) putenv((char *)*each);
   if (output >= 0) {
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);

@@ -16,6 +16,8 @@ static const char help[] =
     "  rdclink group -o LIBRARY MEMBER...         write one image for several plugins\n"
     "  rdclink check [--arch sm_NN] [--global] PATH...\n"
     "                                             verify binaries, folders or wheels, with no GPU\n"
+    "  rdclink doctor [--json] [--timeout SECONDS] [--nvcc PROGRAM]\n"
+    "                                             try what rdclink relies on, on every GPU here\n"
     "  rdclink inspect [--json | --dot] FILE...   show modules, architectures and symbols\n"
     "  rdclink inspect --quiet FILE...            exit with 0 if they have relocatable code\n"
     "  rdclink why SYMBOL FILE...                 show who defines and uses a device symbol\n"

@@ -16,6 +16,7 @@ static const struct {
     {"wrap", command_wrap, true},
     {"group", command_group, true},
     {"check", command_check, false},
+    {"doctor", command_doctor, true},
     {"inspect", command_inspect, false},
     {"why", command_why, false},
     {"cache", command_cache, false},

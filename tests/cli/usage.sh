@@ -4,7 +4,7 @@
 . "$TESTS/lib.sh"
 
 works rdclink --help
-for command in run link pack wrap group check inspect why cache --cmake-include; do says "rdclink $command"; done
+for command in run link pack wrap group check doctor inspect why cache --cmake-include; do says "rdclink $command"; done
 works rdclink link --help
 says Usage:
 works rdclink --version
@@ -28,6 +28,9 @@ wrong "unknown option --frob" run --frob make
 wrong "unknown option --frob" wrap --frob g++ a.o
 wrong "needs a program" check
 wrong "--arch needs" check --arch fast a.out
+wrong "unknown option --frob" doctor --frob
+wrong "--timeout needs" doctor --timeout 0
+wrong "--nvcc needs a value" doctor --nvcc
 wrong "only one of" inspect --json --dot a.o
 wrong "needs a symbol and a file" why f
 wrong "stats or clear" cache

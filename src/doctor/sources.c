@@ -1,0 +1,25 @@
+#include "doctor/sources.h"
+
+#include "base/embed.h"
+#include "base/file.h"
+
+#define SOURCES(X)                                                                               \
+  X(borrower, cu)                                                                                \
+  X(counter, cu)                                                                                 \
+  X(left, cu) X(lender, cu) X(list_gpus, c) X(lookup, cu) X(proof, h) X(reader, cu) X(right, cu) \
+      X(runner, c) X(status, h) X(tables, cu)
+
+#define EMBED_SOURCE(stem, ending) EMBED(doctor_##stem, "src/doctor/programs/" #stem "." #ending);
+SOURCES(EMBED_SOURCE)
+
+bool doctor_sources_write(struct context *context) {
+#define NAME_AND_TEXT(stem, ending) {#stem "." #ending, EMBEDDED(doctor_##stem)},
+  const struct {
+    const char *name;
+    struct bytes text;
+  } sources[] = {SOURCES(NAME_AND_TEXT)};
+  for (size_t i = 0; i < COUNT_OF(sources); i++)
+    if (!scratch_write(context, sources[i].name, one_piece(context->arena, sources[i].text)))
+      return false;
+  return true;
+}
