@@ -60,7 +60,7 @@ const struct proof proofs[] = {
                 "stale_reads_in_stream=0 lender_factor=149",
      .advice = "make the constant __device__, or put the plugins in a group"},
     {.name = "late-constant-graph",
-     .claim = "it sees them in a captured graph too",
+     .claim = "a late kernel in a captured graph sees each rewrite of a constant",
      .command = "opener +liblender.so lender_factor=2 +reader.so stale_reads_in_graph=0 "
                 "lender_factor=149",
      .advice = "do not capture the kernels of late plugins that read another binary's constant"},
@@ -74,6 +74,15 @@ const struct proof proofs[] = {
      .command = COUNTER_THEN_PLUGIN "left=2 enter_new_context left=1 counter=2 leave_context "
                                     "left=3 counter=4",
      .advice = "use one context and one GPU in a process, or " OPEN_EARLY},
+    {.name = "green-context",
+     .claim = "a late kernel in a green context uses the primary context's variables",
+     .command = COUNTER_THEN_PLUGIN "left=2 enter_green_context left=3 counter=4",
+     .advice = "do not use green contexts, or " OPEN_EARLY},
+    {.name = "other-stream",
+     .claim = "a late kernel in a stream of another context uses that context's variables",
+     .command = COUNTER_THEN_PLUGIN "left=2 left_in_other_stream=1 left_in_other_stream=2 "
+                                    "counter=3",
+     .advice = "make a stream's context current before a launch, or " OPEN_EARLY},
     {.name = "device-reset",
      .claim = "a late plugin shares the new variables after cudaDeviceReset",
      .command = COUNTER_THEN_PLUGIN "left=2 reset_device left=1 counter=2",
@@ -83,7 +92,7 @@ const struct proof proofs[] = {
      .command = COUNTER_THEN_PLUGIN "left_by_handle_in_cudart=2 counter=3",
      .advice = "launch late kernels by name, or " OPEN_EARLY},
     {.name = "handle-driver",
-     .claim = "the driver launches a late kernel by that handle",
+     .claim = "the driver launches a late kernel by its handle from cudaGetKernel",
      .command = COUNTER_THEN_PLUGIN "left_by_handle_in_driver=2 counter=3",
      .advice = "launch late kernels by name, or " OPEN_EARLY},
     {.name = "reopen",

@@ -25,11 +25,12 @@ fi
 leaves_nothing
 
 # The spy's kernels can only count, so the other proofs see wrong values. One proof hangs, on the GPU
-# that the user's own setting names first. No toolkit has code for the second.
+# that the user's own setting names first. No toolkit has code for the second. The spy's linker is
+# rdclink, so it gets a cache of its own.
 gcc -shared -fPIC -D_GNU_SOURCE -pthread -I"$TESTS/../include" -Wl,-soname,libcuda.so.1 \
   "$TESTS"/spy/*.c "$TESTS/fixtures/gpu_list.c" -o spy.so
 fails env GPUS="90 10" CUDA_VISIBLE_DEVICES=GPU-b,GPU-a STUCK_ON=GPU-b SPY_COUNTS=count SPY_FOLDER="$PWD/mock" \
-  LD_PRELOAD="$PWD/spy.so" RDCLINK_NO_IMAGE=1 rdclink doctor --timeout 5
+  LD_PRELOAD="$PWD/spy.so" RDCLINK_NO_IMAGE=1 RDCLINK_CACHE_DIR="$PWD/mock/cache" rdclink doctor --timeout 5
 says "for CUDA 12.8" "GPU 0: Mock GPU 0, sm_90" "GPU 1: Mock GPU 1, sm_10" "has no machine code for sm_10"
 for name in stock image load-time-link join group late-image late-image-lto late-driver-link second-context \
   device-reset reopen reopen-late; do
