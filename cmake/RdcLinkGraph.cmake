@@ -85,6 +85,7 @@ endfunction()
 #   NEEDS, USERS  its edges       CUDA  it compiles CUDA, with FLAGS
 #   CODE          it has RDC      MAYBE it may have      SHARED  it is, or names, a shared library with RDC
 #   LTO           when its device link is to optimize
+#   LENDS         it is a program whose plugins use its code      PROGRAM  the one that it links to
 #   UNSEEN        imported targets of other directories that it links
 #   PROVIDES      it passes on CUDA sources or options      INHERITS  it may get some
 macro(_rdclink_fact target fact result)

@@ -134,10 +134,64 @@ function(_rdclink_study target)
   endforeach()
 endfunction()
 
+# Whether a program lends its device code: if it says so, or else if a target with RDC links to it.
+# The program is linked first, so what that target really uses cannot be known.
+function(_rdclink_lends program with_code result)
+  _rdclink_get("${program}" RDCLINK_LEND lends)
+  if(lends STREQUAL "")
+    _rdclink_spread("${program}" USERS "SHARED|MODULE" users)
+    list(REMOVE_ITEM users "${program}")
+    foreach(user IN LISTS users)
+      if(user IN_LIST with_code)
+        set(lends ON)
+      endif()
+    endforeach()
+  endif()
+  set(${result} "${lends}" PARENT_SCOPE)
+endfunction()
+
+# Notes the program of each target that links to it directly and under no condition. Only then is
+# the program sure to be built first.
+function(_rdclink_note_program program)
+  _rdclink_imported_files("${program}" files)
+  foreach(file IN LISTS files)
+    if(NOT EXISTS "${file}")
+      return()
+    endif()
+  endforeach()
+  _rdclink_fact("${program}" USERS users)
+  foreach(user IN LISTS users)
+    _rdclink_get("${user}" LINK_LIBRARIES items)
+    foreach(item IN LISTS items)
+      _rdclink_real_name("${item}" item)
+      if(item STREQUAL program)
+        set_property(GLOBAL PROPERTY "RDCLINK_PROGRAM_${user}" "${program}")
+      endif()
+    endforeach()
+  endforeach()
+endfunction()
+
+# The programs that lend device code to their plugins.
+function(_rdclink_study_programs targets with_code result)
+  set(lenders "")
+  foreach(target IN LISTS targets)
+    _rdclink_get("${target}" TYPE type)
+    if(type STREQUAL "EXECUTABLE")
+      _rdclink_note_program("${target}")
+      _rdclink_lends("${target}" "${with_code}" lends)
+      if(lends AND target IN_LIST with_code)
+        _rdclink_note("${target}" LENDS ON)
+        list(APPEND lenders "${target}")
+      endif()
+    endif()
+  endforeach()
+  set(${result} "${lenders}" PARENT_SCOPE)
+endfunction()
+
 # Studies every target, and sets in the caller:
 #   with_code    targets whose own file holds RDC, from their sources or from static libraries
 #   shared_code  the shared libraries among them whose code joins their users' images
-#   sharing      those, and all that link them
+#   sharing      those, the programs that lend, and all that link either
 #   concerned    all whose link may have RDC in it
 function(_rdclink_study_graph)
   _rdclink_targets_under("${CMAKE_SOURCE_DIR}" queue)
@@ -175,7 +229,9 @@ function(_rdclink_study_graph)
       list(APPEND shared_code "${target}")
     endif()
   endforeach()
-  _rdclink_spread("${shared_code}" USERS "^$" sharing)
+  _rdclink_study_programs("${all}" "${with_code}" lenders)
+  list(APPEND lenders ${shared_code})
+  _rdclink_spread("${lenders}" USERS "^$" sharing)
   list(APPEND maybe ${code} ${shared_code})
   _rdclink_spread("${maybe}" USERS "^$" concerned)
   foreach(name with_code shared_code sharing concerned)

@@ -26,6 +26,9 @@ void explain_undefined(const struct evidence *evidence, import_list imports,
 void explain_all_undefined(const struct evidence *evidence);
 /* Whether they import a name that none defines. */
 bool has_undefined(const struct evidence *evidence);
+/* Whether they do, and load time could cure it: no input has such a name out of the link's reach.
+ */
+bool undefined_may_come_later(const struct evidence *evidence);
 /* Reports each symbol that two modules define. Returns whether there was one. */
 bool explain_duplicates(const struct evidence *evidence);
 

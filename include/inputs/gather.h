@@ -54,6 +54,8 @@ struct inputs {
   bool has_apart;       /* `code` leaves out libraries that stay out of the image */
   bool names_libraries; /* host code of a library names their kernels or variables */
   struct map *supplied; /* see imports_not_supplied */
+  bool is_lent;         /* plugins may use any of this code, which no input shows */
+  library_list lenders; /* see lenders.h; only those with device code */
   library_list named;
   struct library_set libraries;
   ARRAY(struct library_code) code; /* of those that an image may hold, sorted by name */

@@ -24,6 +24,7 @@ struct request {
   bool jit;                  /* export the entry point for code that is compiled at run time */
   bool host_link_follows;    /* this is a device link, and rdclink will also wrap the host link */
   string_list spares;        /* inputs for a device link that lacks a symbol without them */
+  const char *program;       /* that will open this library; NULL if not known */
   const char *nvcc, *depfile, *group, *keep_object; /* NULL for none */
   string_list companions;                           /* "library=archive" */
   string_list ignored;                              /* see is_ignored */

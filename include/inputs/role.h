@@ -11,11 +11,14 @@ struct role {
   bool is_separate;  /* it stays out of the images of its users */
   bool is_member;    /* of a group */
   bool is_group;     /* it holds nothing but the image of its members */
+  bool lends;        /* a program whose device code its plugins use */
+  bool borrows;      /* a plugin that turned out to need symbols which no input has */
 };
 
 /* Otherwise it can do without one, and join the link of another binary. */
 static inline bool role_needs_image(struct role role) {
-  const bool is_asked_for = role.is_resolved || role.is_plugin || role.is_separate;
+  const bool is_whole_plugin = role.is_plugin && !role.borrows;
+  const bool is_asked_for = role.is_resolved || is_whole_plugin || role.is_separate;
   return !role.is_member && (is_asked_for || role.is_group || !role.is_library);
 }
 

@@ -33,6 +33,8 @@ static const char help[] =
     "  --resolve                    give it one of itself and the libraries that it needs\n"
     "  --plugin                     the same, for a library that nothing links against\n"
     "  --separate                   the same, and keep it out of its users' images\n"
+    "  --lend                       let a program's plugins use its device code\n"
+    "  --program PROGRAM            a library may use the device code of this program\n"
     "  --jit                        let kernels compiled at run time use its variables\n"
     "  --group LIBRARY              make the output a member of this group\n"
     "  --companion LIBRARY=ARCHIVE  take a library's device code from this archive\n"
@@ -46,7 +48,7 @@ static const char help[] =
     "  --no-cache, --explain-cache  do without the cache; say why it hit or missed\n"
     "  -v, --dry-run, --time        print the commands; run nothing; time the passes\n"
     "\n"
-    "Exit status: 0 success, 1 the link or check failed, 2 wrong usage. run and wrap pass on\n"
+    "Exit status: 0 success, 1 a link, check or proof failed, 2 wrong usage. run and wrap pass on\n"
     "that of their command. The manual page, rdclink(1), has the rest.\n";
 
 int command_help(struct context *context, string_list arguments) {

@@ -38,6 +38,7 @@ static bool read_flag(struct context *context, const char *word, struct options 
       {"--resolve", &request->role.is_resolved},
       {"--plugin", &request->role.is_plugin},
       {"--separate", &request->role.is_separate},
+      {"--lend", &request->role.lends},
       {"--no-image", &request->no_image},
       {"--jit", &request->jit},
       {"--no-rpath", &request->no_rpath},
@@ -75,10 +76,11 @@ problem option_read(struct context *context, string_list words, size_t *index,
   const struct {
     const char *name, **value;
   } valued[] = {
-      {"--nvcc", &request->nvcc},   {"--depfile", &request->depfile},
-      {"--group", &request->group}, {"--keep-object", &request->keep_object},
-      {"--companion", &companion},  {"--ignore", &ignored},
-      {"--lto-parts", &parts},      {"--spare", &spare},
+      {"--nvcc", &request->nvcc},       {"--depfile", &request->depfile},
+      {"--group", &request->group},     {"--keep-object", &request->keep_object},
+      {"--companion", &companion},      {"--ignore", &ignored},
+      {"--lto-parts", &parts},          {"--spare", &spare},
+      {"--program", &request->program},
   };
   for (size_t i = 0; i < COUNT_OF(valued); i++) {
     if (!option_value(words, index, valued[i].name, valued[i].value)) continue;

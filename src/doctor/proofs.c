@@ -43,6 +43,10 @@ const struct proof proofs[] = {
      .claim = "a library without an image shares variables that are in use",
      .command = "opener +libleft.so left=1 +libright.so right=2 left=3 counter=4",
      .advice = "give such libraries an image with --resolve, or put them in a group"},
+    {.name = "late-program",
+     .claim = "a plugin shares the variables of the program that opens it",
+     .command = "lending_program counter=1 +right_plugin.so right=2 counter=3 right=4",
+     .advice = "put the program and its plugins in a group"},
     {.name = "late-static",
      .claim = "a late plugin shares the static variable of a function",
      .command =

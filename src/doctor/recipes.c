@@ -61,6 +61,9 @@ static const struct recipe recipes[] = {
     {"opener", LINK_WITHOUT_RDCLINK, "runner.o", NULL},
     {"plain_program", LINK_WITHOUT_RDCLINK, "runner.o libleft.so libright.so", NULL},
     {"linked_program", LINK_PROGRAM, "runner.o libleft.so libright.so", NULL},
+    {"lending_program", LINK_PROGRAM, "runner.o counter.o", "--lend"},
+    /* It leaves next_count() to the program. */
+    {"right_plugin.so", LINK_LIBRARY, "right.o", "--plugin -w"},
     /* --time says into how many parts the link went, or why it stayed whole. */
     {"lto_program", LINK_PROGRAM, "runner.o tables.o lookup.o", "-dlto --time"},
 };

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "explain/explain.h"
+#include "inputs/lenders.h"
 #include "inputs/library_code.h"
 #include "inputs/reached.h"
 #include "inputs/supplied.h"
@@ -11,9 +12,9 @@ enum { MOST_USERS = 5, MOST_CAUSES = 50 };
 struct inquiry {
   const struct evidence *evidence;
   struct context *context;
-  struct map linked, left_out; /* definitions */
-  struct map without_rdc;      /* from symbol to file */
-  string_list unread;          /* why a file that may define it could not be asked */
+  struct map linked, left_out, lent; /* definitions */
+  struct map without_rdc;            /* from symbol to file */
+  string_list unread;                /* why a file that may define it could not be asked */
 };
 
 static void note_file_without_rdc(struct inquiry *inquiry, const char *name,
@@ -39,7 +40,8 @@ static struct inquiry inquiry_open(const struct evidence *evidence) {
   struct arena *arena = evidence->context->arena;
   struct inquiry inquiry = {.evidence = evidence,
                             .context = evidence->context,
-                            .linked = definitions_index(arena, evidence->linked)};
+                            .linked = definitions_index(arena, evidence->linked),
+                            .lent = lenders_definitions(evidence->context, evidence->inputs)};
   module_list left_out = {0};
   EACH (library, evidence->left_out) {
     module_list modules = inputs_modules_of(evidence->inputs, *library);
@@ -106,6 +108,21 @@ static bool blame_definition(const struct inquiry *inquiry, const char *name) {
   return found || file;
 }
 
+static bool blame_image(const struct inquiry *inquiry, const char *name) {
+  struct context *context = inquiry->context;
+  const struct definition *found = map_get(&inquiry->lent, name);
+  if (!found) return false;
+  diag_detail(context, "defined by %s, which can be linked with it only at load time",
+              module_describe(context->arena, found->module));
+  if (inquiry->evidence->has_lto_only)
+    diag_hint(context, "the driver cannot link a module that has only LTO IR: compile it with PTX "
+                       "too, or put both binaries in a group");
+  else if (inquiry->evidence->request->role.is_resolved ||
+           inquiry->evidence->request->role.is_separate)
+    diag_hint(context, "link without --resolve and --separate, which need an image");
+  return true;
+}
+
 static bool blame_spelling(const struct inquiry *inquiry, const char *name) {
   struct arena *arena = inquiry->context->arena, brief = {0};
   const char *wanted = symbol_short_name(arena, name);
@@ -149,7 +166,16 @@ static void blame_link_line(const struct inquiry *inquiry) {
   if (inquiry->evidence->request->delivery != DELIVER_WRAPPED)
     EACH (name, inquiry->evidence->inputs->not_found)
       diag_detail(context, "-l%s was not found", *name);
-  diag_hint(context, "no input defines it: add the library that does to the link");
+  const struct request *request = inquiry->evidence->request;
+  const bool may_name_program = request->role.is_plugin && !request->program;
+  diag_hint(context, "no input defines it: add the library that does to the link%s",
+            may_name_program ? ", or name the program that does with --program" : "");
+}
+
+static bool blame_known_definition(const struct inquiry *inquiry, const char *name,
+                                   const struct arch *arch) {
+  return blame_architecture(inquiry, name, arch) || blame_image(inquiry, name) ||
+         blame_definition(inquiry, name);
 }
 
 void explain_undefined(const struct evidence *evidence, import_list imports,
@@ -171,9 +197,8 @@ void explain_undefined(const struct evidence *evidence, import_list imports,
       diag_detail(context, "used by %s", module_describe(context->arena, import->users.items[i]));
     if (import->users.count > MOST_USERS)
       diag_detail(context, "and by %zu more", import->users.count - MOST_USERS);
-    if (!blame_architecture(&inquiry, import->name, arch) &&
-        !blame_definition(&inquiry, import->name) && each - imports.items < MOST_CAUSES &&
-        !blame_spelling(&inquiry, import->name))
+    if (!blame_known_definition(&inquiry, import->name, arch) &&
+        each - imports.items < MOST_CAUSES && !blame_spelling(&inquiry, import->name))
       blame_link_line(&inquiry);
   }
 }
@@ -187,10 +212,25 @@ static import_list undefined_in(const struct evidence *evidence) {
 }
 
 void explain_all_undefined(const struct evidence *evidence) {
-  explain_undefined(evidence, undefined_in(evidence), NULL);
+  import_list undefined = undefined_in(evidence);
+  if (!role_needs_image(evidence->request->role))
+    undefined = imports_not_lent(evidence->context, evidence->inputs, undefined);
+  explain_undefined(evidence, undefined, NULL);
 }
 
 bool has_undefined(const struct evidence *evidence) { return undefined_in(evidence).count; }
+
+bool undefined_may_come_later(const struct evidence *evidence) {
+  const import_list undefined = undefined_in(evidence);
+  if (!undefined.count) return false;
+  const struct inquiry inquiry = inquiry_open(evidence);
+  EACH (import, undefined) {
+    const char *name = (*import)->name;
+    if (map_get(&inquiry.lent, name)) continue;
+    if (map_get(&inquiry.left_out, name) || map_get(&inquiry.without_rdc, name)) return false;
+  }
+  return true;
+}
 
 bool explain_duplicates(const struct evidence *evidence) {
   struct context *context = evidence->context;

@@ -1,6 +1,7 @@
 /* What a library's own image drops, or all of a library without one, meets no linker until another
  * binary needs it. That may be at load time. */
 #include "explain/explain.h"
+#include "inputs/lenders.h"
 #include "inputs/supplied.h"
 #include "plan/bank.h"
 
@@ -23,6 +24,16 @@ static void warn_of_full_bank(const struct evidence *evidence, module_list own,
   explain_constant_bank(evidence);
 }
 
+static void warn_of_static_cudart(const struct evidence *evidence) {
+  struct context *context = evidence->context;
+  const struct library *program = evidence->inputs->lenders.items[0];
+  if (!program->dynamic.is_program) return;
+  if (library_cudart(context->arena, program) != CUDART_STATIC) return;
+  diag_warning(context, "%s has a static cudart, so %s cannot share its device variables",
+               program->path, evidence->request->binary);
+  diag_hint(context, "link %s with --lend (RDCLINK_LEND)", program->file);
+}
+
 void explain_library_faults(const struct evidence *evidence, bool has_image) {
   struct arena *arena = evidence->context->arena;
   if (evidence->has_lto_only) return;
@@ -43,6 +54,8 @@ void explain_library_faults(const struct evidence *evidence, bool has_image) {
     if (!map_get(&others, (*import)->name)) PUSH(arena, undefined, *import);
   struct evidence advice = *evidence;
   advice.is_advice = true;
-  explain_undefined(&advice, imports_not_supplied(evidence->runtime, undefined), NULL);
+  const import_list unknown = imports_not_lent(evidence->context, evidence->inputs, undefined);
+  explain_undefined(&advice, imports_not_supplied(evidence->runtime, unknown), NULL);
+  if (unknown.count < undefined.count) warn_of_static_cudart(evidence);
   if (!has_image) warn_of_full_bank(evidence, own, &needed);
 }

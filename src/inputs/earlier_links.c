@@ -146,7 +146,7 @@ void earlier_links_apply(struct context *context, struct inputs *inputs,
     struct device_options earlier = {0};
     bool had_plain_code = false;
     if (record) earlier = recorded_options(arena, record->contents, &had_plain_code);
-    if (record && is_whole) inputs->has_plain_code = had_plain_code;
+    if (record && is_whole) inputs->has_plain_code = had_plain_code || inputs->is_lent;
     if (image) earlier = shown_options(arena, image);
     /* Its architectures say nothing about the modules that it left to others. */
     if (!is_whole) earlier.gencodes.count = 0;
@@ -157,6 +157,8 @@ void earlier_links_apply(struct context *context, struct inputs *inputs,
 
 const struct fatbin *earlier_link_image(struct arena *arena, const struct inputs *inputs,
                                         module_list modules) {
+  /* It may have dropped or folded what only a plugin uses. */
+  if (inputs->is_lent) return NULL;
   EACH (link, inputs->earlier_links) {
     const struct fatbin *image = covers_all(arena, link, modules) ? image_of(arena, link) : NULL;
     if (image) return image;

@@ -11,6 +11,7 @@
 #include "format/offload.h"
 #include "inputs/earlier_links.h"
 #include "inputs/ignore.h"
+#include "inputs/lenders.h"
 #include "inputs/offload_objects.h"
 #include "inputs/search.h"
 
@@ -290,6 +291,8 @@ struct inputs *inputs_gather(struct context *context, const struct request *requ
                                 .inputs = inputs,
                                 .search = {.context = context, .request = request}};
   inputs->machine = machine_native();
+  inputs->is_lent = request->role.lends && !request->role.is_library;
+  inputs->has_plain_code = inputs->is_lent;
   inputs->supplied = NEW(arena, struct map);
   inputs->libraries.ignored = request->ignored;
   list_append(arena, &inputs->files, request->line.response_files);
@@ -306,6 +309,7 @@ struct inputs *inputs_gather(struct context *context, const struct request *requ
                      search_for_dependencies(&gathering.search, inputs->machine, inputs->named));
   list_append(arena, &inputs->problems,
               offload_objects_refuse(&gathering.search, inputs, gathering.offload));
+  lenders_find(&gathering.search, inputs);
   inputs->folders = search_folders(&gathering.search, inputs->machine);
   return inputs;
 }

@@ -23,6 +23,7 @@ bool inputs_are_extension(struct arena *arena, const struct inputs *inputs, cons
 bool inputs_need_linking(const struct inputs *inputs, const struct request *request) {
   EACH (library, inputs->named)
     if ((*library)->reaches_code) return true;
+  if (inputs->is_lent && inputs->modules.count) return true;
   EACH (module, inputs->modules)
     if (request->role.is_library || request->role.is_member || !inputs_cover(inputs, (*module)->id))
       return true;

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "format/ar.h"
+#include "inputs/lenders.h"
 
 static const char *named_shared_cudart(const struct inputs *inputs) {
   EACH (library, inputs->named)
@@ -50,7 +51,8 @@ bool cudart_is_named(const struct link *link) {
 bool cudart_must_be_shared(const struct link *link) {
   const struct role role = link->request->role;
   if (link->selection->shares || role.is_member || link->inputs->names_libraries) return true;
-  if (!role.is_library) return link->inputs->has_apart;
+  if (!role.is_library) return link->inputs->has_apart || role.lends;
+  if (role.borrows || lenders_are_named(link->context, link->inputs)) return true;
   if (role.is_extension) return !link->image && link->selection->listed.count;
   return !role.is_plugin && !role.is_separate;
 }
@@ -63,7 +65,8 @@ void cudart_warn_if_overridden(const struct link *link) {
                "%s gets the shared cudart, not the static one that it asks for: binaries can share "
                "device code only through one",
                request->binary);
-  const bool could_keep = request->role.is_library && !link->selection->shares;
+  const bool could_keep =
+      request->role.is_library && !link->selection->shares && !request->role.borrows;
   diag_hint(link->context, "ask for the shared one%s",
             could_keep ? "; or, if no other binary uses its device code, link it with --separate"
                        : "");

@@ -8,6 +8,7 @@
 #include "link/apart.h"
 #include "link/archs.h"
 #include "link/attempts.h"
+#include "link/borrowing.h"
 #include "link/deliver.h"
 #include "link/emit.h"
 #include "link/lowering.h"
@@ -110,7 +111,7 @@ static bool link_device_code(struct link *link) {
 static bool make_attempts(struct link *link) {
   diag_hold(link->context);
   bool linked = link_device_code(link);
-  while (attempts_next(link, linked)) {
+  while (attempts_next(link, linked) || (!linked && attempts_borrow(link))) {
     diag_discard(link->context);
     diag_hold(link->context);
     linked = link->way.is_left_to_host_link || link_device_code(link);

@@ -32,8 +32,8 @@ gcc -shared -fPIC -D_GNU_SOURCE -pthread -I"$TESTS/../include" -Wl,-soname,libcu
 fails env GPUS="90 10" CUDA_VISIBLE_DEVICES=GPU-b,GPU-a STUCK_ON=GPU-b SPY_COUNTS=count SPY_FOLDER="$PWD/mock" \
   LD_PRELOAD="$PWD/spy.so" RDCLINK_NO_IMAGE=1 RDCLINK_CACHE_DIR="$PWD/mock/cache" rdclink doctor --timeout 5
 says "for CUDA 12.8" "GPU 0: Mock GPU 0, sm_90" "GPU 1: Mock GPU 1, sm_10" "has no machine code for sm_10"
-for name in stock image load-time-link join group late-image late-image-lto late-driver-link second-context \
-  device-reset reopen reopen-late; do
+for name in stock image load-time-link join group late-image late-image-lto late-driver-link late-program \
+  second-context device-reset reopen reopen-late; do
   [[ " $(results passed) " == *" $name "* ]] || fail "$name did not pass: $(grep -A 15 -m 1 " $name " out)"
 done
 [[ $(results failed) == *late-constant*eager-loading* ]] || fail "only these failed: $(results failed)"
