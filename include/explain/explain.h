@@ -33,6 +33,8 @@ bool undefined_may_come_later(const struct evidence *evidence);
 bool explain_duplicates(const struct evidence *evidence);
 
 /* library_faults.c */
+/* Warns if host code names a kernel or variable of the program, and cannot share its cudart. */
+void explain_static_program(const struct evidence *evidence);
 /* Warns of what a later link of the library's code would find. */
 void explain_library_faults(const struct evidence *evidence, bool has_image);
 

@@ -13,5 +13,5 @@ struct map lenders_definitions(struct context *context, const struct inputs *inp
 /* Those of the imports that none of them defines. */
 import_list imports_not_lent(struct context *context, const struct inputs *inputs,
                              import_list imports);
-/* Whether host code among the inputs names one of their kernels or variables. */
-bool lenders_are_named(struct context *context, const struct inputs *inputs);
+/* Those whose kernels or variables the host code of the inputs names. */
+library_list lenders_named(struct context *context, const struct inputs *inputs);

@@ -3,11 +3,12 @@
 #include "base/embed.h"
 #include "base/file.h"
 
-#define SOURCES(X)                                                                               \
-  X(borrower, cu)                                                                                \
-  X(counter, cu)                                                                                 \
-  X(left, cu) X(lender, cu) X(list_gpus, c) X(lookup, cu) X(proof, h) X(reader, cu) X(right, cu) \
-      X(runner, c) X(status, h) X(tables, cu)
+// clang-format off
+#define SOURCES(X)                                                             \
+  X(borrower, cu) X(counter, cu) X(left, cu) X(lender, cu) X(list_gpus, c)     \
+  X(lookup, cu) X(proof, h) X(reader, cu) X(right, cu) X(runner, c)            \
+  X(status, h) X(tables, cu)
+// clang-format on
 
 #define EMBED_SOURCE(stem, ending) EMBED(doctor_##stem, "src/doctor/programs/" #stem "." #ending);
 SOURCES(EMBED_SOURCE)

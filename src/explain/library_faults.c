@@ -24,14 +24,19 @@ static void warn_of_full_bank(const struct evidence *evidence, module_list own,
   explain_constant_bank(evidence);
 }
 
-static void warn_of_static_cudart(const struct evidence *evidence) {
+/* Only the cudart that registered a kernel or variable knows its host address. */
+void explain_static_program(const struct evidence *evidence) {
   struct context *context = evidence->context;
-  const struct library *program = evidence->inputs->lenders.items[0];
-  if (!program->dynamic.is_program) return;
-  if (library_cudart(context->arena, program) != CUDART_STATIC) return;
-  diag_warning(context, "%s has a static cudart, so %s cannot share its device variables",
-               program->path, evidence->request->binary);
-  diag_hint(context, "link %s with --lend (RDCLINK_LEND)", program->file);
+  EACH (each, lenders_named(context, evidence->inputs)) {
+    const struct library *lender = *each;
+    if (!lender->dynamic.is_program) continue;
+    if (library_cudart(context->arena, lender) != CUDART_STATIC) continue;
+    diag_warning(
+        context,
+        "%s has a static cudart, so the host code of %s cannot use its kernels and variables",
+        lender->path, evidence->request->binary);
+    diag_hint(context, "link %s with --lend (RDCLINK_LEND)", lender->file);
+  }
 }
 
 void explain_library_faults(const struct evidence *evidence, bool has_image) {
@@ -56,6 +61,5 @@ void explain_library_faults(const struct evidence *evidence, bool has_image) {
   advice.is_advice = true;
   const import_list unknown = imports_not_lent(evidence->context, evidence->inputs, undefined);
   explain_undefined(&advice, imports_not_supplied(evidence->runtime, unknown), NULL);
-  if (unknown.count < undefined.count) warn_of_static_cudart(evidence);
   if (!has_image) warn_of_full_bank(evidence, own, &needed);
 }

@@ -52,22 +52,26 @@ import_list imports_not_lent(struct context *context, const struct inputs *input
   return rest;
 }
 
-static string_list host_symbols_taken(struct arena *arena, const struct inputs *inputs) {
+static bool is_named(struct context *context, const struct inputs *inputs,
+                     const struct library *lender) {
+  struct arena *arena = context->arena;
   string_list names = {0};
-  EACH (lender, inputs->lenders)
-    EACH (unit, inputs->objects)
-      EACH (symbol, elf_file_host_symbols(arena, &unit->elf))
-        if (symbol->section == SHN_UNDEF && library_exports(arena, *lender, symbol->name))
-          PUSH(arena, names, symbol->name);
-  return names;
-}
-
-bool lenders_are_named(struct context *context, const struct inputs *inputs) {
-  const string_list names = host_symbols_taken(context->arena, inputs);
-  const struct map lent = names.count ? lenders_definitions(context, inputs) : (struct map){0};
+  EACH (unit, inputs->objects)
+    EACH (symbol, elf_file_host_symbols(arena, &unit->elf))
+      if (symbol->section == SHN_UNDEF && library_exports(arena, lender, symbol->name))
+        PUSH(arena, names, symbol->name);
+  if (!names.count) return false;
+  const struct map lent = definitions_index(arena, library_read_code(context, lender, NULL));
   EACH (name, names) {
     const struct definition *found = map_get(&lent, *name);
     if (found && found->symbol->kind != SYMBOL_FUNCTION) return true;
   }
   return false;
+}
+
+library_list lenders_named(struct context *context, const struct inputs *inputs) {
+  library_list named = {0};
+  EACH (lender, inputs->lenders)
+    if (is_named(context, inputs, *lender)) PUSH(context->arena, named, *lender);
+  return named;
 }

@@ -52,7 +52,7 @@ bool cudart_must_be_shared(const struct link *link) {
   const struct role role = link->request->role;
   if (link->selection->shares || role.is_member || link->inputs->names_libraries) return true;
   if (!role.is_library) return link->inputs->has_apart || role.lends;
-  if (role.borrows || lenders_are_named(link->context, link->inputs)) return true;
+  if (role.borrows || lenders_named(link->context, link->inputs).count) return true;
   if (role.is_extension) return !link->image && link->selection->listed.count;
   return !role.is_plugin && !role.is_separate;
 }

@@ -92,6 +92,7 @@ static bool link_device_code(struct link *link) {
   if (!select_related_modules(link)) return false;
 
   explain_private_copies(host_link_evidence(link));
+  explain_static_program(host_link_evidence(link));
   if (!image_is_wanted(link)) return find_undefined_symbols(link);
   if (!link->toolkit) link->toolkit = toolkit_find(context, request->nvcc, true);
   if (!link->toolkit) return false;

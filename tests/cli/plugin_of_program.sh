@@ -50,6 +50,11 @@ works library asking --plugin --program deep -- asking.o && silent
 works rdclink check --arch sm_90 deep libasking.so && silent
 computes "1 42" ./deep counter +asking asking
 
+# Device code can be bound across two cudarts.
+works library left --plugin --program closed -- left.o && silent
+works rdclink check --arch sm_90 closed libleft.so && silent
+computes "1 2 3" ./closed counter +left left counter
+
 # Host code that names the program's variable needs the program's cudart. Other plugins keep theirs.
 unit setter "${VISIBLE[@]}" <<'END'
 extern __device__ int count;
@@ -74,7 +79,7 @@ for earlier in "" stock_link.o; do
 done
 
 # What cannot work at load time is said now.
-works library left --plugin --program closed -- left.o
+works library setter --plugin --program closed -- setter.o
 says "closed has a static cudart" "--lend"
 user only_ir next_count -gencode=arch=compute_90,code=lto_90
 fails library only_ir --plugin --program run -- only_ir.o
