@@ -26,10 +26,15 @@ void explain_undefined(const struct evidence *evidence, import_list imports,
 void explain_all_undefined(const struct evidence *evidence);
 /* Whether they import a name that none defines. */
 bool has_undefined(const struct evidence *evidence);
+/* Whether they do, and load time could cure it: no input has such a name out of the link's reach.
+ */
+bool undefined_may_come_later(const struct evidence *evidence);
 /* Reports each symbol that two modules define. Returns whether there was one. */
 bool explain_duplicates(const struct evidence *evidence);
 
 /* library_faults.c */
+/* Warns if host code names a kernel or variable of the program, and cannot share its cudart. */
+void explain_static_program(const struct evidence *evidence);
 /* Warns of what a later link of the library's code would find. */
 void explain_library_faults(const struct evidence *evidence, bool has_image);
 

@@ -1,6 +1,7 @@
 /* What a library's own image drops, or all of a library without one, meets no linker until another
  * binary needs it. That may be at load time. */
 #include "explain/explain.h"
+#include "inputs/lenders.h"
 #include "inputs/supplied.h"
 #include "plan/bank.h"
 
@@ -23,6 +24,21 @@ static void warn_of_full_bank(const struct evidence *evidence, module_list own,
   explain_constant_bank(evidence);
 }
 
+/* Only the cudart that registered a kernel or variable knows its host address. */
+void explain_static_program(const struct evidence *evidence) {
+  struct context *context = evidence->context;
+  EACH (each, lenders_named(context, evidence->inputs)) {
+    const struct library *lender = *each;
+    if (!lender->dynamic.is_program) continue;
+    if (library_cudart(context->arena, lender) != CUDART_STATIC) continue;
+    diag_warning(
+        context,
+        "%s has a static cudart, so the host code of %s cannot use its kernels and variables",
+        lender->path, evidence->request->binary);
+    diag_hint(context, "link %s with --lend (RDCLINK_LEND)", lender->file);
+  }
+}
+
 void explain_library_faults(const struct evidence *evidence, bool has_image) {
   struct arena *arena = evidence->context->arena;
   if (evidence->has_lto_only) return;
@@ -43,6 +59,7 @@ void explain_library_faults(const struct evidence *evidence, bool has_image) {
     if (!map_get(&others, (*import)->name)) PUSH(arena, undefined, *import);
   struct evidence advice = *evidence;
   advice.is_advice = true;
-  explain_undefined(&advice, imports_not_supplied(evidence->runtime, undefined), NULL);
+  const import_list unknown = imports_not_lent(evidence->context, evidence->inputs, undefined);
+  explain_undefined(&advice, imports_not_supplied(evidence->runtime, unknown), NULL);
   if (!has_image) warn_of_full_bank(evidence, own, &needed);
 }

@@ -8,6 +8,7 @@
 #include "link/apart.h"
 #include "link/archs.h"
 #include "link/attempts.h"
+#include "link/borrowing.h"
 #include "link/deliver.h"
 #include "link/emit.h"
 #include "link/lowering.h"
@@ -91,6 +92,7 @@ static bool link_device_code(struct link *link) {
   if (!select_related_modules(link)) return false;
 
   explain_private_copies(host_link_evidence(link));
+  explain_static_program(host_link_evidence(link));
   if (!image_is_wanted(link)) return find_undefined_symbols(link);
   if (!link->toolkit) link->toolkit = toolkit_find(context, request->nvcc, true);
   if (!link->toolkit) return false;
@@ -110,7 +112,7 @@ static bool link_device_code(struct link *link) {
 static bool make_attempts(struct link *link) {
   diag_hold(link->context);
   bool linked = link_device_code(link);
-  while (attempts_next(link, linked)) {
+  while (attempts_next(link, linked) || (!linked && attempts_borrow(link))) {
     diag_discard(link->context);
     diag_hold(link->context);
     linked = link->way.is_left_to_host_link || link_device_code(link);
