@@ -8,6 +8,7 @@
 
 #include "runtime/core/exposed.h"
 #include "runtime/core/foreign_code.h"
+#include "runtime/core/kernel_copies.h"
 #include "runtime/core/link.h"
 #include "runtime/core/loader.h"
 #include "runtime/core/message.h"
@@ -81,6 +82,7 @@ __attribute__((destructor(101))) static void depart(void) {
   foreign_code_forget();
   namesakes_forget();
   exposed_forget();
+  kernel_copies_forget();
   survey_forget();
   process_leave();
 }

@@ -80,3 +80,15 @@ def late() -> None:
         f"a loop over a constant: {bank:.2f} ms in its bank, {bound:.2f} ms bound;"
         f" binding takes {first - bound:.1f} ms"
     )
+    launches = 20000
+    for reads, kind in enumerate(["without", "with"]):
+        many = [*compile_, f"-DMANY={launches}", f"-DREADS_CONSTANT={reads}", "-o", "many.o"]
+        run(*many, "-DLIBRARY")
+        run(NVCC, "-shared", "-arch=sm_90", "-cudart=none", "many.o", "-o", "stock.so", *CUDART[:2])
+        run(*many)
+        run(*plugin, "many.o", "./weights.so")
+        stock, bound = (
+            medians("./late", "./weights.so", "run", name, rounds=5)[3] * 1000 / launches
+            for name in ("./stock.so", "./plugin.so")
+        )
+        print(f"a launch {kind} a constant: {stock:.2f} us by nvcc, {bound:.2f} us late")

@@ -121,3 +121,20 @@ computes "1 0 0 error 101" ./host "${start[@]}" get_handle enter in_driver late
 computes "1 0 102 0 error 101" env CUDA_MODULE_LOADING=EAGER ./host "${start[@]}" get_handle in_driver enter in_driver late
 SPY_MANAGED=level SPY_COUNTS=count spy ./host "${start[@]}" get_handle in_cudart in_driver enter in_cudart >/dev/null
 same "1 0 2 3 0 1" "$(cat .spy/printed)"
+
+# Two libraries of one link each have a host address for one kernel, and each is told its own.
+for name in left right; do
+  unit $name -Xcompiler=-fvisibility=hidden <<EOF
+__device__ int next_count();
+template <int> __global__ void common() { next_count(); }
+extern "C" API int $name() {
+  cudaGraph_t graph;
+  cudaGraphNode_t node;
+  cudaKernelNodeParams given{(void *)common<0>, 1, 1}, found{};
+  cudaGraphCreate(&graph, 0);
+  return !cudaGraphAddKernelNode(&node, graph, nullptr, 0, &given) && !cudaGraphKernelNodeGetParams(node, &found) && found.func == given.func;
+}
+EOF
+  library $name $name.o -lcounter
+done
+computes "1 1 1" ./host +left +right left right left

@@ -73,7 +73,7 @@ EOF
     library core -dlto -- core.o && library late --plugin -dlto -- late.o -lcore
     works rdclink check --arch sm_90 host libcore.so liblate.so && silent
     summary=$(SPY_COUNTS=count spy ./host +core core +late late)
-    [[ $summary == *"late: late_kernel over _ZZ4stepvE5calls "*"hidden count setting" ]] || fail "$core, $late: $summary"
+    [[ $summary == *"late: factor late_kernel over _ZZ4stepvE5calls "*"hidden count setting" ]] || fail "$core, $late: $summary"
     same "0 1" "$(spied link) $(spied refresh)"
     computes "11111 11222 0 55333 55444" ./host +core core +late late set late core
   done

@@ -28,5 +28,5 @@ counts "1 2 3" ./run left +right right counter
 
 scale 10
 works ./host +left
-says "the kernels of libleft.so will fail" "Relink libleft.so"
+says "the kernels of libleft.so will fail" "relink libleft.so"
 computes "error 10" ./host +left left counter

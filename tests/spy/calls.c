@@ -142,7 +142,6 @@ static int answer(int *result, const void *kernel) {
 #define SETS(name) \
   int name(const void *kernel) { return CALLED(answer(NULL, kernel)); }
 TELLS(cudaFuncGetAttributes)
-TELLS(cudaFuncGetName)
 TELLS(cudaOccupancyAvailableDynamicSMemPerBlock)
 TELLS(cudaOccupancyMaxActiveBlocksPerMultiprocessor)
 TELLS(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)
@@ -152,6 +151,11 @@ SETS(cudaFuncSetAttribute)
 SETS(cudaKernelSetAttributeForDevice)
 SETS(cudaFuncSetCacheConfig)
 SETS(cudaFuncSetSharedMemConfig)
+
+int cudaFuncGetName(const char **name, const void *kernel) {
+  *name = kernel_of(kernel) ? kernel_of(kernel)->name : NULL;
+  return CALLED(*name ? 0 : INVALID_FUNCTION);
+}
 
 int cudaFuncGetParamCount(const void *kernel, int *count) { return CALLED(answer(count, kernel)); }
 

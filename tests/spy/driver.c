@@ -49,7 +49,8 @@ int cuCtxPushCurrent_v2(const uint64_t *given) {
 
 int cuCtxGetDevice(int *device) { return *device = 0; }
 
-int cuDeviceGetAttribute(int *value, int attribute) {
+/* Weak, so that a test can bring its own GPUs. */
+__attribute__((weak)) int cuDeviceGetAttribute(int *value, int attribute) {
   enum { MAJOR = 75 };
   *value = attribute == MAJOR ? 9 : 0;
   return 0;

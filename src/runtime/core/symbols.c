@@ -6,6 +6,7 @@
  * has no host side: register some free address under its name, and ask cudart for that. */
 #include "runtime/core/symbols.h"
 
+#include "runtime/core/kernel_copies.h"
 #include "runtime/core/link.h"
 #include "runtime/core/namesakes.h"
 #include "runtime/core/object.h"
@@ -40,6 +41,7 @@ static word take_registration(enum call call, const word *words) {
 
 ENTRY word rdclink_stand_in___cudaRegisterFunction(WORDS_10(word)) {
   note_own(b);
+  if (a != (word)own_handle) kernel_copies_note(b, (const char *)d);
   return take_registration(CALL___cudaRegisterFunction, (word[MOST_WORDS]){WORDS_10()});
 }
 

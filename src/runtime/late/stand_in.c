@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "runtime/core/exposed.h"
+#include "runtime/core/kernel_copies.h"
 #include "runtime/core/link.h"
 #include "runtime/core/managed.h"
 #include "runtime/core/message.h"
@@ -137,8 +138,8 @@ static word give_node(enum call call, word *words, size_t at, bool is_new) {
 static word read_node(enum call call, const word *words) {
   const word error = cudart_call(call, words);
   word *kernel = (int)error ? NULL : kernel_in_node(call, words[1]);
-  const word host = kernel ? use_fully(*kernel, USE(NAMES)) : 0;
-  if (host) *kernel = host;
+  if (kernel && *kernel)
+    *kernel = use_is_full(*kernel) ? use_fully(*kernel, USE(NAMES)) : kernel_copies_own(*kernel);
   return error;
 }
 
