@@ -17,6 +17,8 @@ stateful true escapes <<<'static __device__ int n = 1; __device__ int *where() {
 stateful true by_host <<<'static __constant__ int n[2]; __device__ int get(int i) { return n[i]; }
 void set(int *from) { cudaMemcpyToSymbol(n, from, 8); }'
 stateful true managed <<<'static __managed__ int n; __device__ int get() { return n; } void set() { n = 2; }'
+# Another file can give this to cudaMemcpyToSymbol.
+stateful true open_const <<<'extern const __device__ int squares[3] = {0, 1, 4};'
 written='static __device__ int n[2] = {1, 2}; __device__ int next(int i) { return n[i]++; }'
 stateful true without_ptx -gencode=arch=compute_80,code=sm_80 <<<"$written"
 stateful true only_ptx -arch=compute_90 <<<"$written"
@@ -24,7 +26,6 @@ stateful true only_ptx -arch=compute_90 <<<"$written"
 fixed='#include <cassert>
 #include <cstdio>
 #include <cuda/std/utility>
-extern const __device__ int squares[3];
 const __device__ int squares[3] = {0, 1, 4};
 static __constant__ int cubes[3] = {0, 1, 8};
 struct shape { __device__ virtual int sides() { return 3; } };
