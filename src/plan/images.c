@@ -93,6 +93,11 @@ static void give_image(struct scope scope, struct node *holder, node_array cover
   if (is_new) list_sources(link, covered);
 }
 
+/* The code of CUDA 13.2 runs on a driver for 13.0, which cannot link it. */
+static bool may_be_too_new(const struct node *node) {
+  return node->v2 && (node->v2->flags >> RDCLINK_TABLE_RELEASE_SHIFT) % 10;
+}
+
 /* A join costs a link by the driver, once, and any device LTO. A late link may cost more: a mirror
  * slows each launch, and a user of the holder that rdclink did not link, now or later, cannot
  * launch its kernels at all. */
@@ -102,8 +107,8 @@ static bool is_better_joined(const struct reach *reach, const struct node *holde
     if (!variable->node->link || !link_can_change(graph, variable->node->link)) return false;
   EACH (user, graph->nodes)
     if (!(*user)->can_bind && node_reaches(*user, holder)) return true;
-  if (node_has_v2_flag(holder, RDCLINK_TABLE_LTO_IMAGE)) return false;
-  return holder->root != holder || bind_needs_mirror(reach);
+  if (node_has_v2_flag(holder, RDCLINK_TABLE_LTO_IMAGE) || may_be_too_new(holder)) return false;
+  return holder->root != holder || node_image_stands_alone(holder) || bind_needs_mirror(reach);
 }
 
 static void give_image_late(struct scope scope, struct node *holder) {

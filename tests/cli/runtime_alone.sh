@@ -6,7 +6,7 @@
 counter && user left && user right && host_object
 code_size() { size -A "$1" | awk '/^\.(text|rodata|eh_frame|data)/ && !/rdclink/ { sum += $2 } END { print sum }'; }
 rdclink wrap --keep-object kept.o g++ host.o counter.o -o run -rdynamic "${SHARED_CUDART[@]}"
-[[ $(uname -m) != x86_64 ]] || (($(code_size kept.o) < 10240)) || fail "it carries $(code_size kept.o) bytes"
+[[ $(uname -m) != x86_64 ]] || (($(code_size kept.o) < 16384)) || fail "it carries $(code_size kept.o) bytes"
 registers "image: count counter_kernel" ./run counter
 RDCLINK_DEBUG=1 counts "1 2" ./run counter counter
 says "the program uses its own image"

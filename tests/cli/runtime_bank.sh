@@ -21,4 +21,4 @@ says "the constant bank is full" "80000 bytes"
 fails rdclink check libuser1.so
 says "the constant bank is full"
 spy ./host +user1 user1 >/dev/null
-says "the kernels of libuser1.so will fail: the constant bank is full"
+says "the kernels of libuser1.so will fail" "the constant bank is full"

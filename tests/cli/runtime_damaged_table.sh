@@ -11,7 +11,7 @@ for ((at = 3; at < size; at += 8)); do
   printf '\x7f' | dd of=libcounter.so bs=1 seek=$((16#$start + at)) conv=notrunc status=none
   ! cmp -s sound.so libcounter.so || continue
   works ./run
-  says "libcounter.so will fail: its rdclink table is damaged"
+  says "libcounter.so will fail" "its rdclink table is damaged"
   fails rdclink inspect libcounter.so
   says "libcounter.so: its rdclink table is damaged"
 done

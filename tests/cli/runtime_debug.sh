@@ -11,7 +11,7 @@ plain_program plain -lleft
 works env RDCLINK_DEBUG=1 ./run
 says "libcounter.so joins the image of the program: its device code is unchanged"
 works env RDCLINK_DEBUG=1 ./plain
-says "libcounter.so joins the load-time link of libleft.so: no image"
+says "libleft.so joins the load-time link of libcounter.so: no image"
 
 # -G in the inputs is enough for the image to keep its line table.
 rdclink link -cubin -o image.cubin libleft.so

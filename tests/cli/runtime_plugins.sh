@@ -18,8 +18,8 @@ registers "image: count counter_kernel left_kernel; late: right_kernel over coun
 silent
 counts "1 2 3" ./host +left left +right right left
 
-# Before any use, the driver can still link both.
-registers "driver: count counter_kernel left_kernel right_kernel" ./host +left +right left
+# Before any use too, the driver is spared a link.
+registers "image: count counter_kernel left_kernel; late: right_kernel over count" ./host +left +right right
 counts "1 2" ./host +left +right left right
 
 # The program's image comes first.

@@ -5,7 +5,7 @@
 
 counter && user left && user right
 library counter counter.o
-for side in left right; do library $side --plugin -- $side.o -lcounter; done
+library left --plugin -- left.o -lcounter && library right right.o -lcounter
 cat >other.c <<'EOF'
 #include <sys/mman.h>
 int cudaFree(void *);

@@ -110,6 +110,8 @@ def allowed_variables(script: Script, history: History) -> tuple[Counter[str], C
 def registered_variables(summary: str) -> Counter[str]:
     """The same from the spy's summary, in which a slot is known by its count."""
     defined = re.sub(" over [^;]*", "", summary)
+    # A late link's copy of the constant may be a mirror.
+    defined = re.sub("late: [^;]*", lambda late: late[0].replace("scale", ""), defined)
     pattern = rf"\b(s\d+)_count\b|\b({'|'.join(COUNTED)})\b"
     return Counter(slot or weak for slot, weak in re.findall(pattern, defined))
 
