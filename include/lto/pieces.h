@@ -3,12 +3,12 @@
 
 #include "lto/partition.h"
 
-/* A piece is closed if its kernels call only its own functions, directly, and it has no constants.
- */
+/* A piece is closed if it has no constants, and its kernels call only its own functions and the
+ * system calls of PTX, directly. */
 enum closure {
   PIECE_OPEN,
   PIECE_CLOSED,
-  PIECE_NEEDS_PLACEMENT, /* it makes calls, and would be closed but for constants of other pieces */
+  PIECE_NEEDS_PLACEMENT, /* it would be closed but for constants of other pieces */
 };
 
 struct lto_piece {

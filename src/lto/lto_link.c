@@ -177,10 +177,23 @@ static void join(struct schedule *schedule, struct chain *chain) {
   step_start(schedule, chain, step, joined);
 }
 
+/* nvlink's own link fits every call to its kernel, unless it is also given machine code. Parts must
+ * do as well (see cubin_mode.c), unless the user has asked for a number of them. */
+static bool must_fit_calls(const struct chain *chain) {
+  return !chain->program.compiled.count && !chain->link->settings->options->lto_parts;
+}
+
 static void assembled(struct schedule *schedule, struct nvlink_job *job, void *owner) {
   struct chain *chain = owner;
+  struct arena *arena = chain->context->arena;
   if (!job->failure) job->failure = cubin_mode_check(job->entry);
-  if (step_ended(schedule, chain, job) && !chain->pending) join(schedule, chain);
+  if (!step_ended(schedule, chain, job)) return;
+  if (must_fit_calls(chain) && cubin_mode_has_abi_function(job->entry))
+    abandon(schedule, chain,
+            text_format(arena, "a call in %s would need more registers",
+                        module_describe(arena, ((struct step *)job)->origin)));
+  else if (!chain->pending)
+    join(schedule, chain);
 }
 
 static void optimized(struct schedule *schedule, struct nvlink_job *job, void *owner) {
@@ -188,8 +201,9 @@ static void optimized(struct schedule *schedule, struct nvlink_job *job, void *o
   struct arena *arena = chain->context->arena;
   struct step *step = (struct step *)job;
   if (!step_ended(schedule, chain, job)) return;
+  const bool is_at_limit = chain->parts.count == job->settings->options->lto_parts;
   const struct lto_cutting cutting = {&chain->program, &chain->parts.items[step->index], job->arch,
-                                      job->settings->options->lto_parts != 0,
+                                      is_at_limit,
                                       cubin_mode_can_be_whole(&chain->flags, job->arch)};
   lto_piece_list pieces = {0};
   problem failure = lto_pieces_cut(arena, &cutting, job->entry, &pieces);
@@ -229,6 +243,17 @@ static bool lacks_symbol(const struct chain *chain) {
   return false;
 }
 
+/* To fit such a call, ptxas must see every function that it could lead to. */
+static problem find_call_through_pointer(const struct chain *chain) {
+  struct arena *arena = chain->context->arena;
+  EACH (part, chain->parts)
+    EACH (symbol, part->reached)
+      if ((*symbol)->item->calls_indirectly)
+        return text_format(arena, "%s calls through a pointer",
+                           symbol_short_name(arena, (*symbol)->item->symbol.name));
+  return NULL;
+}
+
 static void optimize(struct schedule *schedule, struct chain *chain) {
   struct arena *arena = chain->context->arena;
   problem failure = lto_program_resolve(arena, chain->link, &chain->program);
@@ -239,7 +264,12 @@ static void optimize(struct schedule *schedule, struct chain *chain) {
   }
   if (!failure)
     chain->parts = lto_partition(arena, &chain->program, chain->link->settings->options->lto_parts);
-  if (!chain->parts.count) abandon(schedule, chain, failure ? failure : "nothing is used");
+  if (!failure && !chain->parts.count) failure = "nothing is used";
+  if (!failure && must_fit_calls(chain)) failure = find_call_through_pointer(chain);
+  if (failure) {
+    abandon(schedule, chain, failure);
+    return;
+  }
   EACH (part, chain->parts) {
     struct step *step = step_create(chain, JOB_OPTIMIZE, part->modules, "optimizing", part->label);
     step->index = chain->optimizations.count;
@@ -336,7 +366,7 @@ static void derive_settings(struct chain *chain) {
   if (!given->cache) return;
   chain->step_settings.parts_key = cache_key_of_parts(arena, given);
   chain->result_settings.parts_key =
-      text_format(arena, "%slto-parts %zu version 3\n", chain->step_settings.parts_key,
+      text_format(arena, "%slto-parts %zu version 4\n", chain->step_settings.parts_key,
                   given->options->lto_parts);
 }
 

@@ -187,12 +187,15 @@ static bool opens_piece(const struct cutter *cutter, size_t index, enum fate fat
     if (symbol_is_data(&item->symbol) && fate != FATE_DECLARE &&
         cutter->outline.items.items[*used].symbol.kind == SYMBOL_CONSTANT)
       return true;
-  return item->calls_indirectly || item->symbol.address_taken || item->is_managed ||
-         (kind == SYMBOL_CONSTANT && fate != FATE_DECLARE &&
-          item->symbol.linkage != LINKAGE_UNDEFINED) ||
-         (kind == SYMBOL_FUNCTION && fate != FATE_LOCAL) ||
-         (item->is_shared && item->symbol.size && fate != FATE_LOCAL) ||
-         (kind == SYMBOL_KERNEL && (!symbol || symbol->address_taken || symbol->is_exported));
+  if (item->calls_indirectly || item->symbol.address_taken) return true;
+  if (item->is_shared) return item->symbol.size && fate != FATE_LOCAL;
+  const bool is_defined = item->symbol.linkage != LINKAGE_UNDEFINED;
+  switch (kind) {
+  case SYMBOL_CONSTANT: return is_defined && fate != FATE_DECLARE;
+  case SYMBOL_FUNCTION: return is_defined ? fate != FATE_LOCAL : symbol_is_import(&item->symbol);
+  case SYMBOL_KERNEL: return !symbol || symbol->address_taken || symbol->is_exported;
+  default: return false;
+  }
 }
 
 /* A piece that waits is not in the first join, so it must define nothing that others need. */
@@ -208,7 +211,7 @@ static enum closure closure_of(const struct cutter *cutter, const enum fate *fat
   }
   if (!has[SYMBOL_KERNEL] || !cutter->cutting->can_close) return PIECE_OPEN;
   if (!has[SYMBOL_CONSTANT]) return PIECE_CLOSED;
-  return has[SYMBOL_FUNCTION] && !defines_data ? PIECE_NEEDS_PLACEMENT : PIECE_OPEN;
+  return defines_data ? PIECE_OPEN : PIECE_NEEDS_PLACEMENT;
 }
 
 static struct lto_piece cut_piece(const struct cutter *cutter, lto_symbol_list roots) {

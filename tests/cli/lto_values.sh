@@ -29,7 +29,8 @@ EOF
   grep -qx plain variables || echo "missing"$'\n'"missing"
 }
 objects=(owner.o writer.o reader.o loner.o)
-options=()
+# Unless a number of parts is given, a call through a pointer leads to nvlink's own link.
+options=(--lto-parts 9)
 host_object
 
 for name in owner writer reader loner; do lto_unit $name lto_90,compute_90; done
@@ -38,7 +39,7 @@ library owner owner.o && library writer writer.o -lowner && library reader reade
 check "4 parts" loner.o -Wl,--no-as-needed -lwriter -lreader -lowner
 options=(--lto-parts 2 -maxrregcount=40 -Xptxas -O2)
 check "2 parts" "${objects[@]}"
-options=()
+options=(--lto-parts 9)
 
 # IR alone. The statics of functions, and shared memory behind a pointer, merge their users.
 pinned=yes
