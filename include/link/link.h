@@ -6,7 +6,7 @@
 
 /* How an attempt differs from the first. attempts.c gives the reasons. */
 struct way {
-  bool lto_is_whole, prunes, has_no_image, is_left_to_host_link;
+  bool prunes, has_no_image, is_left_to_host_link;
   bool uses_pointers;                 /* to functions, in LTO IR of the binary itself */
   bool uses_all_code, only_by_import; /* see apart_questions */
 };
@@ -14,7 +14,6 @@ struct way {
 /* What is known of an image that did not link. */
 struct failure {
   nvlink_job_list jobs; /* if one of them failed; nothing has been said of that yet */
-  bool in_parts;        /* device LTO in parts gave up */
   bool is_in_code;      /* and not in a tool that crashed, or a full disk */
   bool may_be_dead_code, lacks_symbol;
 };

@@ -15,7 +15,6 @@ struct nvlink_settings {
   const struct device_options *options;
   uint16_t machine;
   bool lto, debug;
-  bool lto_is_whole; /* not in parts */
   bool is_tentative; /* LTO IR may need a library that was left out, so look before working */
   bool prune;        /* drop what host code does not refer to */
   const struct module *devrt; /* NULL for none */
@@ -47,7 +46,6 @@ struct nvlink_job {
   const char *key;    /* for the cache */
   const char *messages;
   const char *failure;  /* "nvlink exited with status 1"; NULL if it worked */
-  bool gave_up_parts;   /* so it may still work whole */
   bool needs_libraries; /* see is_tentative */
   struct bytes entry;   /* of the image's fatbin; or the PTX or the cubin of a part */
   double seconds;       /* that its tools ran */

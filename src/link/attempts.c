@@ -11,16 +11,10 @@
 /* Each changes `next`, and returns whether it applies. */
 typedef bool retry(const struct link *last, struct link *next);
 
-/* Parts must never fail a link that works whole. */
-static bool link_lto_whole(const struct link *last, struct link *next) {
-  next->way.lto_is_whole = true;
-  return last->failure.in_parts;
-}
-
 /* Which libraries the code needs is a guess, where it is LTO IR or launched from another file. */
 static bool take_in_more_libraries(const struct link *last, struct link *next) {
   next->way.uses_all_code = true;
-  next->way.prunes = next->way.lto_is_whole = false;
+  next->way.prunes = false;
   return last->failure.lacks_symbol && last->inputs->has_apart && !last->way.uses_all_code;
 }
 
@@ -39,7 +33,6 @@ static bool take_in_callees(const struct link *last, struct link *next) {
 /* Dead code can fail a link that keeps everything, where nvcc's succeeds. */
 static bool drop_dead_code(const struct link *last, struct link *next) {
   next->way.prunes = true;
-  next->way.lto_is_whole = false;
   return last->failure.may_be_dead_code;
 }
 
@@ -61,7 +54,7 @@ static bool drop_unused_members(const struct link *last, struct link *next) {
 /* A library that is in the image for any other reason can still get a link at run time. */
 static bool keep_only_needed_libraries(const struct link *last, struct link *next) {
   next->way.only_by_import = true;
-  next->way.prunes = next->way.lto_is_whole = false;
+  next->way.prunes = false;
   return last->selection && last->selection->libraries.count && !last->way.only_by_import;
 }
 
@@ -98,9 +91,14 @@ static const struct {
   retry *apply;
   bool may_follow_success;
 } retries[] = {
-    {link_lto_whole, false},   {take_in_more_libraries, false}, {take_in_callees, true},
-    {drop_dead_code, false},   {drop_unused_members, true},     {keep_only_needed_libraries, false},
-    {do_without_image, false}, {add_spare_inputs, false},       {leave_to_host_link, false},
+    {take_in_more_libraries, false},
+    {take_in_callees, true},
+    {drop_dead_code, false},
+    {drop_unused_members, true},
+    {keep_only_needed_libraries, false},
+    {do_without_image, false},
+    {add_spare_inputs, false},
+    {leave_to_host_link, false},
 };
 
 bool attempts_next(struct link *link, bool linked) {

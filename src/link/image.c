@@ -36,8 +36,7 @@ static bool make_settings(const struct link *link, struct nvlink_settings *setti
                                        .debug = selection->debug,
                                        .devrt = selection->devrt,
                                        .devrt_path = selection->devrt_path,
-                                       .explain_cache = request->explain_cache,
-                                       .lto_is_whole = link->way.lto_is_whole};
+                                       .explain_cache = request->explain_cache};
   settings->is_tentative =
       selection->has_lto_only && link->inputs->has_apart && !link->way.uses_all_code;
   const bool keeps_all =
@@ -72,7 +71,6 @@ static struct failure failure_of(const struct link *link, nvlink_job_list jobs) 
   const struct nvlink_job *failed = first_failed(jobs);
   struct failure failure = {.jobs = jobs, .is_in_code = nvlink_job_failure_is_in_code(failed)};
   EACH (job, jobs) {
-    failure.in_parts |= job->gave_up_parts;
     failure.lacks_symbol |= job->needs_libraries;
     failure.lacks_symbol |= nvlink_job_undefined(link->context->arena, job).count != 0;
   }

@@ -6,8 +6,8 @@
  *   join       an ordinary link of those cubins, the other modules and the device runtime
  *
  * Pieces that need the offsets of constants wait for a first join without them.
- * The end of each job adds the next ones. Whatever goes wrong fails the link with `gave_up_parts`,
- * and the next attempt is nvlink's own link. */
+ * The end of each job adds the next ones. Whatever goes wrong leads to nvlink's own link, for
+ * that architecture alone. */
 #include "lto/lto_link.h"
 
 #include <stdio.h>
@@ -44,18 +44,14 @@ struct chain {
   bool abandoned;
 };
 
-static void say_why_whole(const struct chain *chain, const char *reason) {
+static void abandon(struct schedule *schedule, struct chain *chain, const char *reason) {
   struct context *context = chain->context;
   if (context->verbose || context->timed)
     fprintf(stderr, "rdclink: device LTO for %s is not in parts: %s\n", chain->link->name,
             text_printable(context->arena, reason));
-}
-
-static void abandon(struct schedule *schedule, struct chain *chain, const char *reason) {
-  say_why_whole(chain, reason);
-  chain->link->failure = reason;
-  chain->link->gave_up_parts = chain->abandoned = true;
+  chain->abandoned = true;
   schedule_drop(schedule, chain);
+  schedule_add(schedule, chain->link, NULL, NULL);
 }
 
 /* Returns whether the chain goes on. */
@@ -373,8 +369,7 @@ static void derive_settings(struct chain *chain) {
 static void start(struct schedule *schedule, struct chain *chain) {
   problem obstacle = find_obstacle(chain);
   if (obstacle) {
-    say_why_whole(chain, obstacle);
-    schedule_add(schedule, chain->link, NULL, NULL);
+    abandon(schedule, chain, obstacle);
     return;
   }
   derive_settings(chain);
@@ -416,7 +411,7 @@ bool lto_links_run(struct context *context, nvlink_job_list links) {
   ARRAY(struct chain *) chains = {0};
   EACH (link, links) {
     const struct nvlink_settings *settings = link->settings;
-    if (!settings->lto || settings->lto_is_whole || settings->options->lto_parts == 1) {
+    if (!settings->lto || settings->options->lto_parts == 1) {
       schedule_add(schedule, link, NULL, NULL);
       continue;
     }

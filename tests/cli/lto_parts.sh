@@ -4,7 +4,8 @@
 . "$TESTS/lib.sh"
 
 for name in owner writer reader loner; do lto_unit $name lto_90,compute_90; done
-link=(rdclink link -dlto -arch=sm_90 -Xnvlink -ignore-host-info --time)
+# Unless a number of parts is given, a call through a pointer leads to nvlink's own link.
+link=(rdclink link -dlto -arch=sm_90 -Xnvlink -ignore-host-info --time --lto-parts 9)
 others=(owner.o writer.o reader.o)
 
 works "${link[@]}" -o three.o "${others[@]}"

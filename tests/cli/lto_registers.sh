@@ -97,6 +97,10 @@ __device__ int computed(int zero) { return table[zero](zero); }
 EOF
 check points "not in parts: wide calls through a pointer"
 
+# Each architecture decides for itself.
+works rdclink link --time -dlto -gencode=arch=compute_90,code=sm_90 -gencode=arch=compute_100,code=sm_100 prints.o other.o -o ours.o
+says "for sm_90 in 2 parts" "for sm_100 is not in parts: a call in prints.cu"
+
 # A number of parts is obeyed. And beside machine code, nvlink fits no call either.
 works rdclink link --time --lto-parts 9 -dlto -arch=sm_90 points.o other.o -o ours.o
 says "in 2 parts"

@@ -54,10 +54,8 @@ def differences_in_files(project: Project, stock: Path, ours: Path) -> Iterator[
         elif theirs.keys() != own.keys():
             yield f"{binary.file} has other kernels: {sorted(theirs.keys() ^ own.keys())}"
         elif binary.recipe and binary.recipe.has_lto:
-            # Device LTO in parts lays out code in its own order. It compiles the targets of
-            # pointers by themselves, which can take more registers. Up to 32 cost nothing.
-            direct = [name for name in own if "ask" not in name]
-            if any(own[name].registers > max(32, theirs[name].registers) for name in direct):
+            # Device LTO in parts lays out code in its own order. Up to 32 registers cost nothing.
+            if any(own[name].registers > max(32, theirs[name].registers) for name in own):
                 yield f"{binary.file} needs more registers: {theirs} became {own}"
         elif theirs != own:
             yield f"{binary.file} has other code: {theirs} became {own}"
