@@ -11,7 +11,8 @@
 #define WRAPPER_PREFIX "__fatbinwrap"
 #define COVERED_PREFIX "def " /* before an id: a device link in this file covers that module */
 
-enum { REFERENCE_KINDS = 6 };
+/* Kernels, variables and constants each have two lists: of local names, then of visible ones. */
+enum { REFERENCES_TO_VISIBLE_KERNELS = 1, REFERENCES_TO_DATA = 2, REFERENCE_KINDS = 6 };
 
 /* What was read from a file. It never changes afterwards. */
 struct module {

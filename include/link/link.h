@@ -4,9 +4,13 @@
 #include "explain/explain.h"
 #include "link/select.h"
 
+/* What an image loses because unused code does not link. Each includes the one before. */
+enum drops { DROPS_NOTHING, DROPS_KERNELS, DROPS_VARIABLES };
+
 /* How an attempt differs from the first. attempts.c gives the reasons. */
 struct way {
-  bool prunes, has_no_image, is_left_to_host_link;
+  enum drops drops;
+  bool has_no_image, is_left_to_host_link;
   bool uses_pointers;                 /* to functions, in LTO IR of the binary itself */
   bool uses_all_code, only_by_import; /* see apart_questions */
 };
@@ -15,7 +19,8 @@ struct way {
 struct failure {
   nvlink_job_list jobs; /* if one of them failed; nothing has been said of that yet */
   bool is_in_code;      /* and not in a tool that crashed, or a full disk */
-  bool may_be_dead_code, lacks_symbol;
+  bool lacks_symbol;
+  enum drops cure; /* what to drop next, if unused code may be the cause */
 };
 
 struct archs {

@@ -37,6 +37,8 @@ struct lto_program {
   module_list compiled;             /* the others */
   lto_symbol_list symbols;
   struct map by_name; /* visible ones before local ones */
+  bool keeps_statics; /* of functions; set before it is resolved */
+  bool uses_statics;  /* its roots reach one that can change */
 };
 
 /* Reads what a module defines and uses from PTX that was made from it. */

@@ -9,6 +9,13 @@
 #include "nvlink/cache.h"
 #include "toolkit/toolkit.h"
 
+/* What device LTO does with the static variables of functions that can change. */
+enum statics {
+  STATICS_MAY_FOLD,
+  STATICS_KEEP_IF_FREE, /* unless a kernel would need more registers than in nvlink's own link */
+  STATICS_KEEP,
+};
+
 /* What jobs can have in common. */
 struct nvlink_settings {
   const struct toolkit *toolkit;
@@ -17,6 +24,7 @@ struct nvlink_settings {
   bool lto, debug;
   bool is_tentative; /* LTO IR may need a library that was left out, so look before working */
   bool prune;        /* drop what host code does not refer to */
+  enum statics statics;
   const struct module *devrt; /* NULL for none */
   const char *devrt_path;
   const char *parts_key; /* with a cache: the lines that tell a link in parts from a whole one */
@@ -45,10 +53,11 @@ struct nvlink_job {
   const char *folder; /* inside the scratch folder */
   const char *key;    /* for the cache */
   const char *messages;
-  const char *failure;  /* "nvlink exited with status 1"; NULL if it worked */
-  bool needs_libraries; /* see is_tentative */
-  struct bytes entry;   /* of the image's fatbin; or the PTX or the cubin of a part */
-  double seconds;       /* that its tools ran */
+  const char *failure;   /* "nvlink exited with status 1"; NULL if it worked */
+  bool needs_libraries;  /* see is_tentative */
+  bool has_kept_statics; /* or its kernels are known to use none */
+  struct bytes entry;    /* of the image's fatbin; or the PTX or the cubin of a part */
+  double seconds;        /* that its tools ran */
 };
 typedef ARRAY(struct nvlink_job) nvlink_job_list;
 

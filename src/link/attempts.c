@@ -14,7 +14,7 @@ typedef bool retry(const struct link *last, struct link *next);
 /* Which libraries the code needs is a guess, where it is LTO IR or launched from another file. */
 static bool take_in_more_libraries(const struct link *last, struct link *next) {
   next->way.uses_all_code = true;
-  next->way.prunes = false;
+  next->way.drops = DROPS_NOTHING;
   return last->failure.lacks_symbol && last->inputs->has_apart && !last->way.uses_all_code;
 }
 
@@ -32,8 +32,8 @@ static bool take_in_callees(const struct link *last, struct link *next) {
 
 /* Dead code can fail a link that keeps everything, where nvcc's succeeds. */
 static bool drop_dead_code(const struct link *last, struct link *next) {
-  next->way.prunes = true;
-  return last->failure.may_be_dead_code;
+  next->way.drops = last->failure.cure;
+  return last->failure.cure != DROPS_NOTHING;
 }
 
 static bool start_with(const struct inputs *inputs, struct link *next) {
@@ -54,7 +54,7 @@ static bool drop_unused_members(const struct link *last, struct link *next) {
 /* A library that is in the image for any other reason can still get a link at run time. */
 static bool keep_only_needed_libraries(const struct link *last, struct link *next) {
   next->way.only_by_import = true;
-  next->way.prunes = false;
+  next->way.drops = DROPS_NOTHING;
   return last->selection && last->selection->libraries.count && !last->way.only_by_import;
 }
 

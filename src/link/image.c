@@ -4,6 +4,7 @@
 #include "base/job.h"
 #include "base/limits.h"
 #include "inputs/earlier_links.h"
+#include "link/unfolding.h"
 #include "link/wish.h"
 #include "lto/lto_link.h"
 #include "nvlink/cache_key.h"
@@ -13,8 +14,10 @@ static nvlink_job_list make_jobs(const struct link *link, const struct nvlink_se
                                  arch_list archs) {
   struct arena *arena = link->context->arena;
   nvlink_job_list jobs = {0};
-  EACH (arch, archs)
-    PUSH(arena, jobs, nvlink_job_create(arena, settings, link->selection->linked, *arch));
+  module_list modules = link->selection->linked;
+  if (settings->prune && image_keeps_variables(link))
+    modules = unfolding_widen_references(arena, modules);
+  EACH (arch, archs) PUSH(arena, jobs, nvlink_job_create(arena, settings, modules, *arch));
   KEEP(job, jobs, job->modules.count);
   return jobs;
 }
@@ -23,6 +26,14 @@ static bool has_flag(const struct request *request, const char *spellings) {
   EACH (flag, request->device.nvlink_flags)
     if (text_among(*flag, spellings)) return true;
   return false;
+}
+
+/* A library that shares nothing yet must be no worse than nvcc's. One that shares may be opened
+ * late, and is then bound to the statics in use. */
+static enum statics statics_of(const struct link *link) {
+  if (!link->request->role.is_library || !image_keeps_variables(link)) return STATICS_MAY_FOLD;
+  if (!unfolding_may_meet_statics(link->selection->linked)) return STATICS_MAY_FOLD;
+  return link->selection->shares ? STATICS_KEEP : STATICS_KEEP_IF_FREE;
 }
 
 static bool make_settings(const struct link *link, struct nvlink_settings *settings) {
@@ -34,6 +45,7 @@ static bool make_settings(const struct link *link, struct nvlink_settings *setti
                                        .machine = link->inputs->machine,
                                        .lto = selection->lto,
                                        .debug = selection->debug,
+                                       .statics = statics_of(link),
                                        .devrt = selection->devrt,
                                        .devrt_path = selection->devrt_path,
                                        .explain_cache = request->explain_cache};
@@ -42,7 +54,7 @@ static bool make_settings(const struct link *link, struct nvlink_settings *setti
   const bool keeps_all =
       image_keeps_all(link) || has_flag(request, "-ignore-host-info --ignore-host-info");
   settings->prune =
-      link->way.prunes || !keeps_all || has_flag(request, "-use-host-info --use-host-info");
+      link->way.drops || !keeps_all || has_flag(request, "-use-host-info --use-host-info");
   if (!request->no_cache && cache_key_is_possible(context, settings))
     settings->cache = cache_open(context);
   if (selection->lto) settings->libnvvm = toolkit_libnvvm(context->arena, link->toolkit);
@@ -76,8 +88,11 @@ static struct failure failure_of(const struct link *link, nvlink_job_list jobs) 
   }
   const bool can_prune = !module_without_references(link->selection) &&
                          !has_flag(link->request, "-ignore-host-info --ignore-host-info");
-  failure.may_be_dead_code =
-      can_prune && !failed->settings->prune && nvlink_job_failure_is_lasting(failed);
+  if (!can_prune || !nvlink_job_failure_is_lasting(failed)) return failure;
+  if (!failed->settings->prune)
+    failure.cure = DROPS_KERNELS;
+  else if (image_keeps_variables(link))
+    failure.cure = DROPS_VARIABLES;
   return failure;
 }
 
@@ -101,6 +116,18 @@ static void note_pruning(const struct link *link, struct image *image) {
   const struct role role = link->request->role;
   image->pruned = link->selection->shares || (role.is_library && !role.is_plugin);
   if (image->pruned) image->dropped = dropped_symbols(link, image);
+  /* Its references were widened, so it lacks nothing that others can name, unless that is listed.
+   */
+  if (!image->is_by_nvcc && !link->selection->shares && image_keeps_variables(link))
+    image->pruned = image->dropped.count;
+}
+
+static bool is_unfolded(const struct link *link, nvlink_job_list jobs) {
+  if (!link->selection->lto) return false;
+  EACH (job, jobs)
+    if ((job->settings->prune && !image_keeps_variables(link)) || !unfolding_has_held(job))
+      return false;
+  return true;
 }
 
 /* Nothing comes closer to the build's own device link than its result. */
@@ -182,8 +209,7 @@ const struct image *image_link(const struct link *link, struct failure *failure)
   }
   if (context->errors) return NULL;
   if (settings->prune) note_pruning(link, image);
-  image->is_unfolded =
-      !settings->prune || (role_has_companion(link->request->role) && !image_keeps_all(link));
-  if (link->way.prunes && link->selection->shares) warn_of_pruning(context, image);
+  image->is_unfolded = is_unfolded(link, jobs);
+  if (link->way.drops && link->selection->shares) warn_of_pruning(context, image);
   return image;
 }

@@ -42,12 +42,18 @@ static bool is_in_a_table(const struct load_graph *graph, uint64_t key) {
   return false;
 }
 
-/* The table of LTO IR lists no symbols, but an image that has kept everything does. */
+static bool is_complete(const struct node *node) {
+  if (node_has_v2_flag(node, RDCLINK_TABLE_UNFOLDED)) return true;
+  if (!node->table->image || node_has_v2_flag(node, RDCLINK_TABLE_PLUGIN)) return false;
+  return !(node_image(node)->flags & RDCLINK_IMAGE_PRUNED);
+}
+
+/* The table of LTO IR lists no symbols, but an image that has dropped nothing does. */
 static bool may_be_in_image(struct arena *arena, const struct node *node,
                             const struct imports *imports) {
   const struct library *library = node->object;
   struct code code;
-  if (!node_has_v2_flag(node, RDCLINK_TABLE_UNFOLDED)) return true;
+  if (!is_complete(node)) return true;
   if (code_read(arena, &library->tables.items[0].image, &code)) return true;
   EACH (symbol, code.symbols)
     if (symbol->kind != SYMBOL_FUNCTION && map_get(&imports->by_name, symbol->name)) return true;

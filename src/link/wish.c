@@ -35,19 +35,15 @@ bool image_is_wanted(const struct link *link) {
   return !request->role.is_member && !request->no_image && !selection->shares;
 }
 
-/* LTO puts the first value of a variable in place of its reads, if it sees nothing write it. */
-static bool lto_may_fold(const struct selection *selection) {
-  if (!selection->lto || selection->has_lto_only) return selection->lto;
-  EACH (module, selection->linked)
-    EACH (symbol, module_symbols(*module))
-      if (symbol->is_state && !module_refers_to(*module, symbol)) return true;
-  return false;
-}
-
 bool image_keeps_all(const struct link *link) {
   const struct request *request = link->request;
   /* nvlink too keeps all if an input does not say which kernels it names. */
   if (link->selection->shares || link->inputs->has_plain_code) return true;
   if (!role_has_companion(request->role)) return false;
-  return request->role.is_separate || request->jit || lto_may_fold(link->selection);
+  return request->role.is_separate || request->jit;
+}
+
+bool image_keeps_variables(const struct link *link) {
+  if (!link->selection->lto || link->way.drops == DROPS_VARIABLES) return false;
+  return link->selection->shares || role_has_companion(link->request->role);
 }

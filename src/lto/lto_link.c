@@ -140,6 +140,7 @@ static void joined(struct schedule *schedule, struct nvlink_job *join, void *own
     place(schedule, chain, join->entry);
     return;
   }
+  chain->link->has_kept_statics = chain->program.keeps_statics;
   chain->link->entry = chain->result.entry = join->entry;
   chain->link->messages = chain->result.messages =
       text_format(chain->context->arena, "%s%s", messages_of_steps(chain), join->messages);
@@ -174,9 +175,13 @@ static void join(struct schedule *schedule, struct chain *chain) {
 }
 
 /* nvlink's own link fits every call to its kernel, unless it is also given machine code. Parts must
- * do as well (see cubin_mode.c), unless the user has asked for a number of them. */
+ * do as well (see cubin_mode.c), unless the user has asked for a number of them, or there are
+ * statics that must be kept. */
 static bool must_fit_calls(const struct chain *chain) {
-  return !chain->program.compiled.count && !chain->link->settings->options->lto_parts;
+  const struct nvlink_settings *settings = chain->link->settings;
+  const struct lto_program *program = &chain->program;
+  if (program->compiled.count || settings->options->lto_parts) return false;
+  return !(settings->statics == STATICS_KEEP && program->keeps_statics && program->uses_statics);
 }
 
 static void assembled(struct schedule *schedule, struct nvlink_job *job, void *owner) {
@@ -258,6 +263,7 @@ static void optimize(struct schedule *schedule, struct chain *chain) {
     chain->link->needs_libraries = chain->abandoned = true;
     return;
   }
+  chain->link->has_kept_statics = !failure && !chain->program.uses_statics;
   if (!failure)
     chain->parts = lto_partition(arena, &chain->program, chain->link->settings->options->lto_parts);
   if (!failure && !chain->parts.count) failure = "nothing is used";
@@ -304,11 +310,13 @@ static const struct fatbin_entry *ptx_beside_ir(const struct nvlink_job *link,
 }
 
 /* Before CUDA 13, nvlink -r drops the functions that only other modules call. */
+static bool can_keep_functions(const struct chain *chain) {
+  return !text_starts(toolkit_release(chain->context, chain->link->settings->toolkit), "12.");
+}
+
 static bool can_be_surveyed(const struct chain *chain) {
-  const struct nvlink_job *link = chain->link;
   EACH (each, chain->program.modules)
-    if (!ptx_beside_ir(link, each->module))
-      return !text_starts(toolkit_release(chain->context, link->settings->toolkit), "12.");
+    if (!ptx_beside_ir(chain->link, each->module)) return can_keep_functions(chain);
   return true;
 }
 
@@ -343,7 +351,9 @@ static problem find_obstacle(struct chain *chain) {
       PUSH(arena, program->compiled, *module);
     }
   }
-  if (program->modules.count < 2 && size < SMALL_MODULE) return "there is too little to divide";
+  program->keeps_statics = link->settings->statics != STATICS_MAY_FOLD && can_keep_functions(chain);
+  const bool is_small = program->modules.count < 2 && size < SMALL_MODULE;
+  if (is_small && !program->keeps_statics) return "there is too little to divide";
   if (link->settings->debug) return "it has debug information";
   if (!path_is_program(link->settings->toolkit->ptxas)) return "the toolkit has no ptxas";
   if (!can_be_surveyed(chain)) return "CUDA 12 needs PTX beside the IR for that";
@@ -362,8 +372,8 @@ static void derive_settings(struct chain *chain) {
   if (!given->cache) return;
   chain->step_settings.parts_key = cache_key_of_parts(arena, given);
   chain->result_settings.parts_key =
-      text_format(arena, "%slto-parts %zu version 4\n", chain->step_settings.parts_key,
-                  given->options->lto_parts);
+      text_format(arena, "%slto-parts %zu statics %d version 4\n", chain->step_settings.parts_key,
+                  given->options->lto_parts, (int)given->statics);
 }
 
 static void start(struct schedule *schedule, struct chain *chain) {
@@ -374,6 +384,7 @@ static void start(struct schedule *schedule, struct chain *chain) {
   }
   derive_settings(chain);
   if (nvlink_job_load(chain->context, &chain->result)) {
+    chain->link->has_kept_statics = chain->program.keeps_statics;
     chain->link->entry = chain->result.entry;
     chain->link->messages = chain->result.messages;
     return;

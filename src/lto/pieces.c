@@ -71,6 +71,16 @@ static bool crosses_parts(const struct lto_symbol *symbol) {
   return symbol && (symbol->sharing == SHARING_OWNED || symbol->sharing == SHARING_WEAK);
 }
 
+/* A variable with two values can become a flag that starts as zero, even if it had just one byte.
+ */
+static bool has_planned_layout(const struct cutter *cutter, const struct ptx_item *item,
+                               const struct lto_symbol *symbol) {
+  const struct device_symbol *planned = &symbol->item->symbol;
+  if (item->symbol.size != planned->size || item->symbol.kind != planned->kind) return false;
+  if (planned->size == 1 && item->symbol.initialized != planned->initialized) return false;
+  return item->alignment <= common_alignment(cutter, symbol);
+}
+
 static problem check_item(const struct cutter *cutter, size_t index) {
   const struct ptx_item *item = &cutter->outline.items.items[index];
   const struct lto_symbol *symbol = cutter->symbols[index];
@@ -80,11 +90,9 @@ static problem check_item(const struct cutter *cutter, size_t index) {
   if (item->symbol.kind == SYMBOL_KERNEL || symbol->sharing == SHARING_COPIED) return NULL;
   if (!cutter->planned[symbol->index] && symbol->sharing != SHARING_WEAK)
     return "is not in the plan";
-  if (!symbol_is_data(&item->symbol) || !crosses_parts(symbol) || !is_defined) return NULL;
-  const bool same = item->symbol.size == symbol->item->symbol.size &&
-                    item->symbol.kind == symbol->item->symbol.kind &&
-                    item->alignment <= common_alignment(cutter, symbol);
-  return same ? NULL : "has another layout";
+  if (!symbol_is_data(&item->symbol) || !is_defined) return NULL;
+  const bool is_seen_outside = crosses_parts(symbol) || symbol->is_root;
+  return is_seen_outside && !has_planned_layout(cutter, item, symbol) ? "has another layout" : NULL;
 }
 
 static problem complain(const struct cutter *cutter, const char *name, problem fault) {

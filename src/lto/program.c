@@ -7,7 +7,9 @@
  *   statics in functions, if they may change              pin all their users into one part
  *   shared memory that code of two parts could meet in    does too
  *
- * Everything else is copied. */
+ * Everything else is copied. To keep statics for other binaries, they are made roots: such a part
+ * is optimized with all of its visible functions, and so with every function that could write them.
+ */
 #include "lto/program.h"
 
 #include <string.h>
@@ -168,6 +170,13 @@ static bool may_be_folded(const struct lto_symbol *symbol) {
          !state_code_may_write(own, symbol->accesses, true);
 }
 
+/* Another binary may write its copy of a visible one. */
+static bool is_changeable_static(const struct lto_symbol *symbol) {
+  const struct ptx_item *item = symbol->item;
+  if (!lto_item_may_be_hidden_state(item) || is_initializer(item)) return false;
+  return symbol_is_visible(&item->symbol) || lto_item_is_hidden_state(item, symbol->accesses);
+}
+
 static enum sharing sharing_of(const struct lto_program *program, struct lto_symbol *symbol) {
   const struct ptx_item *item = symbol->item;
   if (item->symbol.kind == SYMBOL_KERNEL || host_could_name(item))
@@ -181,6 +190,7 @@ static enum sharing sharing_of(const struct lto_program *program, struct lto_sym
     symbol->is_exported = program->compiled.count && symbol_is_visible(&item->symbol);
     return symbol->is_exported ? SHARING_PINNED : SHARING_COPIED;
   }
+  if (program->keeps_statics && is_changeable_static(symbol)) return SHARING_PINNED;
   if (lto_item_is_hidden_state(item, symbol->accesses) ||
       (symbol->is_exported && !symbol_is_vtable(item->symbol.name)))
     return SHARING_PINNED;
@@ -213,8 +223,11 @@ static void find_roots(struct arena *arena, struct lto_program *program) {
     if ((*symbol)->is_root) PUSH(arena, live, *symbol);
   }
   for (size_t i = 0; i < live.count; i++) {
-    live.items[i]->is_root |= live.items[i]->sharing == SHARING_OWNED;
-    EACH (used, live.items[i]->uses) {
+    struct lto_symbol *symbol = live.items[i];
+    const bool is_static = is_changeable_static(symbol);
+    program->uses_statics |= is_static;
+    symbol->is_root |= symbol->sharing == SHARING_OWNED || (is_static && program->keeps_statics);
+    EACH (used, symbol->uses) {
       if (!seen[(*used)->index]) PUSH(arena, live, *used);
       seen[(*used)->index] = true;
     }
@@ -238,10 +251,11 @@ problem lto_program_resolve(struct arena *arena, const struct nvlink_job *link,
     if (symbol->item->symbol.kind == SYMBOL_KERNEL || host_could_name(symbol->item))
       symbol->is_root |= keeps_all || host_refers_to(link, program, symbol);
     symbol->sharing = sharing_of(program, symbol);
-    if (symbol->is_ambiguous && (symbol->sharing == SHARING_OWNED || symbol->is_root))
-      return defined_twice(arena, symbol->item->symbol.name);
   }
   pin_shared_memory(arena, program);
   find_roots(arena, program);
+  EACH (symbol, program->symbols)
+    if ((*symbol)->is_ambiguous && ((*symbol)->sharing == SHARING_OWNED || (*symbol)->is_root))
+      return defined_twice(arena, (*symbol)->item->symbol.name);
   return NULL;
 }
