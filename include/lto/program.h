@@ -36,9 +36,10 @@ struct lto_program {
   ARRAY(struct lto_module) modules; /* those with LTO IR, in the order of the link */
   module_list compiled;             /* the others */
   lto_symbol_list symbols;
-  struct map by_name; /* visible ones before local ones */
-  bool keeps_statics; /* of functions; set before it is resolved */
-  bool uses_statics;  /* its roots reach one that can change */
+  struct map by_name;                     /* visible ones before local ones */
+  bool keeps_statics;                     /* of functions; set before it is resolved */
+  bool takes_addresses, calls_indirectly; /* in what its roots reach */
+  bool uses_statics;                      /* its roots reach one that can change */
 };
 
 /* Reads what a module defines and uses from PTX that was made from it. */

@@ -16,6 +16,15 @@ enum statics {
   STATICS_KEEP,
 };
 
+/* In nvlink's own LTO, a function pointer works only inside that image, and the image does not show
+ * that it has any. In parts they are as without LTO. This says when that is worth more registers.
+ */
+enum pointers {
+  POINTERS_STAY_INSIDE,
+  POINTERS_CROSS_IF_ONE_SIDED, /* the code only takes addresses, or only calls through them */
+  POINTERS_CROSS,
+};
+
 /* What jobs can have in common. */
 struct nvlink_settings {
   const struct toolkit *toolkit;
@@ -25,6 +34,7 @@ struct nvlink_settings {
   bool is_tentative; /* LTO IR may need a library that was left out, so look before working */
   bool prune;        /* drop what host code does not refer to */
   enum statics statics;
+  enum pointers pointers;
   const struct module *devrt; /* NULL for none */
   const char *devrt_path;
   const char *parts_key; /* with a cache: the lines that tell a link in parts from a whole one */

@@ -36,6 +36,26 @@ static enum statics statics_of(const struct link *link) {
   return link->selection->shares ? STATICS_KEEP : STATICS_KEEP_IF_FREE;
 }
 
+static bool may_have_pointers(const struct selection *selection) {
+  EACH (module, selection->linked)
+    if (module_code(*module)->takes_addresses || module_code(*module)->calls_indirectly)
+      return true;
+  return selection->has_lto_only;
+}
+
+/* Only its image can tell that LTO IR has pointers: to the users of a library (lto_facts.c), and to
+ * the attempt that takes in their callees (attempts.c). */
+static enum pointers pointers_of(const struct link *link) {
+  const struct selection *selection = link->selection;
+  const struct role role = link->request->role;
+  if (!selection->lto || !may_have_pointers(selection)) return POINTERS_STAY_INSIDE;
+  if (role.is_library && selection->shares) return POINTERS_CROSS;
+  if (role_has_companion(role))
+    return selection->has_lto_only ? POINTERS_CROSS : POINTERS_CROSS_IF_ONE_SIDED;
+  const bool is_asking = link->inputs->has_apart && !link->way.uses_pointers;
+  return selection->has_lto_only && is_asking ? POINTERS_CROSS : POINTERS_STAY_INSIDE;
+}
+
 static bool make_settings(const struct link *link, struct nvlink_settings *settings) {
   struct context *context = link->context;
   const struct request *request = link->request;
@@ -46,6 +66,7 @@ static bool make_settings(const struct link *link, struct nvlink_settings *setti
                                        .lto = selection->lto,
                                        .debug = selection->debug,
                                        .statics = statics_of(link),
+                                       .pointers = pointers_of(link),
                                        .devrt = selection->devrt,
                                        .devrt_path = selection->devrt_path,
                                        .explain_cache = request->explain_cache};

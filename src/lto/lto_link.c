@@ -174,13 +174,23 @@ static void join(struct schedule *schedule, struct chain *chain) {
   step_start(schedule, chain, step, joined);
 }
 
+static bool has_pointers_for_others(const struct chain *chain) {
+  const bool takes = chain->program.takes_addresses, calls = chain->program.calls_indirectly;
+  switch (chain->link->settings->pointers) {
+  case POINTERS_CROSS: return takes || calls;
+  case POINTERS_CROSS_IF_ONE_SIDED: return takes != calls;
+  default: return false;
+  }
+}
+
 /* nvlink's own link fits every call to its kernel, unless it is also given machine code. Parts must
- * do as well (see cubin_mode.c), unless the user has asked for a number of them, or there are
- * statics that must be kept. */
+ * do as well (see cubin_mode.c), unless the user has asked for a number of them, or other binaries
+ * need what only parts can give. */
 static bool must_fit_calls(const struct chain *chain) {
   const struct nvlink_settings *settings = chain->link->settings;
   const struct lto_program *program = &chain->program;
   if (program->compiled.count || settings->options->lto_parts) return false;
+  if (has_pointers_for_others(chain)) return false;
   return !(settings->statics == STATICS_KEEP && program->keeps_statics && program->uses_statics);
 }
 
@@ -353,7 +363,9 @@ static problem find_obstacle(struct chain *chain) {
   }
   program->keeps_statics = link->settings->statics != STATICS_MAY_FOLD && can_keep_functions(chain);
   const bool is_small = program->modules.count < 2 && size < SMALL_MODULE;
-  if (is_small && !program->keeps_statics) return "there is too little to divide";
+  const bool serves_others =
+      program->keeps_statics || link->settings->pointers != POINTERS_STAY_INSIDE;
+  if (is_small && !serves_others) return "there is too little to divide";
   if (link->settings->debug) return "it has debug information";
   if (!path_is_program(link->settings->toolkit->ptxas)) return "the toolkit has no ptxas";
   if (!can_be_surveyed(chain)) return "CUDA 12 needs PTX beside the IR for that";
@@ -371,9 +383,9 @@ static void derive_settings(struct chain *chain) {
   chain->result.settings = &chain->result_settings;
   if (!given->cache) return;
   chain->step_settings.parts_key = cache_key_of_parts(arena, given);
-  chain->result_settings.parts_key =
-      text_format(arena, "%slto-parts %zu statics %d version 4\n", chain->step_settings.parts_key,
-                  given->options->lto_parts, (int)given->statics);
+  chain->result_settings.parts_key = text_format(
+      arena, "%slto-parts %zu statics %d pointers %d version 4\n", chain->step_settings.parts_key,
+      given->options->lto_parts, (int)given->statics, (int)given->pointers);
 }
 
 static void start(struct schedule *schedule, struct chain *chain) {

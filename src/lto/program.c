@@ -226,6 +226,9 @@ static void find_roots(struct arena *arena, struct lto_program *program) {
     struct lto_symbol *symbol = live.items[i];
     const bool is_static = is_changeable_static(symbol);
     program->uses_statics |= is_static;
+    program->takes_addresses |=
+        symbol->address_taken && symbol->item->symbol.kind == SYMBOL_FUNCTION;
+    program->calls_indirectly |= symbol->item->calls_indirectly;
     symbol->is_root |= symbol->sharing == SHARING_OWNED || (is_static && program->keeps_statics);
     EACH (used, symbol->uses) {
       if (!seen[(*used)->index]) PUSH(arena, live, *used);

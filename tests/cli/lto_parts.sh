@@ -43,10 +43,10 @@ absent missing.o
 toolkit_view broken && ln -s "$CUDA_ROOT/nvvm" broken/nvvm
 for tool in nvcc nvlink fatbinary; do forwarder "broken/bin/$tool" "$CUDA_ROOT/bin/$tool"; done
 forwarder broken/bin/ptxas /bin/false
-works "${link[@]}" --nvcc broken/bin/nvcc -o fallen.o loner.o owner.o
+works "${link[@]}" --nvcc broken/bin/nvcc -fatbin -o fallen.fatbin loner.o owner.o
 says "not in parts: sm_90: compiling" "ptxas exited with status 1"
-works "${link[@]}" --lto-parts 1 -o whole.o loner.o owner.o
-cmp fallen.o whole.o
+works "${link[@]}" --lto-parts 1 -fatbin -o whole.fatbin loner.o owner.o
+cmp fallen.fatbin whole.fatbin
 
 forwarder broken/bin/ptxas "$CUDA_ROOT/bin/ptxas" "sleep 1.3"
 TERM=xterm python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' \

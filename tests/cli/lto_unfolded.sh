@@ -64,14 +64,17 @@ library core "${lto[@]}" -- core.o
 same "unfolded; core_kernel unused; $variables" "$(facts libcore.so)"
 
 # nvlink's own link keeps all but the statics of functions.
-for code in "$twin" "$alone"; do
-  core "$code" -DPOINTERS
-  library core "${lto[@]}" -- core.o
-  [[ $(facts libcore.so) == "unfolded; core_kernel; "*plain* ]] || fail "$(facts libcore.so)"
-  core "$code" -DPOINTERS -DSTATICS
-  library core "${lto[@]}" -- core.o
-  [[ $(facts libcore.so) == folded* ]] || fail "$(facts libcore.so)"
-done
+core "$twin" -DPOINTERS
+library core "${lto[@]}" -- core.o
+same "unfolded; core_kernel; $variables through:8" "$(facts libcore.so)"
+computes 36 ./host +core core
+core "$twin" -DPOINTERS -DSTATICS
+library core "${lto[@]}" -- core.o
+[[ $(facts libcore.so) == folded* ]] || fail "$(facts libcore.so)"
+# Nothing tells whether LTO IR has any.
+core "$alone" -DSTATICS
+library core "${lto[@]}" --lto-parts 1 -- core.o
+[[ $(facts libcore.so) == folded* ]] || fail "$(facts libcore.so)"
 core "$twin"
 library core "${lto[@]}" -Xnvlink -kernels-used=core_kernel -- core.o
 [[ $(facts libcore.so) == folded* ]] || fail "$(facts libcore.so)"
@@ -122,20 +125,3 @@ computes "3 9" ./host +splits splits splits
 for i in 1 2; do unit table$i "$twin" <<<"__constant__ int table${i}[10000] = {$i}; RUN(look$i, $i)"; done
 library tables "${lto[@]}" -- table1.o table2.o
 same "folded; look1_kernel look2_kernel; " "$(facts libtables.so)"
-
-# nvlink's own link hides that it uses pointers, and they work only within it.
-shape='struct shape { virtual __device__ int sides() { return 4; } };'
-unit maker "$alone" <<<"$shape __global__ void make(void **slot) { *slot = new shape; }
-extern \"C\" API void make_shape(void **slot) { make<<<1, 1>>>(slot); }"
-unit caller "$alone" <<<"$shape __global__ void ask(shape **slot) { *(int *)slot = (*slot)->sides(); }
-extern \"C\" void make_shape(void **);
-extern \"C\" API int caller() {
-  shape **slot = nullptr; int sides = -1;
-  cudaMalloc(&slot, sizeof *slot); make_shape((void **)slot); ask<<<1, 1>>>(slot);
-  cudaMemcpy(&sides, slot, sizeof sides, cudaMemcpyDeviceToHost);
-  return sides;
-}"
-library maker maker.o
-program run -rdynamic caller.o -lmaker
-[[ $(image_symbols run) == *"make(void**)"* ]] || fail "the maker of the object stayed out"
-computes 4 ./run caller
