@@ -7,6 +7,8 @@
 bool image_is_asked_for(const struct link *link);
 /* For a selection without the libraries that stay out. */
 bool image_is_wanted(const struct link *link);
+/* Whether one that is not wanted is worth a try, for drivers that are older than the toolkit. */
+bool image_is_spare(const struct link *link);
 /* Whether code that the link cannot see may use what host code does not refer to. */
 bool image_keeps_all(const struct link *link);
 /* Whether device LTO must leave its variables alone, even if unused kernels go. */

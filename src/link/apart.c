@@ -115,7 +115,7 @@ static void add_needs(struct arena *arena, struct node *node, const struct map *
  * symbols of all the others being indexed. */
 static bool is_surely_without_image(const struct link *link, struct node *own) {
   struct arena *arena = link->context->arena;
-  if (link->context->errors || image_is_asked_for(link)) return false;
+  if (link->context->errors || image_is_asked_for(link) || image_is_spare(link)) return false;
   import_list called = {0};
   EACH_MODULE (module, own)
     EACH_SYMBOL (each, module) {

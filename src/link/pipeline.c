@@ -84,6 +84,21 @@ static bool select_related_modules(struct link *link) {
   return pass_end(link->context, "select modules");
 }
 
+/* Nobody asked for this image, so nothing is said of it, and it gets no second attempt. */
+static bool link_spare_image(struct link *link) {
+  struct context *context = link->context;
+  if (context->errors || !image_is_spare(link)) return false;
+  struct buffer *said_before = context->held;
+  diag_hold(context);
+  link->archs = archs_choose(link);
+  if (!context->errors && link->archs.list.count && !link->archs.are_lacking)
+    link->image = image_link(link, &(struct failure){0});
+  if (!link->image) link->archs = (struct archs){0};
+  diag_discard(context);
+  context->held = said_before;
+  return pass_end(context, "link a spare image") && link->image;
+}
+
 /* The passes that decide what the binary gets. They write nothing, so they can run again. */
 static bool link_device_code(struct link *link) {
   struct context *context = link->context;
@@ -91,7 +106,7 @@ static bool link_device_code(struct link *link) {
   if (!select_related_modules(link)) return false;
 
   explain_private_copies(host_link_evidence(link));
-  if (!image_is_wanted(link)) return find_undefined_symbols(link);
+  if (!image_is_wanted(link)) return link_spare_image(link) || find_undefined_symbols(link);
   if (!link->toolkit) link->toolkit = toolkit_find(context, request->nvcc, true);
   if (!link->toolkit) return false;
   link->archs = archs_choose(link);
@@ -115,7 +130,7 @@ static bool make_attempts(struct link *link) {
     diag_hold(link->context);
     linked = link->way.is_left_to_host_link || link_device_code(link);
   }
-  if (linked) lowering_warn(link);
+  if (linked && link->image && !image_is_spare(link)) lowering_warn(link);
   if (!linked) image_explain_failure(link);
   diag_release(link->context);
   return linked;

@@ -1,6 +1,9 @@
 /* A library that links by itself gets the image that nvcc would give it. One that needs the code of
  * others gets an image only if its build asks for one: each image repeats the code below it, so a
- * chain of 40 libraries would hold 820 copies. */
+ * chain of 40 libraries would hold 820 copies.
+ *
+ * The driver links the rest. But a driver for CUDA 13.0 cannot link the objects of 13.2, though it
+ * runs their images. So those get a spare image where that is cheap. */
 #include "link/wish.h"
 
 static bool has_own_lto(const struct link *link) {
@@ -33,6 +36,38 @@ bool image_is_wanted(const struct link *link) {
   if (link->way.has_no_image || !link->toolkit || !selection->linked.count) return false;
   if (image_is_asked_for(link)) return true;
   return !request->role.is_member && !request->no_image && !selection->shares;
+}
+
+/* As 132 for CUDA 13.2. Tables tell it with no code being read. */
+static uint32_t newest_release(const struct link *link) {
+  uint32_t newest = 0;
+  EACH (choice, link->selection->listed) {
+    const bool is_devrt = choice->flags & RDCLINK_MODULE_DEVRT;
+    const uint32_t release = is_devrt ? 0 : module_code(choice->module)->release;
+    if (release > newest) newest = release;
+  }
+  EACH (library, link->selection->libraries)
+    EACH (table, (*library)->tables) {
+      const uint32_t release = table->v2 ? table->v2->flags >> RDCLINK_TABLE_RELEASE_SHIFT : 0;
+      if (release > newest) newest = release;
+    }
+  return newest;
+}
+
+/* The bound is linear in the library's own code, so that of a whole build is too. */
+static bool repeats_little(const struct selection *selection) {
+  enum { TIMES_OWN = 4, ALWAYS_SMALL = 64 << 10 };
+  uint64_t own = 0, repeated = 0;
+  EACH (module, selection->linked)
+    *((*module)->library ? &repeated : &own) += (*module)->fatbin.bytes.size;
+  return own && repeated <= TIMES_OWN * own + ALWAYS_SMALL;
+}
+
+bool image_is_spare(const struct link *link) {
+  const struct request *request = link->request;
+  if (request->role.is_member || request->no_image || link->way.has_no_image) return false;
+  if (!link->toolkit || !link->selection->shares || image_is_asked_for(link)) return false;
+  return repeats_little(link->selection) && newest_release(link) % 10 != 0;
 }
 
 bool image_keeps_all(const struct link *link) {

@@ -15,7 +15,7 @@ same 1 "$(grep -c ^rdclink: out)"
 [[ -x ${NEWER_CUDA:-}/bin/nvcc ]] || { skip "no NEWER_CUDA" && exit 77; }
 NVCC=$NEWER_CUDA/bin/nvcc counter && NVCC=$NEWER_CUDA/bin/nvcc user left
 export RDCLINK_NVCC=$NEWER_CUDA/bin/nvcc
-library counter counter.o && library left left.o -lcounter
+library counter counter.o && library left --no-image -- left.o -lcounter
 computes 1 ./host +counter counter
 computes error ./host +left left
 says "was compiled with CUDA" "update the driver"
