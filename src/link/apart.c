@@ -51,19 +51,12 @@ static bool differ(node_array main, node_array family) {
   return !are_alike && lowering_between(link, modules_of(arena, main), modules_of(arena, family));
 }
 
-static void add_imports(struct arena *arena, const struct elf_file *file, key_array *keys) {
-  EACH (symbol, elf_file_host_symbols(arena, file))
-    if (symbol->section == SHN_UNDEF && *symbol->name) APPEND(*keys, rdclink_key(symbol->name));
-}
-
 static key_array host_imports(const struct node *node) {
   const struct party *party = party_of(node);
   struct arena brief = {0};
   key_array keys = {0};
-  if (party->library)
-    add_imports(&brief, &party->library->elf, &keys);
-  else
-    EACH (unit, party->link->inputs->objects) add_imports(&brief, &unit->elf, &keys);
+  EACH (name, host_imports_of(&brief, party->link->inputs, party->library))
+    APPEND(keys, rdclink_key(*name));
   arena_free(&brief);
   return keys;
 }

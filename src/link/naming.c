@@ -7,31 +7,29 @@
 #include "format/ar.h"
 #include "plan/rules.h"
 
-struct imports {
-  string_list names;
-  struct map by_name;
-};
-
-static void add_imports(struct arena *arena, unit_list units, struct imports *imports) {
-  EACH (unit, units)
-    EACH (symbol, elf_file_host_symbols(arena, &unit->elf))
-      if (symbol->section == SHN_UNDEF && map_add(arena, &imports->by_name, symbol->name, symbol))
-        PUSH(arena, imports->names, symbol->name);
+static void add_imports(struct arena *arena, const struct elf_file *file, string_list *names) {
+  EACH (symbol, elf_file_host_symbols(arena, file))
+    if (symbol->section == SHN_UNDEF && *symbol->name) PUSH(arena, *names, symbol->name);
 }
 
 /* Archives without RDC are not among the objects. Every member counts, since the host linker has
  * not chosen yet. */
-static struct imports imports_of(struct arena *arena, const struct inputs *inputs) {
-  struct imports imports = {0};
-  add_imports(arena, inputs->objects, &imports);
+string_list host_imports_of(struct arena *arena, const struct inputs *inputs,
+                            const struct library *library) {
+  string_list names = {0};
+  if (library) {
+    add_imports(arena, &library->elf, &names);
+    return names;
+  }
+  EACH (unit, inputs->objects) add_imports(arena, &unit->elf, &names);
   EACH (file, inputs->files) {
     struct bytes contents;
     unit_list members = {0};
     if (!file_map(arena, *file, &contents) && ar_is(contents))
       units_of_file(arena, *file, &members);
-    add_imports(arena, members, &imports);
+    EACH (unit, members) add_imports(arena, &unit->elf, &names);
   }
-  return imports;
+  return names;
 }
 
 static bool is_in_a_table(const struct load_graph *graph, uint64_t key) {
@@ -50,20 +48,21 @@ static bool is_complete(const struct node *node) {
 
 /* The table of LTO IR lists no symbols, but an image that has dropped nothing does. */
 static bool may_be_in_image(struct arena *arena, const struct node *node,
-                            const struct imports *imports) {
+                            const struct map *imports) {
   const struct library *library = node->object;
   struct code code;
   if (!is_complete(node)) return true;
   if (code_read(arena, &library->tables.items[0].image, &code)) return true;
   EACH (symbol, code.symbols)
-    if (symbol->kind != SYMBOL_FUNCTION && map_get(&imports->by_name, symbol->name)) return true;
+    if (symbol->kind != SYMBOL_FUNCTION && map_get(imports, symbol->name)) return true;
   return false;
 }
 
 bool host_code_names_libraries(struct arena *arena, const struct inputs *inputs,
                                const struct load_graph *graph) {
-  const struct imports imports = imports_of(arena, inputs);
-  EACH (name, imports.names) {
+  struct map imports = {0};
+  EACH (name, host_imports_of(arena, inputs, NULL)) {
+    if (!map_add(arena, &imports, *name, *name)) continue;
     const uint64_t key = rdclink_key(*name);
     if (is_in_a_table(graph, key) || is_in_a_table(graph, KEY_OF_WEAK(key))) return true;
   }

@@ -15,6 +15,8 @@ unit outside -rdc=false "${VISIBLE[@]}" <<<'__global__ void step(int *); extern 
 # From a program that rdclink links, and from one that it does not.
 program run -rdynamic outside.o -lsteps
 registers "image: count step steps_kernel" ./run steps outside
+ar rcs outside.a outside.o && program archived -rdynamic -Wl,-u,outside outside.a -lsteps
+registers "image: count step steps_kernel" ./archived steps outside
 plain_program plain -rdynamic outside.o -lsteps "${SHARED_CUDART[@]}"
 registers "driver: count step steps_kernel" ./plain steps outside
 for name in run plain; do

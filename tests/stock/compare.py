@@ -46,9 +46,6 @@ def may_share_cudart(project: Project, binary: Binary) -> bool:
 def differences_in_files(project: Project, stock: Path, ours: Path) -> Iterator[str]:
     for binary in project.binaries:
         theirs, own = kernels_of(stock / binary.file), kernels_of(ours / binary.file)
-        if binary.recipe and binary.recipe.has_lto and may_be_shared(project, binary):
-            # So that no variable is folded, its image keeps all, unused kernels too.
-            own = {name: own[name] for name in own if name in theirs or "unused" not in name}
         if binary.recipe and not theirs:
             yield f"{binary.file} shows no kernels"
         elif theirs.keys() != own.keys():
