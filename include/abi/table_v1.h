@@ -25,6 +25,8 @@ enum rdclink_module_flag {
   RDCLINK_MODULE_COPIED = 1 << 6,      /* stateless code of a library that nvcc linked */
   RDCLINK_MODULE_LTO_ONLY = 1 << 7,    /* the driver cannot link it */
   RDCLINK_MODULE_MANAGED = 1 << 8,     /* its host code registers managed variables */
+  RDCLINK_MODULE_POINTERS =
+      1 << 9, /* its binary's LTO IR has function pointers that the image hides */
   RDCLINK_MODULE_FOREIGN = RDCLINK_MODULE_ADOPTED | RDCLINK_MODULE_COPIED,
 };
 

@@ -36,5 +36,8 @@ const struct selection *modules_select(struct context *context, const struct req
  * If not, the result leaves it out of the table, and so out of the binary. */
 const struct selection *selection_after_lto(struct arena *arena, const struct selection *selection,
                                             bytes_list image_entries);
+/* For an image that hides its function pointers: the table tells of them in its place. */
+const struct selection *selection_with_pointers(struct arena *arena,
+                                                const struct selection *selection);
 /* The modules of the table that the binary holds itself, which its companion repeats. */
 module_list selection_own_modules(struct arena *arena, const struct selection *selection);

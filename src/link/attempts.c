@@ -18,12 +18,13 @@ static bool take_in_more_libraries(const struct link *last, struct link *next) {
   return last->failure.lacks_symbol && last->inputs->has_apart && !last->way.uses_all_code;
 }
 
-/* Only the image shows whether LTO IR takes the address of a function, or calls through one. */
+/* Only its link shows whether LTO IR takes the address of a function, or calls through one. */
 static bool take_in_callees(const struct link *last, struct link *next) {
   struct arena *arena = last->context->arena;
   next->way.uses_pointers = true;
   if (!last->image || last->way.uses_pointers) return false;
   if (!last->inputs->has_apart || !last->selection->has_lto_only) return false;
+  if (last->image->hides_pointers) return true;
   struct fatbin image;
   struct code code;
   return !fatbin_join(arena, last->image->entries, &image) && !code_read(arena, &image, &code) &&

@@ -43,17 +43,16 @@ static bool may_have_pointers(const struct selection *selection) {
   return selection->has_lto_only;
 }
 
-/* Only its image can tell that LTO IR has pointers: to the users of a library (lto_facts.c), and to
- * the attempt that takes in their callees (attempts.c). */
+/* A link of LTO IR that has left libraries out must learn of its pointers: see attempts.c. */
 static enum pointers pointers_of(const struct link *link) {
   const struct selection *selection = link->selection;
   const struct role role = link->request->role;
   if (!selection->lto || !may_have_pointers(selection)) return POINTERS_STAY_INSIDE;
   if (role.is_library && selection->shares) return POINTERS_CROSS;
-  if (role_has_companion(role))
-    return selection->has_lto_only ? POINTERS_CROSS : POINTERS_CROSS_IF_ONE_SIDED;
-  const bool is_asking = link->inputs->has_apart && !link->way.uses_pointers;
-  return selection->has_lto_only && is_asking ? POINTERS_CROSS : POINTERS_STAY_INSIDE;
+  const bool must_learn =
+      selection->has_lto_only && link->inputs->has_apart && !link->way.uses_pointers;
+  return role_has_companion(role) || must_learn ? POINTERS_CROSS_IF_ONE_SIDED
+                                                : POINTERS_STAY_INSIDE;
 }
 
 static bool make_settings(const struct link *link, struct nvlink_settings *settings) {
@@ -221,6 +220,7 @@ const struct image *image_link(const struct link *link, struct failure *failure)
   EACH (job, jobs) {
     PUSH(context->arena, image->entries, job->entry);
     size += job->entry.size;
+    image->hides_pointers |= job->hides_pointers;
   }
   if (size > LIMIT_IMAGE_SIZE) {
     diag_error(context,

@@ -52,6 +52,8 @@ const struct lto_facts *lto_facts_find(struct arena *arena, const struct node *n
     read_host_code(arena, modules, facts);
   else if (library->tables.items[0].has_image)
     read_image(arena, library, facts);
+  EACH_MODULE (module, &bare)
+    if (MODULE_IS(module, POINTERS)) facts->pointers = TAKES | CALLS;
   return facts;
 }
 

@@ -170,6 +170,8 @@ int link_run(struct context *context, const struct request *request) {
 
   if (link.image && !context->dry_run)
     link.selection = selection_after_lto(context->arena, link.selection, link.image->entries);
+  if (link.image && link.image->hides_pointers)
+    link.selection = selection_with_pointers(context->arena, link.selection);
   const struct products products = emit(&link);
   if (!pass_end(context, "emit")) return EXIT_FAILED;
 

@@ -289,6 +289,17 @@ const struct selection *selection_after_lto(struct arena *arena, const struct se
   return lighter;
 }
 
+const struct selection *selection_with_pointers(struct arena *arena,
+                                                const struct selection *selection) {
+  struct selection *marked = arena_copy(arena, selection, sizeof *marked);
+  marked->listed = (choice_list){0};
+  EACH (choice, selection->listed) {
+    const uint32_t mark = choice->flags & RDCLINK_MODULE_LTO_ONLY ? RDCLINK_MODULE_POINTERS : 0;
+    PUSH(arena, marked->listed, (struct choice){choice->module, choice->flags | mark});
+  }
+  return marked;
+}
+
 module_list selection_own_modules(struct arena *arena, const struct selection *selection) {
   module_list own = {0};
   EACH (choice, selection->listed)

@@ -49,6 +49,7 @@ static void abandon(struct schedule *schedule, struct chain *chain, const char *
   if (context->verbose || context->timed)
     fprintf(stderr, "rdclink: device LTO for %s is not in parts: %s\n", chain->link->name,
             text_printable(context->arena, reason));
+  chain->link->hides_pointers = chain->program.takes_addresses || chain->program.calls_indirectly;
   chain->abandoned = true;
   schedule_drop(schedule, chain);
   schedule_add(schedule, chain->link, NULL, NULL);

@@ -9,6 +9,7 @@ plain_program host
 twin='-gencode=arch=compute_90,code=[lto_90,compute_90]'
 alone='-gencode=arch=compute_90,code=lto_90'
 lto=(--time -dlto -arch=sm_90)
+linked() { works rdclink wrap "${lto[@]}" g++ host.o -rdynamic -o run -L. "-Wl,-rpath,$PWD" -Wl,--no-as-needed "$@" "${STATIC_CUDART[@]}"; }
 shapes() {
   local shape='struct shape { virtual __device__ int sides() { return 4; } };'
   unit maker "$1" <<EOF
@@ -39,16 +40,27 @@ for code in "$twin" "$alone"; do
   works library caller "${lto[@]}" -- caller.o -lmaker
   never_says "not in parts"
   computes 4 ./host +caller caller
-  host_object && rdclink wrap "${lto[@]}" g++ host.o caller.o -rdynamic -o run -L. -lmaker "-Wl,-rpath,$PWD" "${STATIC_CUDART[@]}" 2>out
+  linked caller.o -lmaker
   says "not in parts: ask calls through a pointer"
   [[ $(image_symbols run) == *"make(void**)"* ]] || fail "the maker of the object stayed out"
   computes 4 ./run caller
 done
 
-# A library that calls its own gets nvcc's link, unless only its image can tell others of them.
-works library both "${lto[@]}" -- maker.o caller.o
-says "in 2 parts"
-shapes "$twin"
-works library both "${lto[@]}" -- maker.o caller.o
-says "not in parts: ask calls through a pointer"
-computes 4 ./host +both caller
+# A library that calls its own gets nvcc's link, and its users still learn that it has pointers.
+for code in "$twin" "$alone"; do
+  shapes "$code"
+  works library both "${lto[@]}" -- maker.o caller.o
+  says "not in parts: ask calls through a pointer"
+  computes 4 ./host +both caller
+  unit user "$code" <<'EOF'
+struct shape { virtual __device__ int sides() { return 4; } };
+__global__ void use(shape **slot) { *(int *)slot = (*slot)->sides(); }
+void launch(shape **slot) { use<<<1, 1>>>(slot); }
+EOF
+  linked user.o -lboth
+  [[ $(image_symbols run) == *"make(void**)"* ]] || fail "a library with both kinds stayed out"
+  # The same if it is the program that has both.
+  works library user "${lto[@]}" -- user.o
+  linked maker.o caller.o -luser
+  [[ $(image_symbols run) == *"use(shape**)"* ]] || fail "a caller stayed out"
+done

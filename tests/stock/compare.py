@@ -43,9 +43,20 @@ def may_share_cudart(project: Project, binary: Binary) -> bool:
     return may_be_shared(project, binary) or (is_program and bool(needs_of(project, binary)))
 
 
+def keeps_exported_kernels(project: Project, binary: Binary) -> bool:
+    """The driver cannot supply a kernel of LTO IR later."""
+    has_only_ir = binary.recipe is not None and binary.recipe.archs[0].endswith("code=lto_90")
+    return has_only_ir and may_be_shared(project, binary)
+
+
 def differences_in_files(project: Project, stock: Path, ours: Path) -> Iterator[str]:
     for binary in project.binaries:
         theirs, own = kernels_of(stock / binary.file), kernels_of(ours / binary.file)
+        if keeps_exported_kernels(project, binary):
+            exported = run(ours, "nm", "-D", "--defined-only", binary.file).split()
+            own = {
+                name: own[name] for name in own if name in theirs or name.split()[1] not in exported
+            }
         if binary.recipe and not theirs:
             yield f"{binary.file} shows no kernels"
         elif theirs.keys() != own.keys():
