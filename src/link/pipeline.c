@@ -1,6 +1,7 @@
 #include "link/pipeline.h"
 
 #include "base/file.h"
+#include "base/heap.h"
 #include "format/companion.h"
 #include "inputs/earlier_links.h"
 #include "inputs/reached.h"
@@ -152,6 +153,7 @@ as_the_inputs_show(struct context *context, const struct request *given, struct 
 }
 
 int link_run(struct context *context, const struct request *request) {
+  heap_prefer_huge_pages();
   struct inputs *inputs = inputs_gather(context, request);
   struct link link = {.context = context, .request = request, .gathered = inputs, .inputs = inputs};
   if (request->delivery == DELIVER_WRAPPED) {
