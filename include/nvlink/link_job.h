@@ -9,15 +9,32 @@
 #include "nvlink/cache.h"
 #include "toolkit/toolkit.h"
 
+/* What device LTO does with the static variables of functions that can change. */
+enum statics {
+  STATICS_MAY_FOLD,
+  STATICS_KEEP_IF_FREE, /* unless a kernel would need more registers than in nvlink's own link */
+  STATICS_KEEP,
+};
+
+/* In nvlink's own LTO, a function pointer works only inside that image, and the image does not show
+ * that it has any. In parts they are as without LTO. This says when that is worth more registers.
+ */
+enum pointers {
+  POINTERS_STAY_INSIDE,
+  POINTERS_CROSS_IF_ONE_SIDED, /* the code only takes addresses, or only calls through them */
+  POINTERS_CROSS,
+};
+
 /* What jobs can have in common. */
 struct nvlink_settings {
   const struct toolkit *toolkit;
   const struct device_options *options;
   uint16_t machine;
   bool lto, debug;
-  bool lto_is_whole; /* not in parts */
   bool is_tentative; /* LTO IR may need a library that was left out, so look before working */
   bool prune;        /* drop what host code does not refer to */
+  enum statics statics;
+  enum pointers pointers;
   const struct module *devrt; /* NULL for none */
   const char *devrt_path;
   const char *parts_key; /* with a cache: the lines that tell a link in parts from a whole one */
@@ -46,11 +63,12 @@ struct nvlink_job {
   const char *folder; /* inside the scratch folder */
   const char *key;    /* for the cache */
   const char *messages;
-  const char *failure;  /* "nvlink exited with status 1"; NULL if it worked */
-  bool gave_up_parts;   /* so it may still work whole */
-  bool needs_libraries; /* see is_tentative */
-  struct bytes entry;   /* of the image's fatbin; or the PTX or the cubin of a part */
-  double seconds;       /* that its tools ran */
+  const char *failure;   /* "nvlink exited with status 1"; NULL if it worked */
+  bool needs_libraries;  /* see is_tentative */
+  bool hides_pointers;   /* it has some, and is nvlink's own LTO: see enum pointers */
+  bool has_kept_statics; /* or its kernels are known to use none */
+  struct bytes entry;    /* of the image's fatbin; or the PTX or the cubin of a part */
+  double seconds;        /* that its tools ran */
 };
 typedef ARRAY(struct nvlink_job) nvlink_job_list;
 

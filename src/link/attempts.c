@@ -11,25 +11,20 @@
 /* Each changes `next`, and returns whether it applies. */
 typedef bool retry(const struct link *last, struct link *next);
 
-/* Parts must never fail a link that works whole. */
-static bool link_lto_whole(const struct link *last, struct link *next) {
-  next->way.lto_is_whole = true;
-  return last->failure.in_parts;
-}
-
 /* Which libraries the code needs is a guess, where it is LTO IR or launched from another file. */
 static bool take_in_more_libraries(const struct link *last, struct link *next) {
   next->way.uses_all_code = true;
-  next->way.prunes = next->way.lto_is_whole = false;
+  next->way.drops = DROPS_NOTHING;
   return last->failure.lacks_symbol && last->inputs->has_apart && !last->way.uses_all_code;
 }
 
-/* Only the image shows whether LTO IR takes the address of a function, or calls through one. */
+/* Only its link shows whether LTO IR takes the address of a function, or calls through one. */
 static bool take_in_callees(const struct link *last, struct link *next) {
   struct arena *arena = last->context->arena;
   next->way.uses_pointers = true;
   if (!last->image || last->way.uses_pointers) return false;
   if (!last->inputs->has_apart || !last->selection->has_lto_only) return false;
+  if (last->image->hides_pointers) return true;
   struct fatbin image;
   struct code code;
   return !fatbin_join(arena, last->image->entries, &image) && !code_read(arena, &image, &code) &&
@@ -38,9 +33,8 @@ static bool take_in_callees(const struct link *last, struct link *next) {
 
 /* Dead code can fail a link that keeps everything, where nvcc's succeeds. */
 static bool drop_dead_code(const struct link *last, struct link *next) {
-  next->way.prunes = true;
-  next->way.lto_is_whole = false;
-  return last->failure.may_be_dead_code;
+  next->way.drops = last->failure.cure;
+  return last->failure.cure != DROPS_NOTHING;
 }
 
 static bool start_with(const struct inputs *inputs, struct link *next) {
@@ -61,7 +55,7 @@ static bool drop_unused_members(const struct link *last, struct link *next) {
 /* A library that is in the image for any other reason can still get a link at run time. */
 static bool keep_only_needed_libraries(const struct link *last, struct link *next) {
   next->way.only_by_import = true;
-  next->way.prunes = next->way.lto_is_whole = false;
+  next->way.drops = DROPS_NOTHING;
   return last->selection && last->selection->libraries.count && !last->way.only_by_import;
 }
 
@@ -94,13 +88,30 @@ static bool leave_to_host_link(const struct link *last, struct link *next) {
   return last->failure.lacks_symbol && last->request->host_link_follows;
 }
 
+/* A plugin may call the device functions of the program that opens it, as its host code may. No
+ * image can hold such a call, so the plugin does without one, and is linked when it is loaded. */
+static bool borrow_from_program(const struct link *last, struct link *next) {
+  if (!last->failure.lacks_symbol || !role_needs_image(last->request->role)) return false;
+  struct request *request = arena_copy(last->context->arena, last->request, sizeof *request);
+  request->role.borrows = true;
+  next->request = request;
+  next->way = (struct way){.has_no_image = true, .uses_all_code = true};
+  return !role_needs_image(request->role) && undefined_may_come_later(link_evidence(last));
+}
+
 static const struct {
   retry *apply;
   bool may_follow_success;
 } retries[] = {
-    {link_lto_whole, false},   {take_in_more_libraries, false}, {take_in_callees, true},
-    {drop_dead_code, false},   {drop_unused_members, true},     {keep_only_needed_libraries, false},
-    {do_without_image, false}, {add_spare_inputs, false},       {leave_to_host_link, false},
+    {take_in_more_libraries, false},
+    {take_in_callees, true},
+    {drop_dead_code, false},
+    {drop_unused_members, true},
+    {keep_only_needed_libraries, false},
+    {do_without_image, false},
+    {add_spare_inputs, false},
+    {leave_to_host_link, false},
+    {borrow_from_program, false},
 };
 
 bool attempts_next(struct link *link, bool linked) {

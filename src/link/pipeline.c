@@ -1,6 +1,7 @@
 #include "link/pipeline.h"
 
 #include "base/file.h"
+#include "base/heap.h"
 #include "format/companion.h"
 #include "inputs/earlier_links.h"
 #include "inputs/reached.h"
@@ -8,7 +9,6 @@
 #include "link/apart.h"
 #include "link/archs.h"
 #include "link/attempts.h"
-#include "link/borrowing.h"
 #include "link/deliver.h"
 #include "link/emit.h"
 #include "link/lowering.h"
@@ -85,6 +85,21 @@ static bool select_related_modules(struct link *link) {
   return pass_end(link->context, "select modules");
 }
 
+/* Nobody asked for this image, so nothing is said of it, and it gets no second attempt. */
+static bool link_spare_image(struct link *link) {
+  struct context *context = link->context;
+  if (context->errors || !image_is_spare(link)) return false;
+  struct buffer *said_before = context->held;
+  diag_hold(context);
+  link->archs = archs_choose(link);
+  if (!context->errors && link->archs.list.count && !link->archs.are_lacking)
+    link->image = image_link(link, &(struct failure){0});
+  if (!link->image) link->archs = (struct archs){0};
+  diag_discard(context);
+  context->held = said_before;
+  return pass_end(context, "link a spare image") && link->image;
+}
+
 /* The passes that decide what the binary gets. They write nothing, so they can run again. */
 static bool link_device_code(struct link *link) {
   struct context *context = link->context;
@@ -93,7 +108,7 @@ static bool link_device_code(struct link *link) {
 
   explain_private_copies(host_link_evidence(link));
   explain_static_program(host_link_evidence(link));
-  if (!image_is_wanted(link)) return find_undefined_symbols(link);
+  if (!image_is_wanted(link)) return link_spare_image(link) || find_undefined_symbols(link);
   if (!link->toolkit) link->toolkit = toolkit_find(context, request->nvcc, true);
   if (!link->toolkit) return false;
   link->archs = archs_choose(link);
@@ -112,12 +127,12 @@ static bool link_device_code(struct link *link) {
 static bool make_attempts(struct link *link) {
   diag_hold(link->context);
   bool linked = link_device_code(link);
-  while (attempts_next(link, linked) || (!linked && attempts_borrow(link))) {
+  while (attempts_next(link, linked)) {
     diag_discard(link->context);
     diag_hold(link->context);
     linked = link->way.is_left_to_host_link || link_device_code(link);
   }
-  if (linked) lowering_warn(link);
+  if (linked && link->image && !image_is_spare(link)) lowering_warn(link);
   if (!linked) image_explain_failure(link);
   diag_release(link->context);
   return linked;
@@ -139,6 +154,7 @@ as_the_inputs_show(struct context *context, const struct request *given, struct 
 }
 
 int link_run(struct context *context, const struct request *request) {
+  heap_prefer_huge_pages();
   struct inputs *inputs = inputs_gather(context, request);
   struct link link = {.context = context, .request = request, .gathered = inputs, .inputs = inputs};
   if (request->delivery == DELIVER_WRAPPED) {
@@ -157,6 +173,8 @@ int link_run(struct context *context, const struct request *request) {
 
   if (link.image && !context->dry_run)
     link.selection = selection_after_lto(context->arena, link.selection, link.image->entries);
+  if (link.image && link.image->hides_pointers)
+    link.selection = selection_with_pointers(context->arena, link.selection);
   const struct products products = emit(&link);
   if (!pass_end(context, "emit")) return EXIT_FAILED;
 

@@ -6,8 +6,8 @@
  *   join       an ordinary link of those cubins, the other modules and the device runtime
  *
  * Pieces that need the offsets of constants wait for a first join without them.
- * The end of each job adds the next ones. Whatever goes wrong fails the link with `gave_up_parts`,
- * and the next attempt is nvlink's own link. */
+ * The end of each job adds the next ones. Whatever goes wrong leads to nvlink's own link, for
+ * that architecture alone. */
 #include "lto/lto_link.h"
 
 #include <stdio.h>
@@ -44,18 +44,15 @@ struct chain {
   bool abandoned;
 };
 
-static void say_why_whole(const struct chain *chain, const char *reason) {
+static void abandon(struct schedule *schedule, struct chain *chain, const char *reason) {
   struct context *context = chain->context;
   if (context->verbose || context->timed)
     fprintf(stderr, "rdclink: device LTO for %s is not in parts: %s\n", chain->link->name,
             text_printable(context->arena, reason));
-}
-
-static void abandon(struct schedule *schedule, struct chain *chain, const char *reason) {
-  say_why_whole(chain, reason);
-  chain->link->failure = reason;
-  chain->link->gave_up_parts = chain->abandoned = true;
+  chain->link->hides_pointers = chain->program.takes_addresses || chain->program.calls_indirectly;
+  chain->abandoned = true;
   schedule_drop(schedule, chain);
+  schedule_add(schedule, chain->link, NULL, NULL);
 }
 
 /* Returns whether the chain goes on. */
@@ -144,6 +141,7 @@ static void joined(struct schedule *schedule, struct nvlink_job *join, void *own
     place(schedule, chain, join->entry);
     return;
   }
+  chain->link->has_kept_statics = chain->program.keeps_statics;
   chain->link->entry = chain->result.entry = join->entry;
   chain->link->messages = chain->result.messages =
       text_format(chain->context->arena, "%s%s", messages_of_steps(chain), join->messages);
@@ -177,10 +175,37 @@ static void join(struct schedule *schedule, struct chain *chain) {
   step_start(schedule, chain, step, joined);
 }
 
+static bool has_pointers_for_others(const struct chain *chain) {
+  const bool takes = chain->program.takes_addresses, calls = chain->program.calls_indirectly;
+  switch (chain->link->settings->pointers) {
+  case POINTERS_CROSS: return takes || calls;
+  case POINTERS_CROSS_IF_ONE_SIDED: return takes != calls;
+  default: return false;
+  }
+}
+
+/* nvlink's own link fits every call to its kernel, unless it is also given machine code. Parts must
+ * do as well (see cubin_mode.c), unless the user has asked for a number of them, or other binaries
+ * need what only parts can give. */
+static bool must_fit_calls(const struct chain *chain) {
+  const struct nvlink_settings *settings = chain->link->settings;
+  const struct lto_program *program = &chain->program;
+  if (program->compiled.count || settings->options->lto_parts) return false;
+  if (has_pointers_for_others(chain)) return false;
+  return !(settings->statics == STATICS_KEEP && program->keeps_statics && program->uses_statics);
+}
+
 static void assembled(struct schedule *schedule, struct nvlink_job *job, void *owner) {
   struct chain *chain = owner;
+  struct arena *arena = chain->context->arena;
   if (!job->failure) job->failure = cubin_mode_check(job->entry);
-  if (step_ended(schedule, chain, job) && !chain->pending) join(schedule, chain);
+  if (!step_ended(schedule, chain, job)) return;
+  if (must_fit_calls(chain) && cubin_mode_has_abi_function(job->entry))
+    abandon(schedule, chain,
+            text_format(arena, "a call in %s would need more registers",
+                        module_describe(arena, ((struct step *)job)->origin)));
+  else if (!chain->pending)
+    join(schedule, chain);
 }
 
 static void optimized(struct schedule *schedule, struct nvlink_job *job, void *owner) {
@@ -188,8 +213,9 @@ static void optimized(struct schedule *schedule, struct nvlink_job *job, void *o
   struct arena *arena = chain->context->arena;
   struct step *step = (struct step *)job;
   if (!step_ended(schedule, chain, job)) return;
+  const bool is_at_limit = chain->parts.count == job->settings->options->lto_parts;
   const struct lto_cutting cutting = {&chain->program, &chain->parts.items[step->index], job->arch,
-                                      job->settings->options->lto_parts != 0,
+                                      is_at_limit,
                                       cubin_mode_can_be_whole(&chain->flags, job->arch)};
   lto_piece_list pieces = {0};
   problem failure = lto_pieces_cut(arena, &cutting, job->entry, &pieces);
@@ -229,6 +255,17 @@ static bool lacks_symbol(const struct chain *chain) {
   return false;
 }
 
+/* To fit such a call, ptxas must see every function that it could lead to. */
+static problem find_call_through_pointer(const struct chain *chain) {
+  struct arena *arena = chain->context->arena;
+  EACH (part, chain->parts)
+    EACH (symbol, part->reached)
+      if ((*symbol)->item->calls_indirectly)
+        return text_format(arena, "%s calls through a pointer",
+                           symbol_short_name(arena, (*symbol)->item->symbol.name));
+  return NULL;
+}
+
 static void optimize(struct schedule *schedule, struct chain *chain) {
   struct arena *arena = chain->context->arena;
   problem failure = lto_program_resolve(arena, chain->link, &chain->program);
@@ -237,9 +274,15 @@ static void optimize(struct schedule *schedule, struct chain *chain) {
     chain->link->needs_libraries = chain->abandoned = true;
     return;
   }
+  chain->link->has_kept_statics = !failure && !chain->program.uses_statics;
   if (!failure)
     chain->parts = lto_partition(arena, &chain->program, chain->link->settings->options->lto_parts);
-  if (!chain->parts.count) abandon(schedule, chain, failure ? failure : "nothing is used");
+  if (!failure && !chain->parts.count) failure = "nothing is used";
+  if (!failure && must_fit_calls(chain)) failure = find_call_through_pointer(chain);
+  if (failure) {
+    abandon(schedule, chain, failure);
+    return;
+  }
   EACH (part, chain->parts) {
     struct step *step = step_create(chain, JOB_OPTIMIZE, part->modules, "optimizing", part->label);
     step->index = chain->optimizations.count;
@@ -278,11 +321,13 @@ static const struct fatbin_entry *ptx_beside_ir(const struct nvlink_job *link,
 }
 
 /* Before CUDA 13, nvlink -r drops the functions that only other modules call. */
+static bool can_keep_functions(const struct chain *chain) {
+  return !text_starts(toolkit_release(chain->context, chain->link->settings->toolkit), "12.");
+}
+
 static bool can_be_surveyed(const struct chain *chain) {
-  const struct nvlink_job *link = chain->link;
   EACH (each, chain->program.modules)
-    if (!ptx_beside_ir(link, each->module))
-      return !text_starts(toolkit_release(chain->context, link->settings->toolkit), "12.");
+    if (!ptx_beside_ir(chain->link, each->module)) return can_keep_functions(chain);
   return true;
 }
 
@@ -317,7 +362,11 @@ static problem find_obstacle(struct chain *chain) {
       PUSH(arena, program->compiled, *module);
     }
   }
-  if (program->modules.count < 2 && size < SMALL_MODULE) return "there is too little to divide";
+  program->keeps_statics = link->settings->statics != STATICS_MAY_FOLD && can_keep_functions(chain);
+  const bool is_small = program->modules.count < 2 && size < SMALL_MODULE;
+  const bool serves_others =
+      program->keeps_statics || link->settings->pointers != POINTERS_STAY_INSIDE;
+  if (is_small && !serves_others) return "there is too little to divide";
   if (link->settings->debug) return "it has debug information";
   if (!path_is_program(link->settings->toolkit->ptxas)) return "the toolkit has no ptxas";
   if (!can_be_surveyed(chain)) return "CUDA 12 needs PTX beside the IR for that";
@@ -335,20 +384,20 @@ static void derive_settings(struct chain *chain) {
   chain->result.settings = &chain->result_settings;
   if (!given->cache) return;
   chain->step_settings.parts_key = cache_key_of_parts(arena, given);
-  chain->result_settings.parts_key =
-      text_format(arena, "%slto-parts %zu version 3\n", chain->step_settings.parts_key,
-                  given->options->lto_parts);
+  chain->result_settings.parts_key = text_format(
+      arena, "%slto-parts %zu statics %d pointers %d version 4\n", chain->step_settings.parts_key,
+      given->options->lto_parts, (int)given->statics, (int)given->pointers);
 }
 
 static void start(struct schedule *schedule, struct chain *chain) {
   problem obstacle = find_obstacle(chain);
   if (obstacle) {
-    say_why_whole(chain, obstacle);
-    schedule_add(schedule, chain->link, NULL, NULL);
+    abandon(schedule, chain, obstacle);
     return;
   }
   derive_settings(chain);
   if (nvlink_job_load(chain->context, &chain->result)) {
+    chain->link->has_kept_statics = chain->program.keeps_statics;
     chain->link->entry = chain->result.entry;
     chain->link->messages = chain->result.messages;
     return;
@@ -386,7 +435,7 @@ bool lto_links_run(struct context *context, nvlink_job_list links) {
   ARRAY(struct chain *) chains = {0};
   EACH (link, links) {
     const struct nvlink_settings *settings = link->settings;
-    if (!settings->lto || settings->lto_is_whole || settings->options->lto_parts == 1) {
+    if (!settings->lto || settings->options->lto_parts == 1) {
       schedule_add(schedule, link, NULL, NULL);
       continue;
     }

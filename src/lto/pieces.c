@@ -71,6 +71,16 @@ static bool crosses_parts(const struct lto_symbol *symbol) {
   return symbol && (symbol->sharing == SHARING_OWNED || symbol->sharing == SHARING_WEAK);
 }
 
+/* A variable with two values can become a flag that starts as zero, even if it had just one byte.
+ */
+static bool has_planned_layout(const struct cutter *cutter, const struct ptx_item *item,
+                               const struct lto_symbol *symbol) {
+  const struct device_symbol *planned = &symbol->item->symbol;
+  if (item->symbol.size != planned->size || item->symbol.kind != planned->kind) return false;
+  if (planned->size == 1 && item->symbol.initialized != planned->initialized) return false;
+  return item->alignment <= common_alignment(cutter, symbol);
+}
+
 static problem check_item(const struct cutter *cutter, size_t index) {
   const struct ptx_item *item = &cutter->outline.items.items[index];
   const struct lto_symbol *symbol = cutter->symbols[index];
@@ -80,11 +90,9 @@ static problem check_item(const struct cutter *cutter, size_t index) {
   if (item->symbol.kind == SYMBOL_KERNEL || symbol->sharing == SHARING_COPIED) return NULL;
   if (!cutter->planned[symbol->index] && symbol->sharing != SHARING_WEAK)
     return "is not in the plan";
-  if (!symbol_is_data(&item->symbol) || !crosses_parts(symbol) || !is_defined) return NULL;
-  const bool same = item->symbol.size == symbol->item->symbol.size &&
-                    item->symbol.kind == symbol->item->symbol.kind &&
-                    item->alignment <= common_alignment(cutter, symbol);
-  return same ? NULL : "has another layout";
+  if (!symbol_is_data(&item->symbol) || !is_defined) return NULL;
+  const bool is_seen_outside = crosses_parts(symbol) || symbol->is_root;
+  return is_seen_outside && !has_planned_layout(cutter, item, symbol) ? "has another layout" : NULL;
 }
 
 static problem complain(const struct cutter *cutter, const char *name, problem fault) {
@@ -187,12 +195,15 @@ static bool opens_piece(const struct cutter *cutter, size_t index, enum fate fat
     if (symbol_is_data(&item->symbol) && fate != FATE_DECLARE &&
         cutter->outline.items.items[*used].symbol.kind == SYMBOL_CONSTANT)
       return true;
-  return item->calls_indirectly || item->symbol.address_taken || item->is_managed ||
-         (kind == SYMBOL_CONSTANT && fate != FATE_DECLARE &&
-          item->symbol.linkage != LINKAGE_UNDEFINED) ||
-         (kind == SYMBOL_FUNCTION && fate != FATE_LOCAL) ||
-         (item->is_shared && item->symbol.size && fate != FATE_LOCAL) ||
-         (kind == SYMBOL_KERNEL && (!symbol || symbol->address_taken || symbol->is_exported));
+  if (item->calls_indirectly || item->symbol.address_taken) return true;
+  if (item->is_shared) return item->symbol.size && fate != FATE_LOCAL;
+  const bool is_defined = item->symbol.linkage != LINKAGE_UNDEFINED;
+  switch (kind) {
+  case SYMBOL_CONSTANT: return is_defined && fate != FATE_DECLARE;
+  case SYMBOL_FUNCTION: return is_defined ? fate != FATE_LOCAL : symbol_is_import(&item->symbol);
+  case SYMBOL_KERNEL: return !symbol || symbol->address_taken || symbol->is_exported;
+  default: return false;
+  }
 }
 
 /* A piece that waits is not in the first join, so it must define nothing that others need. */
@@ -208,7 +219,7 @@ static enum closure closure_of(const struct cutter *cutter, const enum fate *fat
   }
   if (!has[SYMBOL_KERNEL] || !cutter->cutting->can_close) return PIECE_OPEN;
   if (!has[SYMBOL_CONSTANT]) return PIECE_CLOSED;
-  return has[SYMBOL_FUNCTION] && !defines_data ? PIECE_NEEDS_PLACEMENT : PIECE_OPEN;
+  return defines_data ? PIECE_OPEN : PIECE_NEEDS_PLACEMENT;
 }
 
 static struct lto_piece cut_piece(const struct cutter *cutter, lto_symbol_list roots) {

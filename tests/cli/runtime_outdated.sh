@@ -38,10 +38,10 @@ cp linked_today.so libright.so
 for order in "+right" "+counter +right"; do
   read -ra steps <<<"$order"
   counts "error 1" ./host "${steps[@]}" right counter
-  says "the kernels of libright.so will fail" "libcounter.so cannot lend" "link it again"
+  says "the kernels of libright.so will fail" "libcounter.so cannot lend" "link libcounter.so again"
 done
 fails rdclink check host libright.so
-says "the kernels of libright.so will fail" "link it again"
+says "the kernels of libright.so will fail" "link libcounter.so again"
 
 # Old binaries over today's library must not count in a copy.
 library counter counter.o

@@ -43,21 +43,27 @@ def may_share_cudart(project: Project, binary: Binary) -> bool:
     return may_be_shared(project, binary) or (is_program and bool(needs_of(project, binary)))
 
 
+def keeps_exported_kernels(project: Project, binary: Binary) -> bool:
+    """The driver cannot supply a kernel of LTO IR later."""
+    has_only_ir = binary.recipe is not None and binary.recipe.archs[0].endswith("code=lto_90")
+    return has_only_ir and may_be_shared(project, binary)
+
+
 def differences_in_files(project: Project, stock: Path, ours: Path) -> Iterator[str]:
     for binary in project.binaries:
         theirs, own = kernels_of(stock / binary.file), kernels_of(ours / binary.file)
-        if binary.recipe and binary.recipe.has_lto and may_be_shared(project, binary):
-            # So that no variable is folded, its image keeps all, unused kernels too.
-            own = {name: own[name] for name in own if name in theirs or "unused" not in name}
+        if keeps_exported_kernels(project, binary):
+            exported = run(ours, "nm", "-D", "--defined-only", binary.file).split()
+            own = {
+                name: own[name] for name in own if name in theirs or name.split()[1] not in exported
+            }
         if binary.recipe and not theirs:
             yield f"{binary.file} shows no kernels"
         elif theirs.keys() != own.keys():
             yield f"{binary.file} has other kernels: {sorted(theirs.keys() ^ own.keys())}"
         elif binary.recipe and binary.recipe.has_lto:
-            # Device LTO in parts lays out code in its own order. It compiles the targets of
-            # pointers by themselves, which can take more registers. Up to 32 cost nothing.
-            direct = [name for name in own if "ask" not in name]
-            if any(own[name].registers > max(32, theirs[name].registers) for name in direct):
+            # Device LTO in parts lays out code in its own order. Up to 32 registers cost nothing.
+            if any(own[name].registers > max(32, theirs[name].registers) for name in own):
                 yield f"{binary.file} needs more registers: {theirs} became {own}"
         elif theirs != own:
             yield f"{binary.file} has other code: {theirs} became {own}"
