@@ -84,13 +84,39 @@ struct rdclink_late_plan {
   size_t binding_count;
 };
 
+/* A kernel that a binary has registered. */
+struct rdclink_kernel {
+  const void *host;
+  const char *name;
+  struct rdclink_kernel *next;
+};
+
+/* What makes a late link a successor. */
+struct rdclink_succession {
+  uint32_t size;
+  const char *name;              /* of a newcomer, for messages */
+  struct rdclink_state **circle; /* the binaries that it serves */
+  size_t circle_size;
+  struct rdclink_late **predecessors; /* the successors that they had until now */
+  size_t predecessor_count;
+  uint64_t *kernels; /* the keys of those that it takes over */
+  size_t kernel_count;
+  struct rdclink_binding *vtables, *claims; /* each with a member of the link that has this copy */
+  size_t vtable_count, claim_count;
+  atomic_bool *turnstile; /* held during a takeover; one for the process */
+  bool must_serve;        /* a newcomer cannot be made to wait, so the old kernels will not do */
+  atomic_bool is_lasting; /* addresses may lead into it, or variables live in it */
+  atomic_bool has_taken_over, is_superseded, has_complained;
+};
+
 /* What `size` may show to follow a plan. Release 1.1.0 has the first part only. */
 struct rdclink_full_plan {
   struct rdclink_late_plan base;
   const void *image;       /* a fatbin of the sources, linked at build time; or NULL */
   const uint64_t *readers; /* the keys of the kernels that can read a bound __constant__; lent */
   size_t reader_count;
-  bool all_read; /* any kernel may */
+  bool all_read;                         /* any kernel may */
+  struct rdclink_succession *succession; /* NULL unless it is a successor */
 };
 
 enum rdclink_use_kind {
@@ -113,7 +139,8 @@ struct rdclink_use {
   uint32_t size;
   uint32_t kind; /* rdclink_use_kind */
   void *stream, *graph, *node, *address;
-  bool waits; /* for its work in the stream */
+  bool waits;       /* for its work in the stream */
+  bool is_captured; /* the stream is being captured */
 };
 
 /* A late link is bound to variables of other links, once for each context. It is never freed, and
@@ -129,7 +156,20 @@ struct rdclink_late {
                                 struct rdclink_location *location);
   atomic_bool watches; /* its kernels can run unseen, so it must hear of what affects them */
   bool (*notice)(struct rdclink_late *late, const struct rdclink_use *use); /* false: must fail */
+  atomic_uint use;                                                          /* rdclink_late_use */
+  /* Ends it for good, unless it has been used and `unloads` is false. Returns whether it did. */
+  bool (*retire)(struct rdclink_late *late, bool unloads);
+  uint8_t *(*code)(struct rdclink_late *late); /* its cubin for the current GPU, to read; or NULL */
+  struct rdclink_succession *succession;       /* NULL unless it is a successor, which has these: */
+  void (*take_over)(struct rdclink_late *late,
+                    const struct rdclink_kernel *kernel); /* if it is due */
+  bool (*admit)(struct rdclink_late *late);               /* takes over now, or says why not */
 };
+enum rdclink_late_use { RDCLINK_LATE_UNUSED, RDCLINK_LATE_USED, RDCLINK_LATE_RETIRED };
+
+static inline bool rdclink_late_is_full(const struct rdclink_late *late) {
+  return late->size > offsetof(struct rdclink_late, watches);
+}
 
 /* Leads from a host address of a late link to one that cudart knows in the current context. */
 struct rdclink_route {
@@ -142,6 +182,17 @@ struct rdclink_route {
 struct rdclink_full_route {
   struct rdclink_route base;
   const void *(*follow)(struct rdclink_full_route *route, const struct rdclink_use *use);
+};
+
+/* The full routes of the successors that have taken over a kernel, under a key of their own. */
+#define RDCLINK_KEY_OF_HEIRS(host) ((const void *)((uintptr_t)(host) ^ (uintptr_t)1 << 62))
+struct rdclink_heir {
+  struct rdclink_full_route *route;
+  struct rdclink_heir *older;
+};
+struct rdclink_heirs {
+  struct rdclink_full_route route;
+  struct rdclink_heir *_Atomic newest;
 };
 
 /* Never freed, and its owner stays loaded. */
@@ -172,13 +223,28 @@ enum rdclink_life {
 };
 
 enum rdclink_status {
-  RDCLINK_WAITING = 1 << 0,      /* refused until a missing symbol is loaded */
-  RDCLINK_BARRED = 1 << 1,       /* its launches must fail */
-  RDCLINK_VERIFIED = 1 << 2,     /* its table is sound */
-  RDCLINK_CHANGED = 1 << 3,      /* its link is to be made again */
-  RDCLINK_WANTS_SOUGHT = 1 << 4, /* someone has tried to open its wanted libraries */
-  RDCLINK_GLOBAL = 1 << 5,       /* the loader has shown that all binaries see its symbols */
-  RDCLINK_WROTE_ASYNC = 1 << 6,  /* it has left the write of a variable to a stream */
+  RDCLINK_WAITING = 1 << 0,          /* refused until a missing symbol is loaded */
+  RDCLINK_BARRED = 1 << 1,           /* its launches must fail */
+  RDCLINK_VERIFIED = 1 << 2,         /* its table is sound */
+  RDCLINK_CHANGED = 1 << 3,          /* its link is to be made again */
+  RDCLINK_WANTS_SOUGHT = 1 << 4,     /* someone has tried to open its wanted libraries */
+  RDCLINK_GLOBAL = 1 << 5,           /* the loader has shown that all binaries see its symbols */
+  RDCLINK_WROTE_ASYNC = 1 << 6,      /* it has left the write of a variable to a stream */
+  RDCLINK_MAY_YIELD = 1 << 7,        /* it may launch a kernel that a successor will take over */
+  RDCLINK_AWAITS_SUCCESSOR = 1 << 8, /* its kernels and variables fail until one has taken over */
+};
+
+enum rdclink_hold_kind { RDCLINK_HOLD_GRAPH, RDCLINK_HOLD_HANDLE, RDCLINK_HOLD_SETTING };
+enum { RDCLINK_SETTING_CACHE = -1 };
+
+/* What a binary has done with a kernel, and a successor must know. */
+struct rdclink_hold {
+  const void *kernel;
+  uint32_t kind;         /* rdclink_hold_kind */
+  int attribute, value;  /* of a setting: a cudaFuncAttribute, or RDCLINK_SETTING_CACHE */
+  uint64_t capture;      /* that made the graph, or 0 */
+  _Atomic int64_t ended; /* not 0 once the graph is gone */
+  struct rdclink_hold *next;
 };
 
 struct rdclink_exposure {
@@ -213,7 +279,16 @@ struct rdclink_state {
   void (*destroy)(struct rdclink_link *link);
   enum rdclink_lookup (*locate)(const char *name, size_t size, struct rdclink_location *location);
   struct rdclink_exposure *_Atomic exposed; /* the variables that it may write unseen */
+  struct rdclink_kernel *_Atomic kernels;
+  struct rdclink_hold *_Atomic holds;
+  struct rdclink_late *_Atomic successor; /* the newest of its circle, or NULL */
+  atomic_uint launching; /* threads that have chosen a kernel, and are launching it */
+  atomic_uint turn;      /* odd during a takeover */
 };
+
+static inline bool rdclink_state_is_full(const struct rdclink_state *state) {
+  return state->size > offsetof(struct rdclink_state, exposed);
+}
 
 _Static_assert(sizeof(struct rdclink_link) == 112, "version 2 is fixed");
 _Static_assert(offsetof(struct rdclink_state, exposed) == 168, "version 2 is fixed");

@@ -32,6 +32,10 @@ enum rdclink_symbol_flag {
   RDCLINK_SYMBOL_UNSET = 1 << 11, /* a blank constant that kernels read and no host code sets */
   RDCLINK_SYMBOL_OWN_LINK =
       1 << 12, /* a function with shared memory or tables that its link places */
+  /* Only tables with RDCLINK_TABLE_MIRRORS have these three. */
+  RDCLINK_SYMBOL_VTABLE = 1 << 13,  /* one that names functions */
+  RDCLINK_SYMBOL_POINTED = 1 << 14, /* a function whose address is taken, and is in no vtable */
+  RDCLINK_SYMBOL_CALLS = 1 << 15,   /* a function or kernel that calls through a pointer */
   RDCLINK_SYMBOL_VISIBLE = RDCLINK_SYMBOL_STRONG | RDCLINK_SYMBOL_WEAK,
 };
 
@@ -82,8 +86,10 @@ enum rdclink_table_v2_flag {
   RDCLINK_TABLE_JIT = 1 << 4,       /* exports rdclink_load_module */
   RDCLINK_TABLE_UNFOLDED = 1 << 5,  /* despite LTO, its image has every variable that it uses */
   RDCLINK_TABLE_NAMESAKES = 1 << 6, /* it copes if another's variable takes a host address */
-  RDCLINK_TABLE_MIRRORS = 1 << 7,   /* its registration code mirrors constants, and binds images */
-  RDCLINK_TABLE_RELEASE_SHIFT = 16, /* above: the newest CUDA of its modules, as 132; or 0 */
+  RDCLINK_TABLE_MIRRORS =
+      1 << 7, /* its registration code has mirrors, bound images and successors */
+  RDCLINK_TABLE_HIDES_POINTERS = 1 << 8, /* those of its image work in no other link */
+  RDCLINK_TABLE_RELEASE_SHIFT = 16,      /* above: the newest CUDA of its modules, as 132; or 0 */
 };
 
 struct rdclink_table_v2 {

@@ -18,14 +18,15 @@ struct device_symbol {
   const char *name;
   enum symbol_kind kind;
   enum symbol_linkage linkage;
-  uint64_t size;        /* 0 if not known */
-  bool is_state;        /* a variable that can change, so that two images must not each have it */
-  bool initialized;     /* with something other than zeros */
-  bool is_blank;        /* a constant whose bytes are known to start as zeros */
-  bool address_taken;   /* of a function */
-  bool needs_own_link;  /* a function with shared memory, or with tables in its kernel's bank */
-  uint32_t fingerprint; /* of its code or its first value */
-  index_list uses;      /* the symbols, of the same list, that its code or its first value names */
+  uint64_t size;         /* 0 if not known */
+  bool is_state;         /* a variable that can change, so that two images must not each have it */
+  bool initialized;      /* with something other than zeros */
+  bool is_blank;         /* a constant whose bytes are known to start as zeros */
+  bool address_taken;    /* of a function */
+  bool calls_indirectly; /* its own code does */
+  bool needs_own_link;   /* a function with shared memory, or with tables in its kernel's bank */
+  uint32_t fingerprint;  /* of its code or its first value */
+  index_list uses;       /* the symbols, of the same list, that its code or its first value names */
 };
 typedef ARRAY(struct device_symbol) symbol_list;
 

@@ -18,6 +18,17 @@ enum standing {
 /* Who registers a module of a library without a table, which a binary offers to adopt. */
 enum adoption { ADOPTED_HERE, ADOPTED_BY_OTHER, ADOPTED_BY_NVCC };
 
+/* What the kernels of a placed binary do with function pointers, in its own code or another's. */
+struct pointer_use {
+  bool takes, calls;
+  struct place tie;      /* that ties a function whose address they take; no node if none does */
+  struct place firm_tie; /* shared memory or a table, of one that a plain pointer may lead to */
+  place_array constants; /* that those functions read */
+  struct place unknown;  /* a module that may use pointers, and whose symbols are not known */
+  place_array vtables, functions; /* that they name; the second as plain pointers */
+  node_array lenders;             /* whose variables they use */
+};
+
 /* A loaded object. One with several tables has a node for each. */
 struct node {
   const char *name;
@@ -36,11 +47,16 @@ struct node {
   node_array needs;
   enum standing standing;
   struct planned_link *link;
+  bool is_barred;               /* it has a link, but its launches fail */
+  bool is_left_out;             /* of its circle's successors, which it can do without */
+  const void *circle;           /* equal for those that one successor serves; NULL for none */
+  struct pointer_use *pointers; /* NULL until it is asked for */
 
   /* graph_complete fills in the rest. */
   size_t ordinal;
-  struct node *root; /* whose opening loaded it */
-  uint64_t *closure; /* bits, by ordinal: itself and its dependencies */
+  bool calls_indirectly; /* in a module of its own */
+  struct node *root;     /* whose opening loaded it */
+  uint64_t *closure;     /* bits, by ordinal: itself and its dependencies */
   size_t closure_words, closure_size;
 };
 
@@ -57,7 +73,7 @@ struct planned_link {
   node_array members;
   place_array modules;
   struct node *holder; /* whose image it is; NULL for a load-time link or a late one */
-  bool is_late;
+  bool is_late, is_successor;
   bool is_open;  /* lacks code that only unused functions call */
   bool is_fixed; /* cannot grow, but can be replaced */
   void *real;    /* the caller's; NULL until it exists */
@@ -86,21 +102,44 @@ struct supplement {
   place_array symbols;
 };
 
-/* Starts zeroed but for its first four fields. */
+/* A symbol, as the link of a binary has it. */
+struct copy {
+  struct place symbol;
+  struct node *member;
+};
+typedef ARRAY(struct copy) copy_array;
+
+/* A late link that takes over the kernels that call through pointers: see succession.c. */
+struct succession {
+  struct planned_link *link; /* the graph has it only if it has members */
+  bool has_members;
+  node_array circle;
+  node_array newcomers; /* of the circle, which must not run until it has taken over */
+  struct node *owner;   /* whose code makes it */
+  place_array kernels;
+  copy_array vtables; /* to overwrite */
+  copy_array claims;  /* the constants that old code reads */
+  bool is_lasting;    /* so its own successor cannot unload it */
+};
+
+/* Starts zeroed but for its first five fields. */
 struct load_graph {
   /* These are part of the picture too, but cost too much to find out for every link and node. */
   bool (*is_in_use)(const struct planned_link *link);
   bool (*has_become_global)(const struct node *node); /* NULL if none does */
   key_array (*host_imports)(const struct node *node); /* its undefined host symbols; may be NULL */
+  key_array (*host_exports)(const struct node *node); /* those that it defines; may be NULL */
   bool launches_possible;                             /* so it is risky to unregister a link */
 
   node_array nodes;
   link_array changed;                   /* by the last plan */
   ARRAY(struct supplement) supplements; /* of the last plan */
-  node_array pruned;                    /* libraries whose image has dropped something */
-  node_array unplaced;                  /* free or waiting */
-  node_array opaque;                    /* see node_is_opaque; also the unreadable ones */
-  node_array lasting_holders;           /* programs and groups, whose images wait for newcomers */
+  ARRAY(struct succession) successions; /* of the last plan */
+  node_array pointer_holders; /* whose code may take the address of a function, or call one */
+  node_array pruned;          /* libraries whose image has dropped something */
+  node_array unplaced;        /* free or waiting */
+  node_array opaque;          /* see node_is_opaque; also the unreadable ones */
+  node_array lasting_holders; /* programs and groups, whose images wait for newcomers */
   size_t completed, indexed, placed, asked_for_imports;
   struct index names, identities, symbols, dropped;
   bool has_unset; /* a symbol with RDCLINK_SYMBOL_UNSET */
@@ -118,6 +157,7 @@ void graph_place(struct load_graph *graph, struct node *node, struct planned_lin
 void graph_begin_plan(struct load_graph *graph);
 void graph_free(struct load_graph *graph);
 void planned_link_free(struct planned_link *link);
+void succession_free(struct succession *succession);
 bool nodes_include(node_array nodes, const struct node *node);
 void links_add_once(link_array *links, struct planned_link *link);
 const char *name_of_file(const char *path);
@@ -130,6 +170,8 @@ bool node_has_flag(const struct node *node, uint32_t flags);
 bool node_has_v2_flag(const struct node *node, uint32_t flags);
 /* The rdclink_code_flag bits that any of its modules has. */
 uint32_t node_code_flags(struct node *node);
+/* Whether it may launch a kernel that a successor can take over. */
+bool node_may_yield(const struct load_graph *graph, const struct node *node);
 /* Whether it has a module for which place_is_borrowed holds. */
 bool node_borrows(struct node *node);
 const struct rdclink_image *node_image(const struct node *node);
@@ -147,6 +189,8 @@ const struct rdclink_symbol *place_symbol(struct place place);
 bool place_registers_elsewhere(struct place place);
 /* Whether its variables live in a link that nvcc made. */
 bool place_is_borrowed(struct place place);
+/* For a symbol: whether its own code calls through a pointer. */
+bool place_calls_indirectly(struct place place);
 /* Of its symbol, or else the id of its module. */
 const char *place_name(struct place place);
 #define place_of_node(of) ((struct place){of, WHOLE, WHOLE})

@@ -7,6 +7,7 @@ struct partners {
   node_array by_import;   /* its code names their symbols, or they hold the code of its modules */
   node_array by_variable; /* placed binaries of whose variables it has a copy */
   node_array by_call;     /* its kernels may call their functions without naming them */
+  node_array by_pointer;  /* those of them with which a function's address may pass */
   bool lacks_symbol;      /* nothing defines one of its imports */
 };
 

@@ -8,6 +8,7 @@ struct scope {
   node_array members;  /* the binaries that would share a link */
   bool is_closed;      /* otherwise an unplaced binary whose variables they use is added */
   place_array omitted; /* their modules that are left out */
+  place_array also;    /* symbols of any binary that count as used */
   bool is_sealed;      /* an image has shown that no import leads out of its own binary */
 };
 

@@ -31,4 +31,4 @@ struct place rules_device_runtime(const struct load_graph *graph, const struct n
 #define KEY_OF_WEAK(key) (~(key))
 #define KEY_OF_WEAK_STATE(key) ((key) + 2)
 #define KEY_OF_HOOK(key) ((key) + 1)
-enum { KEY_TAKES_ADDRESSES = 1, KEY_CALLS_INDIRECTLY, KEY_DEVICE_RUNTIME };
+enum { KEY_TAKES_ADDRESSES = 1, KEY_DEVICE_RUNTIME };

@@ -20,6 +20,7 @@ struct binary {
 struct driver_link {
   const struct binary *member; /* the last to join it */
   module_list modules;
+  bool is_successor; /* so no image can stand in for it */
 };
 
 struct audit {

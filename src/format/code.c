@@ -77,6 +77,7 @@ void code_add_ptx(struct arena *brief, struct bytes ptx, struct code_builder *bu
     if (item->symbol.address_taken && symbol->kind == SYMBOL_FUNCTION)
       code->takes_addresses = symbol->address_taken = true;
     code->calls_indirectly |= item->calls_indirectly;
+    symbol->calls_indirectly |= item->calls_indirectly;
     EACH (used, item->symbol.uses) {
       const struct ptx_item *other = &outline.items.items[*used];
       symbol->needs_own_link |= other->is_shared && symbol->kind == SYMBOL_FUNCTION;

@@ -128,6 +128,13 @@ static void read_relocations(struct reading *reading, const struct elf_section *
     note_relocation(reading, target, relocation);
 }
 
+static void note_indirect_call(const struct reading *reading, uint32_t caller) {
+  struct code *code = reading->builder->code;
+  code->calls_indirectly = true;
+  if (caller < reading->symbols.count && reading->indices[caller] != NO_SYMBOL)
+    code->symbols.items[reading->indices[caller]].calls_indirectly = true;
+}
+
 /* Pairs of words, in lists that each begin with a pair (0, marker). */
 static void read_call_graph(const struct reading *reading) {
   struct code *code = reading->builder->code;
@@ -142,7 +149,7 @@ static void read_call_graph(const struct reading *reading) {
              reading->indices[pair[0]] != NO_SYMBOL)
       code->takes_addresses = code->symbols.items[reading->indices[pair[0]]].address_taken = true;
     else if (list == INDIRECT_CALLS)
-      code->calls_indirectly = true;
+      note_indirect_call(reading, (uint32_t)pair[0]);
   }
 }
 

@@ -74,7 +74,8 @@ static void find_supplied(struct listing *listing, module_list modules) {
 static bool matters(const struct listing *listing, const struct device_symbol *symbol) {
   if (symbol->linkage != LINKAGE_UNDEFINED)
     return symbol_is_visible(symbol) || symbol->is_state || symbol->kind == SYMBOL_CONSTANT ||
-           symbol->needs_own_link || symbol->uses.count;
+           symbol->needs_own_link || symbol->uses.count || symbol->calls_indirectly ||
+           symbol->address_taken;
   return symbol_is_import(symbol) &&
          (map_get(&listing->defined, symbol->name) ||
           !device_runtime_symbol(listing->link->selection->runtime, symbol->name));
@@ -110,6 +111,7 @@ static uint32_t flags_of(struct listing *listing, const struct module *module,
   if (is_unset(listing, module, symbol)) flags |= RDCLINK_SYMBOL_UNSET;
   if (symbol->needs_own_link) flags |= RDCLINK_SYMBOL_OWN_LINK;
   if (symbol->address_taken) flags |= RDCLINK_SYMBOL_ADDRESSED;
+  if (symbol->calls_indirectly) flags |= RDCLINK_SYMBOL_CALLS;
   if (symbol->linkage == LINKAGE_UNDEFINED) {
     if (map_get(&listing->supplied, symbol->name)) flags |= RDCLINK_SYMBOL_RESERVED;
     if (map_get(&listing->hooks, symbol->name)) flags |= RDCLINK_SYMBOL_HOOK;
@@ -155,24 +157,41 @@ static uint32_t detail_of(struct listing *listing, symbol_list symbols,
   return fingerprint;
 }
 
+/* For each symbol. No source can take the plain address of a virtual function. */
+static uint32_t *find_pointer_flags(struct arena *arena, symbol_list symbols) {
+  uint32_t *flags = arena_alloc(arena, symbols.count * sizeof *flags);
+  for (size_t i = 0; i < symbols.count; i++)
+    if (symbols.items[i].address_taken) flags[i] = RDCLINK_SYMBOL_POINTED;
+  EACH (symbol, symbols)
+    if (symbol_is_vtable(symbol->name))
+      EACH (used, symbol->uses)
+        if (symbols.items[*used].kind == SYMBOL_FUNCTION) {
+          flags[symbol - symbols.items] = RDCLINK_SYMBOL_VTABLE;
+          flags[*used] = 0;
+        }
+  return flags;
+}
+
 static void list_symbols(struct listing *listing, struct choice choice, struct rdclink_code *code) {
   const symbol_list symbols = module_symbols(choice.module);
   const struct map shadows = exported_shadows(listing, choice);
   /* An adopted library may be missing from the link line. */
   listing->host_bind = choice.flags & RDCLINK_MODULE_ADOPTED ? STB_WEAK : STB_GLOBAL;
+  const uint32_t *pointer_flags_by_symbol = find_pointer_flags(listing->arena, symbols);
   uint32_t *indices = arena_alloc(listing->arena, symbols.count * sizeof *indices);
   for (size_t i = 0; i < symbols.count; i++)
     indices[i] = matters(listing, &symbols.items[i]) ? code->first_symbol + code->symbol_count++
                                                      : UINT32_MAX;
   EACH (symbol, symbols) {
     if (indices[symbol - symbols.items] == UINT32_MAX) continue;
-    const bool named = symbol->is_state || symbol->linkage == LINKAGE_GLOBAL ||
+    const uint32_t pointer_flag = pointer_flags_by_symbol[symbol - symbols.items];
+    const bool named = symbol->is_state || pointer_flag || symbol->linkage == LINKAGE_GLOBAL ||
                        symbol->linkage == LINKAGE_UNDEFINED || symbol->kind == SYMBOL_CONSTANT ||
                        (symbol->linkage == LINKAGE_WEAK && state_is_possible(symbol)) ||
-                       (symbol->needs_own_link && symbol->address_taken);
+                       symbol->needs_own_link;
     const struct rdclink_symbol record = {
         rdclink_key(symbol->name), table_add_string(listing->table, named ? symbol->name : NULL),
-        flags_of(listing, choice.module, symbol), (uint32_t)listing->uses.count,
+        flags_of(listing, choice.module, symbol) | pointer_flag, (uint32_t)listing->uses.count,
         detail_of(listing, symbols, symbol, &shadows)};
     PUSH(listing->arena, listing->symbols, record);
     EACH (used, symbol->uses)

@@ -8,7 +8,6 @@
 #include "plan/bind.h"
 
 #include "plan/draft.h"
-#include "plan/pointers.h"
 #include "plan/readers.h"
 
 static struct finding obstacle(enum finding_kind kind, struct place variable, struct place cause) {
@@ -56,8 +55,7 @@ static struct finding obstacle_to_binding(const struct reach *reach) {
     if (!has_mirrors(*member) && bind_needs_mirror(reach))
       return obstacle(FINDING_NO_MIRRORS, first, place_of_node(*member));
   }
-  const struct place tie = pointers_across_binding(reach);
-  return tie.node ? obstacle(FINDING_TIED_FUNCTION, first, tie) : (struct finding){0};
+  return (struct finding){0};
 }
 
 /* Of a module whose uses are unknown, every variable is bound. */
@@ -115,15 +113,34 @@ bool bind_image(const struct reach *reach, struct node *holder) {
   return true;
 }
 
+static struct planned_link *link_without_members(struct draft *draft) {
+  struct planned_link *link = zeroed(1, sizeof *link);
+  draft_move(draft, link);
+  return link;
+}
+
+struct planned_link *bind_successor(const struct reach *reach, const struct node *binder,
+                                    struct finding *problem) {
+  *problem = reach->problem.kind ? reach->problem : obstacle_in_variables(reach, binder);
+  if (problem->kind) return NULL;
+  struct draft draft = {.graph = reach->scope.graph, .reach = reach};
+  EACH (module, reach->modules) draft_add(&draft, *module);
+  *problem = draft.problem;
+  struct planned_link *link = reach->scope.members.count || problem->kind
+                                  ? draft_commit(&draft, reach->scope.members)
+                                  : link_without_members(&draft);
+  if (link) add_bindings(link, reach);
+  if (link) link->is_successor = true;
+  return link;
+}
+
 struct planned_link *bind_without_members(const struct reach *reach, const struct node *binder) {
   if (reach->problem.kind == FINDING_ONLY_LTO) return NULL;
   if (obstacle_in_variables(reach, binder).kind) return NULL;
   if (!has_mirrors(binder) && bind_needs_mirror(reach)) return NULL;
   struct draft draft = {.graph = reach->scope.graph, .reach = reach};
   EACH (module, reach->modules) draft_add(&draft, *module);
-  struct planned_link *link = zeroed(1, sizeof *link);
-  EACH (module, draft.modules) APPEND(link->modules, *module);
+  struct planned_link *link = link_without_members(&draft);
   add_bindings(link, reach);
-  draft_free(&draft);
   return link;
 }

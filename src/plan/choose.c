@@ -5,7 +5,9 @@
  *   1. use an image  that covers both and is up to date, bound if need be images.c
  *   2. join          the counter's link, if that has not run              join.c
  *   3. bind          a link of its own to the counter's address           bind.c
- *   4. refuse        so that its kernels fail, and say why                finding.c */
+ *   4. refuse        so that its kernels fail, and say why                finding.c
+ *
+ * Then, if function pointers may pass between links, they get a successor: succession.c */
 #include "plan/choose.h"
 
 #include "plan/bind.h"
@@ -14,6 +16,7 @@
 #include "plan/hazards.h"
 #include "plan/images.h"
 #include "plan/join.h"
+#include "plan/succession.h"
 
 static const struct finding placed;
 
@@ -41,15 +44,15 @@ static bool fails_for_unused_kernel(const struct reach *reach) {
 /* Returns why the node gets no link. */
 static struct finding choose_for(struct load_graph *graph, struct node *node,
                                  finding_array *findings) {
-  if (join_partners(graph, node)) return placed;
+  if (join_partners(graph, node) || join_callers(graph, node)) return placed;
   struct scope scope = {.graph = graph, .members = {&node, 1, 1}};
   const size_t said = findings->count;
   struct reach reach = reach_of_members(scope);
   while (fails_for_unused_kernel(&reach)) {
     const struct place module = place_of_module(reach.culprit);
     APPEND(scope.omitted, module);
-    APPEND(*findings,
-           (struct finding){FINDING_LEFT_OUT, module.node, reach.problem.first, module, NULL});
+    APPEND(*findings, (struct finding){FINDING_LEFT_OUT, module.node, reach.problem.first, module,
+                                       NULL, false});
     reach_free(&reach);
     reach = reach_of_members(scope);
   }
@@ -91,6 +94,7 @@ finding_array choose_links(struct load_graph *graph) {
         node_is_unplaced(*node) ? choose_for(graph, *node, &findings) : placed;
     if (problem.kind) refuse(graph, *node, problem, &findings);
   }
+  successions_plan(graph, &findings);
   EACH (node, graph->unplaced) {
     if (!(*node)->link) continue;
     dropped_supply(graph, *node, &findings);

@@ -30,7 +30,7 @@ static bool have_one_link(struct place one, struct place other) {
 
 static bool has_used_variables(const struct draft *draft, struct place place) {
   if (draft->base && place.node->link == draft->base) return true;
-  return !draft->reach || reach_includes(draft->reach, place_of_module(place));
+  return !draft->reach || reach_includes(draft->reach, place);
 }
 
 /* A linker makes one variable of two copies. That is harmless if nothing uses one of them. */
@@ -128,12 +128,17 @@ struct planned_link *link_gather(struct load_graph *graph, struct planned_link *
   return link;
 }
 
-struct planned_link *draft_commit(struct draft *draft, node_array nodes) {
-  if (draft->problem.kind) {
-    draft_free(draft);
-    return NULL;
+void link_give_up(struct load_graph *graph, struct planned_link *link) {
+  EACH (member, link->members) {
+    (*member)->link = NULL;
+    (*member)->standing = STANDING_REFUSED;
+    graph->placed--;
   }
-  struct planned_link *link = link_gather(draft->graph, draft->base, nodes);
+  KEEP(each, graph->changed, *each != link);
+  planned_link_free(link);
+}
+
+void draft_move(struct draft *draft, struct planned_link *link) {
   struct place runtime = {0};
   EACH (module, draft->modules) {
     APPEND(link->modules, *module);
@@ -144,6 +149,15 @@ struct planned_link *draft_commit(struct draft *draft, node_array nodes) {
   if (runtime.node && !index_first(&link->symbols, KEY_DEVICE_RUNTIME))
     APPEND(link->modules, runtime);
   draft_free(draft);
+}
+
+struct planned_link *draft_commit(struct draft *draft, node_array nodes) {
+  if (draft->problem.kind) {
+    draft_free(draft);
+    return NULL;
+  }
+  struct planned_link *link = link_gather(draft->graph, draft->base, nodes);
+  draft_move(draft, link);
   return link;
 }
 

@@ -60,7 +60,8 @@ void dropped_supply(struct load_graph *graph, struct node *user, finding_array *
     const bool can_route = user->can_bind && user->cudart == symbols.items[0].node->cudart;
     if (can_route && !reach.problem.kind) link = bind_without_members(&reach, user);
     if (!link)
-      APPEND(*findings, (struct finding){FINDING_DROPPED, user, symbols.items[0], {0}, NULL});
+      APPEND(*findings,
+             (struct finding){FINDING_DROPPED, user, symbols.items[0], {0}, NULL, false});
     reach_free(&reach);
   }
   if (link)

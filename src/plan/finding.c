@@ -10,9 +10,21 @@
 #include <stdio.h>
 #include <string.h>
 
+/* nvcc puts __nv_static_, the length of the module's id and that id before a local name. */
+char *finding_name(const char *symbol, demangler *demangle) {
+  static const char prefix[] = "__nv_static_";
+  if (!strncmp(symbol, prefix, sizeof prefix - 1)) {
+    const char *rest = symbol + sizeof prefix - 1;
+    size_t length = 0;
+    for (; *rest >= '0' && *rest <= '9'; rest++) length = 10 * length + (size_t)(*rest - '0');
+    if (strlen(rest) > 2 && strlen(rest) - 2 > length) symbol = rest + length + 2;
+  }
+  char *plain = demangle && !strncmp(symbol, "_Z", 2) ? demangle(symbol, NULL, NULL, NULL) : NULL;
+  return plain ? plain : memcpy(zeroed(strlen(symbol) + 1, 1), symbol, strlen(symbol));
+}
+
 static void put_symbol(FILE *text, struct place place, demangler *demangle) {
-  const char *name = place.module == WHOLE ? "" : place_name(place);
-  char *plain = demangle && !strncmp(name, "_Z", 2) ? demangle(name, NULL, NULL, NULL) : NULL;
+  char *name = finding_name(place.module == WHOLE ? "" : place_name(place), demangle);
   if (place.module == WHOLE)
     fputs("device variables", text);
   else if (place.symbol == WHOLE)
@@ -20,8 +32,8 @@ static void put_symbol(FILE *text, struct place place, demangler *demangle) {
   else if (!place_symbol(place)->name)
     fprintf(text, "an inline function or template of module %s", name);
   else
-    fputs(plain ? plain : name, text);
-  free(plain);
+    fputs(name, text);
+  free(name);
 }
 
 /* The binary that a user would name for the link in which a variable lives. */
@@ -41,8 +53,7 @@ static void put_home(FILE *text, const struct planned_link *link) {
 #define REFUSED "the kernels of %n will fail" WHY
 #define IN_USE REFUSED "it needs %1 of %a, in use in %h" WHY
 #define OR_EARLIER "open %n before the GPU is used"
-#define TIED "%2 of %b, which works only in its own link" HINT
-#define OR_GROUP "make %n and %a members of one group (rdclink_group, rdclink group)"
+#define CROSSING REFUSED "calls through function pointers may pass between it and a link in use" WHY
 static const char *pattern_of(const struct finding *finding) {
   switch (finding->kind) {
   case FINDING_STALE:
@@ -60,9 +71,6 @@ static const char *pattern_of(const struct finding *finding) {
     return "the kernels of %n read zeros from %1" WHY
            "it and %b each have their own copy, from a static library, and only %b sets one up" HINT
            "initialize that library in each, or link it into one shared library that both use";
-  case FINDING_POINTER_CROSSES:
-    return "the kernels of %n compute wrong values if they call %x through a pointer" WHY
-           "that may lead to " TIED OR_GROUP;
   case FINDING_DROPPED:
     return "%n cannot use %1" WHY "the image of %a, which is in use, has dropped it as unused" HINT
            "link %a with -Xnvlink -ignore-host-info";
@@ -106,9 +114,19 @@ static const char *pattern_of(const struct finding *finding) {
   case FINDING_NO_MIRRORS:
     return IN_USE "%b was linked by rdclink 1.1.0, and cannot mirror a __constant__" HINT
                   "link %b again, or " OR_EARLIER;
-  case FINDING_TIED_FUNCTION:
-    return IN_USE "calls through pointers may cross the two links, and lead to " TIED OR_EARLIER
-                  ", or " OR_GROUP;
+  case FINDING_CALLBACK_FIXED:
+    return CROSSING "%a cannot give up its kernels for a new link: it has a static cudart or "
+                    "another, or was not linked by this rdclink" HINT
+                    "link %a with this rdclink and the shared cudart, or " OR_EARLIER;
+  case FINDING_CALLBACK_LTO:
+    return CROSSING "device LTO has made those of %a work only in its own image" HINT
+                    "compile %a for sm_XX as well as lto_XX and link it with --lto-parts 1000, or "
+                    "make both members of one group";
+  case FINDING_OLD_POINTER:
+    return CROSSING
+        "a plain pointer that exists already may lead to %1 of %a, which works only in "
+        "its old link" HINT "make that function virtual, or keep __shared__ variables "
+        "out of it and compile with -Xptxas --disable-optimizer-constants, or " OR_EARLIER;
   default: return "";
   }
 }

@@ -69,6 +69,12 @@ uint32_t node_code_flags(struct node *node) {
   return flags;
 }
 
+bool node_may_yield(const struct load_graph *graph, const struct node *node) {
+  EACH (holder, graph->pointer_holders)
+    if ((*holder)->calls_indirectly && node_reaches(node, *holder)) return true;
+  return false;
+}
+
 bool node_borrows(struct node *node) {
   if (node->adoptions)
     EACH_MODULE (module, node)
@@ -112,6 +118,10 @@ static void list_node(struct load_graph *graph, struct node *node) {
   if (node->unreadable || (node->table && node_is_opaque(node))) APPEND(graph->opaque, node);
   if (!node->table) return;
   list_dropped(graph, node);
+  const uint32_t flags = node_code_flags(node);
+  node->calls_indirectly = flags & RDCLINK_CODE_CALLS_INDIRECTLY;
+  if (node->calls_indirectly || (flags & RDCLINK_CODE_TAKES_ADDRESSES) || node_is_opaque(node))
+    APPEND(graph->pointer_holders, node);
   if (node_image(node) && (node->is_program || node_has_flag(node, RDCLINK_TABLE_GROUP)))
     APPEND(graph->lasting_holders, node);
   index_add(&graph->identities, table_identity(node->table, node->v2).code.low, whole);
@@ -163,7 +173,27 @@ void planned_link_free(struct planned_link *link) {
   free(link);
 }
 
+void succession_free(struct succession *succession) {
+  if (succession->link && !succession->has_members) planned_link_free(succession->link);
+  RELEASE(succession->circle);
+  RELEASE(succession->newcomers);
+  RELEASE(succession->kernels);
+  RELEASE(succession->vtables);
+  RELEASE(succession->claims);
+}
+
+static void pointer_use_free(struct pointer_use *use) {
+  if (!use) return;
+  RELEASE(use->constants);
+  RELEASE(use->vtables);
+  RELEASE(use->functions);
+  RELEASE(use->lenders);
+  free(use);
+}
+
 void graph_begin_plan(struct load_graph *graph) {
+  EACH (succession, graph->successions) succession_free(succession);
+  RELEASE(graph->successions);
   EACH (link, graph->changed) {
     (*link)->changed = false;
     (*link)->replaced.count = 0;
@@ -184,6 +214,7 @@ void graph_free(struct load_graph *graph) {
     RELEASE(node->needs);
     free(node->closure);
     free(node->adoptions);
+    pointer_use_free(node->pointers);
     free(node);
   }
   RELEASE(graph->nodes);
@@ -191,6 +222,7 @@ void graph_free(struct load_graph *graph) {
   RELEASE(graph->unplaced);
   RELEASE(graph->opaque);
   RELEASE(graph->pruned);
+  RELEASE(graph->pointer_holders);
   index_free(&graph->dropped);
   RELEASE(graph->lasting_holders);
   index_free(&graph->names);
@@ -231,6 +263,12 @@ bool place_is_borrowed(struct place place) {
   const enum adoption *adoptions = place.node->adoptions;
   if (adoptions && adoptions[place.module] == ADOPTED_BY_NVCC) return MODULE_IS(place, STATEFUL);
   return CODE_IS(place, BORROWED);
+}
+
+/* The tables of release 1.1.0 tell that only of a whole module. */
+bool place_calls_indirectly(struct place place) {
+  if (node_has_v2_flag(place.node, RDCLINK_TABLE_MIRRORS)) return SYMBOL_IS(place, CALLS);
+  return CODE_IS(place, CALLS_INDIRECTLY) && !SYMBOL_IS(place, DATA) && !SYMBOL_IS(place, IMPORT);
 }
 
 const char *place_name(struct place place) {

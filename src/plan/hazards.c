@@ -1,9 +1,8 @@
 /* A plan can follow every rule and still not do what the user meant. Two plugins may each link
  * libnvshmem_device.a, and so rightly get two copies of its state, while only one calls
- * nvshmem_init. The other then reads zeros. This file finds three such cases, to tell the user. */
+ * nvshmem_init. The other then reads zeros. This file finds two such cases, to tell the user. */
 #include "plan/hazards.h"
 
-#include "plan/pointers.h"
 #include "plan/rules.h"
 
 /* Whether another plugin already supplies the library's hook, with other code or variables. */
@@ -24,8 +23,8 @@ static void find_contested_hook(struct load_graph *graph, struct place definitio
     if (library == definition.node || !node_reaches(definition.node, library)) continue;
     const struct place rival = rules_resolve(graph, hook->place, library);
     if (!is_rival_hook(rival, definition, library)) continue;
-    APPEND(*findings,
-           (struct finding){FINDING_AMBIGUOUS, library, hook->place, rival, definition.node->name});
+    APPEND(*findings, (struct finding){FINDING_AMBIGUOUS, library, hook->place, rival,
+                                       definition.node->name, true});
     return;
   }
 }
@@ -44,7 +43,7 @@ static bool find_unset_copy(struct load_graph *graph, struct place copy, finding
   if (!rival.node) return false;
   const struct place blank = SYMBOL_IS(copy, UNSET) ? copy : rival;
   const struct place set = SYMBOL_IS(copy, UNSET) ? rival : copy;
-  APPEND(*findings, (struct finding){FINDING_UNSET, blank.node, blank, set, NULL});
+  APPEND(*findings, (struct finding){FINDING_UNSET, blank.node, blank, set, NULL, false});
   return true;
 }
 
@@ -63,32 +62,6 @@ static void find_unset_copies(struct load_graph *graph, struct node *newcomer,
   RELEASE(constants);
 }
 
-/* If each binary both takes addresses and calls them, they may well keep them to themselves. */
-static bool find_crossing(struct load_graph *graph, struct node *caller, struct node *callee,
-                          finding_array *findings) {
-  const uint32_t calls = RDCLINK_CODE_CALLS_INDIRECTLY, takes = RDCLINK_CODE_TAKES_ADDRESSES;
-  const uint32_t callers = node_code_flags(caller), callees = node_code_flags(callee);
-  if (!(callers & calls) || !(callees & takes)) return false;
-  if ((callers & takes) && (callees & calls)) return false;
-  const struct place tie = pointers_tie_of(graph, callee);
-  if (tie.node)
-    APPEND(*findings, (struct finding){FINDING_POINTER_CROSSES, caller, tie, tie, callee->name});
-  return tie.node;
-}
-
-static void find_crossing_pointers(struct load_graph *graph, struct node *newcomer,
-                                   finding_array *findings) {
-  if (!(node_code_flags(newcomer) & (RDCLINK_CODE_CALLS_INDIRECTLY | RDCLINK_CODE_TAKES_ADDRESSES)))
-    return;
-  EACH (each, graph->nodes) {
-    struct node *other = *each;
-    if (!other->link || other->link == newcomer->link || !node_reaches(newcomer, other)) continue;
-    if (find_crossing(graph, other, newcomer, findings) ||
-        find_crossing(graph, newcomer, other, findings))
-      return;
-  }
-}
-
 void hazards_find(struct load_graph *graph, struct node *newcomer, finding_array *findings) {
   /* Where images served without a symbol being read, their linker has seen to the hooks. */
   if (graph->indexed == graph->nodes.count)
@@ -96,5 +69,4 @@ void hazards_find(struct load_graph *graph, struct node *newcomer, finding_array
       EACH_SYMBOL (each, module)
         if (SYMBOL_IS(each, STRONG)) find_contested_hook(graph, each, findings);
   find_unset_copies(graph, newcomer, findings);
-  find_crossing_pointers(graph, newcomer, findings);
 }

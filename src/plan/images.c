@@ -64,7 +64,7 @@ static bool add_callees(struct scope *scope, struct node *holder, node_array cov
     }
   }
   partners_free(&partners);
-  return has_all || !join_partners(scope->graph, holder);
+  return has_all || !(join_partners(scope->graph, holder) || join_callers(scope->graph, holder));
 }
 
 static bool shares_with_nobody(const struct node *holder) {

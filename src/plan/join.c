@@ -25,7 +25,7 @@ struct company {
 };
 
 static bool is_built_alike(const struct node *one, const struct node *other) {
-  return other->v2 && one->cudart == other->cudart &&
+  return one->v2 && other->v2 && one->cudart == other->cudart &&
          one->v2->architectures == other->v2->architectures;
 }
 
@@ -125,7 +125,7 @@ static bool add_links_of_variables(struct merger *merger, const struct reach *re
   EACH (member, reach->scope.members) APPEND(merger->members, *member);
   EACH (variable, reach->variables) {
     struct planned_link *link = variable->node->link;
-    if (!link || place_is_borrowed(*variable)) return false;
+    if (!link || (variable->module != WHOLE && place_is_borrowed(*variable))) return false;
     if (variable->node->cudart != reach->scope.members.items[0]->cudart) return false;
     const size_t known = merger->links.count;
     links_add_once(&merger->links, link);
@@ -171,4 +171,24 @@ bool join_lenders(const struct reach *reach, bool may_unregister) {
   RELEASE(merger.links);
   RELEASE(merger.members);
   return merged;
+}
+
+/* A whole binary stands in for a variable, so that its link is taken. */
+bool join_callers(struct load_graph *graph, struct node *node) {
+  struct partners partners = partners_of(graph, node);
+  KEEP(other, partners.by_pointer, (*other)->link != node->link && is_built_alike(node, *other));
+  bool can_join = partners.by_pointer.count && !node_is_opaque(node);
+  EACH (other, partners.by_pointer) {
+    const struct node *holder = (*other)->link->holder;
+    can_join &= !(*other)->circle && link_can_change(graph, (*other)->link);
+    can_join &= !holder || !node_has_v2_flag(holder, RDCLINK_TABLE_LTO_IMAGE);
+  }
+  if (can_join) {
+    struct reach reach = reach_of_members((struct scope){.graph = graph, .members = {&node, 1, 1}});
+    EACH (other, partners.by_pointer) APPEND(reach.variables, place_of_node(*other));
+    can_join = join_lenders(&reach, !graph->launches_possible);
+    reach_free(&reach);
+  }
+  partners_free(&partners);
+  return can_join;
 }

@@ -64,30 +64,56 @@ static bool *find_common_classes(struct load_graph *graph, struct node *node) {
 
 enum { TAKES = RDCLINK_CODE_TAKES_ADDRESSES, CALLS = RDCLINK_CODE_CALLS_INDIRECTLY };
 
+/* As a plugin does that calls the host functions of its program. */
+static bool names_host_symbol(const struct load_graph *graph, const struct index *imports,
+                              struct node *other) {
+  if (!graph->host_exports || !other->is_global) return false;
+  key_array exports = graph->host_exports(other);
+  bool names = false;
+  EACH (key, exports) names |= index_first(imports, *key) != NULL;
+  RELEASE(exports);
+  return names;
+}
+
+static struct index index_host_imports(const struct load_graph *graph, struct node *node) {
+  struct index imports = {0};
+  key_array keys = graph->host_exports ? graph->host_imports(node) : (key_array){0};
+  EACH (key, keys) index_add(&imports, *key, place_of_node(node));
+  RELEASE(keys);
+  return imports;
+}
+
+static bool may_meet(const struct node *one, const struct node *other) {
+  if (one->object == other->object || !other->link || other->is_barred) return false;
+  return !node_has_flag(one, RDCLINK_TABLE_SEPARATE) &&
+         !node_has_flag(other, RDCLINK_TABLE_SEPARATE);
+}
+
 /* Two libraries that merely both have virtual functions must stay apart: in one link, each kernel
  * would get registers for the other's. An address is taken to pass where one depends on the other,
  * where one only takes addresses or only calls them, or where both have one class. */
 static void add_for_pointers(struct load_graph *graph, struct node *node, uint32_t own,
                              struct partners *partners) {
   node_array others = {0};
-  if (own & TAKES)
-    EACH_ENTRY (entry, &graph->symbols, KEY_CALLS_INDIRECTLY)
-      add_partner(&others, entry->place.node);
-  if (own & CALLS)
-    EACH_ENTRY (entry, &graph->symbols, KEY_TAKES_ADDRESSES)
-      add_partner(&others, entry->place.node);
-  KEEP(other, others, *other != node && (*other)->link && rules_are_one_build(graph, node, *other));
-  if (!others.count) {
-    RELEASE(others);
-    return;
+  EACH (other, graph->pointer_holders) {
+    const uint32_t theirs =
+        own & (TAKES | CALLS) && may_meet(node, *other) ? node_code_flags(*other) : 0;
+    if ((own & TAKES && theirs & CALLS) || (own & CALLS && theirs & TAKES)) APPEND(others, *other);
   }
+  if (!others.count) return;
   bool *has_class = find_common_classes(graph, node), *has_twin = partners_find_twins(graph, node);
+  struct index imports = index_host_imports(graph, node);
   EACH (other, others) {
     const bool is_one_sided = (own & node_code_flags(*other) & (TAKES | CALLS)) != (TAKES | CALLS);
-    const bool is_likely = is_one_sided || has_class[(*other)->ordinal];
-    if (one_needs_other(node, *other) || (is_likely && !has_twin[(*other)->ordinal]))
-      add_partner(&partners->by_call, *other);
+    const bool has_same_class =
+        has_class[(*other)->ordinal] && rules_are_one_build(graph, node, *other);
+    const bool is_likely = (is_one_sided || has_same_class) && !has_twin[(*other)->ordinal];
+    if (!is_likely && !one_needs_other(node, *other) && !names_host_symbol(graph, &imports, *other))
+      continue;
+    add_partner(&partners->by_call, *other);
+    add_partner(&partners->by_pointer, *other);
   }
+  index_free(&imports);
   free(has_class);
   free(has_twin);
   RELEASE(others);
@@ -111,4 +137,5 @@ void partners_free(struct partners *partners) {
   RELEASE(partners->by_import);
   RELEASE(partners->by_variable);
   RELEASE(partners->by_call);
+  RELEASE(partners->by_pointer);
 }

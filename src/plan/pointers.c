@@ -7,78 +7,73 @@
  * offset of `table`. Such a function is tied to its link. This file finds the ties. */
 #include "plan/pointers.h"
 
-/* Of these functions, and of those that they call. It takes over the array. */
-static struct place tie_of(struct load_graph *graph, node_array members, place_array functions) {
-  struct place tie = {0};
-  if (!functions.count) return tie;
-  struct reach reach =
-      reach_of_symbols((struct scope){graph, members, .is_closed = true}, functions);
-  EACH (module, reach.modules)
-    EACH_SYMBOL (each, *module) {
-      if (!reach_includes(&reach, each) || SYMBOL_IS(each, IMPORT)) continue;
-      if (SYMBOL_IS(each, CONSTANT) || SYMBOL_IS(each, OWN_LINK)) tie = each;
-    }
-  reach_free(&reach);
-  RELEASE(functions);
-  return tie;
+enum { POINTER_FLAGS = RDCLINK_CODE_TAKES_ADDRESSES | RDCLINK_CODE_CALLS_INDIRECTLY };
+
+static uint32_t pointer_flags_of(struct place module) {
+  if (!node_is_opaque(module.node)) return place_code(module)->flags & POINTER_FLAGS;
+  if (MODULE_IS(module, DEVRT)) return 0;
+  if (!place_outline(module) || MODULE_IS(module, POINTERS)) return POINTER_FLAGS;
+  return place_outline(module)->flags & POINTER_FLAGS;
 }
 
-/* Whether a module whose uses are unknown may do this. */
-static bool opaque_module_may(struct place module, uint32_t flag) {
-  if (!node_is_opaque(module.node) || MODULE_IS(module, DEVRT)) return false;
-  return !place_outline(module) || (place_outline(module)->flags & flag);
-}
-
-static bool may_call_indirectly(struct place module) {
-  return CODE_IS(module, CALLS_INDIRECTLY) ||
-         opaque_module_may(module, RDCLINK_CODE_CALLS_INDIRECTLY);
-}
-
-struct place pointers_tie_of(struct load_graph *graph, struct node *node) {
-  EACH_MODULE (module, node)
-    if (opaque_module_may(module, RDCLINK_CODE_TAKES_ADDRESSES)) return module;
-  place_array functions = {0};
-  if (node_code_flags(node) & RDCLINK_CODE_TAKES_ADDRESSES)
-    EACH_MODULE (module, node)
-      EACH_SYMBOL (each, module)
-        if (SYMBOL_IS(each, ADDRESSED)) APPEND(functions, each);
-  return tie_of(graph, node->link->members, functions);
-}
-
-/* A link that was made before the graph was drawn may list only its members. */
-static bool calls_indirectly(const struct planned_link *link) {
-  EACH (module, link->modules)
-    if (may_call_indirectly(*module)) return true;
-  EACH (member, link->members)
-    EACH_MODULE (module, *member)
-      if (may_call_indirectly(module)) return true;
+bool pointers_are_possible(const struct load_graph *graph, struct node *node) {
+  EACH (other, graph->pointer_holders)
+    if (node_reaches(node, *other)) return true;
+  /* It may have taken code from a binary that is no dependency. */
+  if (node->link->is_late || node->link->is_open)
+    EACH (module, node->link->modules)
+      if (pointer_flags_of(*module)) return true;
   return false;
 }
 
-static struct place tie_of_newcomers(const struct reach *reach) {
-  EACH (module, reach->modules)
-    if (opaque_module_may(*module, RDCLINK_CODE_TAKES_ADDRESSES)) return *module;
-  place_array functions = {0};
-  EACH (module, reach->modules)
-    EACH_SYMBOL (each, *module)
-      if (SYMBOL_IS(each, ADDRESSED) && reach_includes(reach, each)) APPEND(functions, each);
-  return tie_of(reach->scope.graph, reach->scope.members, functions);
+/* Of these functions, and of those that they call. */
+static void find_ties(struct load_graph *graph, place_array functions, bool are_plain,
+                      struct pointer_use *use) {
+  if (!functions.count) return;
+  struct reach reach = reach_of_symbols((struct scope){graph, .is_closed = true}, functions);
+  EACH (module, reach.modules)
+    EACH_SYMBOL (each, *module) {
+      if (!reach_includes(&reach, each) || SYMBOL_IS(each, IMPORT)) continue;
+      if (SYMBOL_IS(each, CONSTANT) || SYMBOL_IS(each, OWN_LINK)) use->tie = each;
+      if (are_plain && SYMBOL_IS(each, CONSTANT)) APPEND(use->constants, each);
+      if (are_plain && SYMBOL_IS(each, OWN_LINK)) use->firm_tie = each;
+    }
+  reach_free(&reach);
 }
 
-/* A pointer can pass through any bound variable, in either direction. */
-struct place pointers_across_binding(const struct reach *reach) {
-  link_array lenders = {0};
-  EACH (variable, reach->variables)
-    if (variable->node->link) links_add_once(&lenders, variable->node->link);
-  bool may_call = reach->calls_indirectly, may_be_called = false;
-  EACH (module, reach->modules)
-    may_call |= opaque_module_may(*module, RDCLINK_CODE_CALLS_INDIRECTLY);
-  struct place tie = {0};
-  EACH (link, lenders) {
-    may_be_called |= calls_indirectly(*link);
-    EACH (member, (*link)->members)
-      if (may_call && !tie.node) tie = pointers_tie_of(reach->scope.graph, *member);
+/* The tables of release 1.1.0 do not tell a virtual function from any other. */
+static bool may_be_pointed_to(struct place function) {
+  return SYMBOL_IS(function, ADDRESSED) &&
+         (SYMBOL_IS(function, POINTED) || !node_has_v2_flag(function.node, RDCLINK_TABLE_MIRRORS));
+}
+
+static void find_use(struct load_graph *graph, struct node *node, struct pointer_use *use) {
+  struct reach reach = reach_of_members((struct scope){
+      graph, {&node, 1, 1}, .is_closed = true, .is_sealed = node_image_stands_alone(node)});
+  EACH (module, reach.modules) {
+    if (node_is_opaque(module->node) && pointer_flags_of(*module)) {
+      use->unknown = *module;
+      use->takes |= (pointer_flags_of(*module) & RDCLINK_CODE_TAKES_ADDRESSES) != 0;
+      use->calls |= (pointer_flags_of(*module) & RDCLINK_CODE_CALLS_INDIRECTLY) != 0;
+    }
+    EACH_SYMBOL (each, *module) {
+      if (!reach_includes(&reach, each)) continue;
+      use->calls |= place_calls_indirectly(each);
+      if (may_be_pointed_to(each)) APPEND(use->functions, each);
+      if (SYMBOL_IS(each, VTABLE)) APPEND(use->vtables, each);
+    }
   }
-  RELEASE(lenders);
-  return tie.node || !may_be_called ? tie : tie_of_newcomers(reach);
+  use->takes |= use->functions.count || use->vtables.count;
+  find_ties(graph, use->vtables, false, use);
+  find_ties(graph, use->functions, true, use);
+  EACH (variable, reach.variables)
+    if (!nodes_include(use->lenders, variable->node)) APPEND(use->lenders, variable->node);
+  reach_free(&reach);
+}
+
+const struct pointer_use *pointers_of(struct load_graph *graph, struct node *node) {
+  if (node->pointers) return node->pointers;
+  node->pointers = zeroed(1, sizeof *node->pointers);
+  if (pointers_are_possible(graph, node)) find_use(graph, node, node->pointers);
+  return node->pointers;
 }

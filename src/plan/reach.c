@@ -182,7 +182,7 @@ static void follow_definition(struct walk *walk, struct step step) {
   take_module(walk, place_of_module(place), step.origin);
   if (step.level == LIVE && rules_is_state(walk->graph, place))
     reach_state(walk, place, step.origin);
-  if (step.level == LIVE && CODE_IS(place, CALLS_INDIRECTLY)) walk->reach.calls_indirectly = true;
+  if (step.level == LIVE && place_calls_indirectly(place)) walk->reach.calls_indirectly = true;
   const struct place strong =
       SYMBOL_IS(place, WEAK) ? rules_override(walk->graph, place) : (struct place){0};
   if (strong.node) step_on(walk, step, strong);
@@ -219,6 +219,7 @@ static struct walk walk_begin(struct scope scope) {
   walk.reach.levels = (uint8_t **)zeroed(scope.graph->nodes.count, sizeof(uint8_t *));
   walk.reach.scope.members = (node_array){0};
   EACH (node, scope.members) add_member(&walk, *node);
+  EACH (each, scope.also) step_to(&walk, *each, *each, LIVE);
   return walk;
 }
 
@@ -235,6 +236,7 @@ struct reach reach_of_members(struct scope scope) {
     follow_all(&walk);
   }
   /* The linker gives a kernel registers only for the pointers' targets that are in its link. */
+  if (!scope.members.count) return walk_end(&walk);
   struct node *first = scope.members.items[0];
   EACH_ENTRY (entry, &scope.graph->symbols, KEY_TAKES_ADDRESSES)
     if (walk.reach.calls_indirectly && node_reaches(first, entry->place.node))
@@ -243,8 +245,8 @@ struct reach reach_of_members(struct scope scope) {
 }
 
 struct reach reach_of_symbols(struct scope scope, place_array symbols) {
+  scope.also = symbols;
   struct walk walk = walk_begin(scope);
-  EACH (each, symbols) step_to(&walk, *each, *each, LIVE);
   return walk_end(&walk);
 }
 

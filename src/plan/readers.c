@@ -1,6 +1,5 @@
-/* A late link has a mirror of each __constant__ that lives in another link, and must bring that up
- * to date before a launch. Most kernels read no such constant, and should not pay for it. So the
- * uses are followed backwards here, from the constants to the kernels. */
+/* Follows the uses backwards, to the kernels. Only one that can read a mirrored constant has to
+ * wait for a refresh, and only one that calls through a pointer has to move to a successor. */
 #include "plan/readers.h"
 
 static uint64_t key_of_place(struct place place) {
@@ -10,39 +9,55 @@ static uint64_t key_of_place(struct place place) {
 struct search {
   struct index seen;
   place_array todo;
+  bool has_callers; /* all that call through pointers have been visited */
 };
 
-static void visit_reader(struct search *search, struct place reader) {
-  if (index_first(&search->seen, key_of_place(reader))) return;
-  index_add(&search->seen, key_of_place(reader), reader);
-  APPEND(search->todo, reader);
+static void visit_user(struct search *search, struct place user) {
+  if (index_first(&search->seen, key_of_place(user))) return;
+  index_add(&search->seen, key_of_place(user), user);
+  APPEND(search->todo, user);
 }
 
-/* Whatever calls through a pointer may call a function whose address is taken. */
 static void visit_indirect_callers(struct search *search, const struct reach *reach) {
+  if (search->has_callers) return;
+  search->has_callers = true;
   EACH (module, reach->modules)
     if (CODE_IS(*module, CALLS_INDIRECTLY))
       EACH_SYMBOL (each, *module)
-        if (!SYMBOL_IS(each, DATA) && !SYMBOL_IS(each, IMPORT)) visit_reader(search, each);
+        if (place_calls_indirectly(each) && reach_includes(reach, each)) visit_user(search, each);
+}
+
+/* A kernel that only makes an object names its vtable, and runs none of the functions in it. */
+static place_array kernels_behind(struct search *search, const struct reach *reach) {
+  struct index users = {0};
+  place_array kernels = {0};
+  if (search->todo.count)
+    EACH (use, reach->uses)
+      if (!SYMBOL_IS(use->user, VTABLE)) index_add(&users, key_of_place(use->used), use->user);
+  while (search->todo.count) {
+    const struct place used = search->todo.items[--search->todo.count];
+    if (SYMBOL_IS(used, KERNEL) && !SYMBOL_IS(used, IMPORT)) APPEND(kernels, used);
+    if (SYMBOL_IS(used, ADDRESSED)) visit_indirect_callers(search, reach);
+    EACH_ENTRY (entry, &users, key_of_place(used)) visit_user(search, entry->place);
+  }
+  index_free(&users);
+  index_free(&search->seen);
+  RELEASE(search->todo);
+  return kernels;
 }
 
 key_array readers_of_constants(const struct reach *reach) {
-  struct index users = {0};
   struct search search = {0};
-  key_array kernels = {0};
-  bool has_pointer = false;
-  EACH (constant, reach->mirrors) visit_reader(&search, *constant);
-  if (search.todo.count)
-    EACH (use, reach->uses) index_add(&users, key_of_place(use->used), use->user);
-  while (search.todo.count) {
-    const struct place reader = search.todo.items[--search.todo.count];
-    if (SYMBOL_IS(reader, KERNEL)) APPEND(kernels, place_symbol(reader)->key);
-    if (SYMBOL_IS(reader, ADDRESSED) && !has_pointer) visit_indirect_callers(&search, reach);
-    has_pointer |= SYMBOL_IS(reader, ADDRESSED);
-    EACH_ENTRY (entry, &users, key_of_place(reader)) visit_reader(&search, entry->place);
-  }
-  index_free(&users);
-  index_free(&search.seen);
-  RELEASE(search.todo);
-  return kernels;
+  key_array keys = {0};
+  EACH (constant, reach->mirrors) visit_user(&search, *constant);
+  place_array kernels = kernels_behind(&search, reach);
+  EACH (kernel, kernels) APPEND(keys, place_symbol(*kernel)->key);
+  RELEASE(kernels);
+  return keys;
+}
+
+place_array callers_of_pointers(const struct reach *reach) {
+  struct search search = {0};
+  visit_indirect_callers(&search, reach);
+  return kernels_behind(&search, reach);
 }

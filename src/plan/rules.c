@@ -21,7 +21,6 @@ static void index_module(struct index *index, struct place module) {
   index_add(index, place_module_key(module), module);
   if (!place_has_fatbin(module)) return;
   if (CODE_IS(module, TAKES_ADDRESSES)) index_add(index, KEY_TAKES_ADDRESSES, module);
-  if (CODE_IS(module, CALLS_INDIRECTLY)) index_add(index, KEY_CALLS_INDIRECTLY, module);
   EACH_SYMBOL (each, module) {
     const struct rdclink_symbol *symbol = place_symbol(each);
     if (symbol->flags & RDCLINK_SYMBOL_STRONG) index_add(index, symbol->key, each);

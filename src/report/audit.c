@@ -161,7 +161,7 @@ static void note_finding(const struct staging *staging, const struct finding *fi
   char *text = finding_text(finding, __cxa_demangle);
   arena_defer(context->arena, free, text);
   /* A later file may bring the symbol. */
-  if (finding->kind == FINDING_UNDEFINED)
+  if (finding->kind == FINDING_UNDEFINED && finding->node->standing == STANDING_WAITING)
     binary->complaint = text;
   else
     report_lines(context, text);
@@ -181,7 +181,7 @@ static const struct module *module_at(const struct audit *audit, struct place pl
 
 static void note_driver_link(struct audit *audit, const struct binary *member,
                              const struct planned_link *link) {
-  struct driver_link noted = {.member = member};
+  struct driver_link noted = {.member = member, .is_successor = link->is_successor};
   EACH (place, link->modules) {
     const struct module *module = module_at(audit, *place);
     if (module) PUSH(audit->context->arena, noted.modules, module);
@@ -201,6 +201,16 @@ static key_array host_imports(const struct node *node) {
   return keys;
 }
 
+static key_array host_exports(const struct node *node) {
+  struct arena brief = {0};
+  key_array keys = {0};
+  EACH (symbol, elf_file_host_symbols(&brief, &((const struct library *)node->subject)->elf))
+    if (elf_symbol_is_offered(symbol) && symbol->bind == STB_GLOBAL)
+      APPEND(keys, rdclink_key(symbol->name));
+  arena_free(&brief);
+  return keys;
+}
+
 static bool has_run(const struct planned_link *link) { return link->real; }
 
 static bool is_opened_globally(const struct audit *audit, const struct binary *binary) {
@@ -213,12 +223,18 @@ static void plan_staged(struct staging *staging) {
   finding_array findings = choose_links(&staging->graph);
   EACH (finding, findings) note_finding(staging, finding);
   RELEASE(findings);
+  EACH (succession, staging->graph.successions)
+    if (!succession->has_members && succession->newcomers.count)
+      note_driver_link(staging->audit,
+                       binary_of(staging->audit, succession->newcomers.items[0]->subject),
+                       succession->link);
 }
 
 static void plan_all(struct audit *audit, bool is_outdated) {
-  struct staging staging = {.audit = audit,
-                            .graph = {.is_in_use = has_run, .host_imports = host_imports},
-                            .is_outdated = is_outdated};
+  struct staging staging = {
+      .audit = audit,
+      .graph = {.is_in_use = has_run, .host_imports = host_imports, .host_exports = host_exports},
+      .is_outdated = is_outdated};
   EACH (opened, audit->binaries) {
     if (!opened->subject->named) continue;
     stage_opening(&staging, opened);

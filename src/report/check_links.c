@@ -74,8 +74,9 @@ void check_links(const struct audit *audit, arch_list gpus) {
   EACH (link, audit->driver_links) {
     arch_list open = {0};
     EACH (gpu, gpus)
-      if (!binary_binds_image(link->member, gpu)) PUSH(context->arena, open, *gpu);
-    if (!open.count && binary_binds_image(link->member, NULL)) continue;
+      if (link->is_successor || !binary_binds_image(link->member, gpu))
+        PUSH(context->arena, open, *gpu);
+    if (!open.count && !link->is_successor && binary_binds_image(link->member, NULL)) continue;
     /* Errors that were found before would stop the jobs. */
     const unsigned earlier = context->errors;
     context->errors = 0;

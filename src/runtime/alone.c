@@ -34,8 +34,12 @@ ENTRY struct rdclink_state rdclink_own_state = {
 static void take_image(void) {
   const struct rdclink_image *image = own_part(rdclink_own_table.base.image);
   source_array sources = {0};
-  for (uint32_t i = 0; i < own_module_count; i++)
+  const struct rdclink_code *code = own_part(rdclink_own_table.code);
+  for (uint32_t i = 0; i < own_module_count; i++) {
     if (modules_fatbin(i)) APPEND(sources, modules_fatbin(i));
+    if (code[i].flags & RDCLINK_CODE_CALLS_INDIRECTLY)
+      rdclink_own_state.status |= RDCLINK_MAY_YIELD;
+  }
   rdclink_own_state.link =
       link_create(&rdclink_own_table.base, distance_follow(&image->fatbin), sources);
   rdclink_own_state.link->lasting = true;

@@ -19,6 +19,7 @@
 #include "runtime/core/survey.h"
 #include "runtime/core/symbols.h"
 #include "runtime/late/guest.h"
+#include "runtime/late/holds.h"
 #include "runtime/late/late_link.h"
 
 const bool own_is_alone = false;
@@ -82,6 +83,7 @@ __attribute__((destructor(101))) static void depart(void) {
   foreign_code_forget();
   namesakes_forget();
   exposed_forget();
+  holds_forget();
   kernel_copies_forget();
   survey_forget();
   process_leave();

@@ -22,8 +22,8 @@
   X(cudaFuncGetName, 5, 1, KERNEL)                                        \
   X(cudaFuncGetParamCount, 5, 0, KERNEL)                                  \
   X(cudaFuncGetParamInfo, 5, 0, KERNEL)                                   \
-  X(cudaFuncSetAttribute, 5, 0, KERNEL)                                   \
-  X(cudaFuncSetCacheConfig, 5, 0, KERNEL)                                 \
+  X(cudaFuncSetAttribute, 5, 0, SETS_KERNEL)                              \
+  X(cudaFuncSetCacheConfig, 5, 0, SETS_KERNEL)                            \
   X(cudaFuncSetSharedMemConfig, 5, 0, KERNEL)                             \
   X(cudaKernelSetAttributeForDevice, 5, 0, KERNEL_HANDLE)                 \
   X(cudaOccupancyAvailableDynamicSMemPerBlock, 5, 1, KERNEL)              \

@@ -37,6 +37,9 @@ const Elf64_Sym *object_definition(const struct object *object, uint64_t key);
 bool object_has_copy_at(const struct object *object, uintptr_t address);
 /* The state that a table leads to, if the binary is relocated and not closed. Trusts nothing. */
 struct rdclink_state *object_state(const struct object *object, const struct table_search *search);
+/* The same walk over the states that are full. */
+typedef bool state_visitor(struct rdclink_state *state, void *context);
+bool states_visit(state_visitor *visit, void *context);
 /* The file that holds this address, and its path. */
 struct object object_holding(const void *address);
 const char *object_name_of(const void *address);

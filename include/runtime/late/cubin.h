@@ -20,7 +20,7 @@ struct cubin cubin_copy(const void *bytes, size_t size);
 /* A variable as a cubin defines it. */
 struct cubin_variable {
   bool exists, is_constant, is_managed;
-  size_t size;
+  size_t size, offset; /* that of a constant is in its bank */
 };
 struct cubin_variable cubin_find(struct cubin cubin, const char *name);
 /* Leaves the address of a variable to whoever loads the cubin. */

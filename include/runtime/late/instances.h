@@ -1,12 +1,21 @@
 #pragma once
 
 #include "runtime/late/cubin.h"
+#include "runtime/late/elders.h"
 #include "runtime/late/mirror.h"
 
 /* Where a variable of the plan is. Empty if the late link has it itself. */
 struct bound_variable {
   struct rdclink_location location;
   uint64_t buffer; /* tells it from an earlier one at the same address */
+};
+
+/* A late link's cubin for one GPU. */
+struct unbound_code {
+  uint32_t architecture;
+  struct cubin cubin;
+  claim_array claims; /* for which it leaves room at the start of its bank */
+  struct unbound_code *next;
 };
 
 /* A late link's cubin, bound to the variables of one context, and registered with cudart. */
@@ -16,7 +25,8 @@ struct instance {
   struct fatbin_wrapper wrapper;
   void **handle;
   struct mirrors mirrors;
-  char *local_name; /* of a bound variable that other contexts do not share, or NULL */
+  atomic_bool serves; /* of a successor: the vtables of its context lead to it */
+  char *local_name;   /* of a bound variable that other contexts do not share, or NULL */
 };
 
 /* Starts zeroed but for its first two fields. */
@@ -40,6 +50,10 @@ bool instances_find(const struct instances *instances, uint64_t context, struct 
 /* Serves the current context, whose id this is. Prints why if it cannot. */
 struct instance *instances_add(struct instances *instances, uint64_t context,
                                managed_array managed);
+/* For the current GPU; NULL if it cannot be had. */
+const struct unbound_code *instances_code(struct instances *instances);
+/* Of a successor that is retired, and that no thread is using. */
+void instances_unload(struct instances *instances);
 /* Makes other contexts fail to load it. Returns false if that cannot be done. */
 bool instance_confine(struct instance *instance);
 /* Finds a bound variable in the current context, in the link that lends it. */

@@ -13,7 +13,8 @@ struct mirrors {
   struct mirrors *next;
 };
 
-void mirrors_add(struct mirrors *mirrors, const struct rdclink_binding *binding,
+/* `binding` is NULL for a constant that nothing writes. */
+void mirrors_add(struct mirrors *mirrors, const char *name, const struct rdclink_binding *binding,
                  struct mirrored constant);
 /* Adds them to those of a late link. */
 void mirrors_watch(struct mirrors *mirrors, struct mirrors *_Atomic *list);

@@ -13,7 +13,12 @@ bool use_is_full(word host);
  * does not know, so that the call fails. */
 word use_variable_address(word host);
 word use_kernel(word host, const struct rdclink_use *use);
-/* Asks the route of a late link, and gives 0 if it has none that can tell. */
+/* The same for a launch, which no takeover may overlap until it has ended. */
+word use_begin_launch(word host, const struct rdclink_use *use);
+void use_end_launch(void);
+/* Whether a successor may come to take over kernels that this binary launches. */
+bool use_may_yield(void);
+/* Asks its full routes. Gives 0 if they fail, and the address itself if none has it. */
 word use_fully(word host, const struct rdclink_use *use);
 /* Whether this binary's launches must fail. */
 bool use_is_barred(void);

@@ -12,6 +12,7 @@
 
 #include "runtime/core/link.h"
 #include "runtime/core/questions.h"
+#include "runtime/core/succeed.h"
 #include "runtime/core/survey.h"
 
 /* Only the binary that a library without a table registers with has seen that it changed. */
@@ -129,8 +130,10 @@ static struct rdclink_binding binding_of(struct place variable) {
   return (struct rdclink_binding){place_name(variable), state_of(node), NULL, !may_be_folded};
 }
 
-struct rdclink_late *carry_out_late(const struct load_graph *graph, const struct planned_link *link,
-                                    const struct node *owner, struct deferred *deferred) {
+static struct rdclink_late *create_late(const struct load_graph *graph,
+                                        const struct planned_link *link, const struct node *owner,
+                                        struct rdclink_succession *succession,
+                                        struct deferred *deferred) {
   const source_array sources = sources_of(graph, link, 0);
   struct rdclink_binding *bindings = zeroed(link->bindings.count, sizeof *bindings);
   for (size_t i = 0; i < link->bindings.count; i++) {
@@ -140,23 +143,56 @@ struct rdclink_late *carry_out_late(const struct load_graph *graph, const struct
   keep_loaded(owner, deferred);
   if (link->image_of) keep_loaded(link->image_of, deferred);
   const struct rdclink_full_plan plan = {
-      {sizeof plan, false, owner->name, sources.items, sources.count, bindings,
-       link->bindings.count},
+      {sizeof plan, false, succession ? succession->name : owner->name, sources.items,
+       sources.count, bindings, link->bindings.count},
       link->image_of ? distance_follow(&node_image(link->image_of)->fatbin) : NULL,
       link->readers.items,
       link->readers.count,
-      link->all_read_constants};
+      link->all_read_constants || (succession && succession->claim_count),
+      succession};
   return state_of(owner)->make_late(&plan.base);
+}
+
+struct rdclink_late *carry_out_late(const struct load_graph *graph, const struct planned_link *link,
+                                    const struct node *owner, struct deferred *deferred) {
+  return create_late(graph, link, owner, NULL, deferred);
+}
+
+static void attach_members(struct planned_link *link, struct rdclink_late *late,
+                           struct deferred *deferred) {
+  link->real = late;
+  EACH (member, link->members) {
+    welcome(*member, deferred);
+    state_of(*member)->attach_late(late, path_to_pin(*member));
+    keep_loaded(*member, deferred);
+  }
 }
 
 static void make_late_link(const struct load_graph *graph, struct planned_link *link,
                            struct deferred *deferred) {
-  link->real = carry_out_late(graph, link, link->members.items[0], deferred);
-  EACH (member, link->members) {
-    welcome(*member, deferred);
-    state_of(*member)->attach_late(link->real, path_to_pin(*member));
-    keep_loaded(*member, deferred);
-  }
+  attach_members(link, carry_out_late(graph, link, link->members.items[0], deferred), deferred);
+}
+
+static void make_successor(const struct load_graph *graph, const struct succession *succession,
+                           struct deferred *deferred) {
+  struct planned_link *link = succession->link;
+  struct rdclink_late *late =
+      create_late(graph, link, succession->owner, succeed_describe(succession), deferred);
+  attach_members(link, late, deferred);
+  EACH (node, succession->circle) keep_loaded(*node, deferred);
+  EACH (module, link->modules) keep_loaded(module->node, deferred);
+  succeed_announce(succession, late);
+  deferred_say(deferred, SAY_DEBUG,
+               "%s brings a successor, which takes over %zu kernels and overwrites %zu vtables",
+               late->succession->name, succession->kernels.count, succession->vtables.count);
+}
+
+/* False if one has been used since the plan was made. */
+static bool retire_unused_links(const struct load_graph *graph) {
+  EACH (succession, graph->successions)
+    EACH (old, succession->link->replaced)
+      if (!((struct rdclink_late *)*old)->retire(*old, false)) return false;
+  return true;
 }
 
 static struct rdclink_link *create_link(const struct load_graph *graph,
@@ -212,11 +248,13 @@ static void make_supplement(const struct load_graph *graph, const struct supplem
 
 bool carry_out(struct rdclink_process *process, const struct load_graph *graph,
                struct deferred *deferred) {
-  if (!grow_links(graph)) return false;
+  if (!grow_links(graph) || !retire_unused_links(graph)) return false;
   EACH (link, graph->changed) process->has_driver_links |= !(*link)->holder;
   process->may_load_compiler = process->has_driver_links && questions_has_driver(graph);
   EACH (link, graph->changed)
-    ((*link)->is_late ? make_late_link : make_link)(graph, *link, deferred);
+    if (!(*link)->is_successor)
+      ((*link)->is_late ? make_late_link : make_link)(graph, *link, deferred);
+  EACH (succession, graph->successions) make_successor(graph, succession, deferred);
   EACH (link, graph->changed) keep_lenders(*link, deferred);
   EACH (supplement, graph->supplements) make_supplement(graph, supplement, deferred);
   return true;

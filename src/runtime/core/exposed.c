@@ -6,13 +6,13 @@
 #include "plan/array.h"
 #include "runtime/core/object.h"
 
-static bool has_exposed(const struct rdclink_state *state, const void *address) {
+static bool has_exposed(struct rdclink_state *state, void *address) {
   for (const struct rdclink_exposure *each = state->exposed; each; each = each->next)
     if (each->address == address) return true;
   return false;
 }
 
-void exposed_add(const void *address) {
+void exposed_add(void *address) {
   if (has_exposed(&rdclink_own_state, address)) return;
   struct rdclink_exposure *exposure = zeroed(1, sizeof *exposure);
   *exposure = (struct rdclink_exposure){address, rdclink_own_state.exposed};
@@ -28,26 +28,17 @@ void exposed_forget(void) {
   }
 }
 
-static bool has_list(const struct rdclink_state *state) {
-  return state && state->size > offsetof(struct rdclink_state, exposed);
-}
-
 bool exposed_is_kept_by(const struct rdclink_state *state) {
-  return has_list(state) && state->can_bind();
-}
-
-/* With no address, it looks for a write that was left to a stream. */
-static bool search_exposure(const struct object *object, void *address) {
-  for (struct table_search search = {0}; table_search_note(&object->space, &search);) {
-    const struct rdclink_state *state = search.version == 1 ? NULL : object_state(object, &search);
-    if (!has_list(state)) continue;
-    if (address ? has_exposed(state, address) : state->status & RDCLINK_WROTE_ASYNC) return true;
-  }
-  return false;
+  return state && rdclink_state_is_full(state) && state->can_bind();
 }
 
 bool exposed_by_any(const void *address) {
-  return objects_visit(search_exposure, (void *)(uintptr_t)address);
+  return states_visit(has_exposed, (void *)(uintptr_t)address);
 }
 
-bool exposed_has_async_writes(void) { return objects_visit(search_exposure, NULL); }
+static bool wrote_async(struct rdclink_state *state, void *unused) {
+  (void)unused;
+  return state->status & RDCLINK_WROTE_ASYNC;
+}
+
+bool exposed_has_async_writes(void) { return states_visit(wrote_async, NULL); }

@@ -7,17 +7,14 @@
 
 #include "plan/array.h"
 
-static struct own_kernel {
-  word host;
-  const char *name;
-  struct own_kernel *next;
-} * _Atomic own_kernels;
-
+/* A successor finds in this list the kernels that it takes over. */
 void kernel_copies_note(word host, const char *name) {
-  if (own_is_alone) return;
-  struct own_kernel *kernel = zeroed(1, sizeof *kernel);
-  *kernel = (struct own_kernel){host, name, own_kernels};
-  own_kernels = kernel;
+  if (own_is_alone && !(rdclink_own_state.status & RDCLINK_MAY_YIELD)) return;
+  struct rdclink_kernel *kernel = zeroed(1, sizeof *kernel);
+  *kernel = (struct rdclink_kernel){(const void *)host, name, rdclink_own_state.kernels};
+  rdclink_own_state.kernels = kernel;
+  struct rdclink_late *successor = rdclink_own_state.successor;
+  if (successor && successor != rdclink_own_state.late) successor->take_over(successor, kernel);
 }
 
 static word function_of(word host) {
@@ -31,14 +28,15 @@ word kernel_copies_own(word host) {
   const char *name = NULL;
   if (own_is_alone || !rdclink_own_state.link || !rdclink_own_state.link->shared) return host;
   if ((int)CUDART_CALL(cudaFuncGetName, (word)&name, host) || !name) return host;
-  for (const struct own_kernel *each = own_kernels; each; each = each->next)
-    if (!strcmp(each->name, name) && function_of(each->host) == function_of(host))
-      return each->host;
+  for (const struct rdclink_kernel *each = rdclink_own_state.kernels; each; each = each->next)
+    if (!strcmp(each->name, name) && function_of((word)each->host) == function_of(host))
+      return (word)each->host;
   return host;
 }
 
 void kernel_copies_forget(void) {
-  for (struct own_kernel *each = atomic_exchange(&own_kernels, NULL), *next; each; each = next) {
+  for (struct rdclink_kernel *each = atomic_exchange(&rdclink_own_state.kernels, NULL), *next; each;
+       each = next) {
     next = each->next;
     free(each);
   }

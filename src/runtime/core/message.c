@@ -8,12 +8,20 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/core/loader.h"
+
 bool setting_is(const char *variable, const char *value) {
   const char *setting = getenv(variable);
   return setting && !strcmp(setting, value);
 }
 
 bool message_wants_debug(void) { return setting_is("RDCLINK_DEBUG", "1"); }
+
+demangler *message_demangler(void) {
+  return (demangler *)(uintptr_t)loader_symbol(RTLD_DEFAULT, "__cxa_demangle");
+}
+
+char *message_name(const char *symbol) { return finding_name(symbol, message_demangler()); }
 
 void message_print(const char *format, ...) {
   va_list arguments;

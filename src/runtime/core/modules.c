@@ -119,6 +119,25 @@ const void *modules_fatbin(uint32_t index) {
   return wrapper ? wrapper->fatbin : distance_follow(&own_modules[index].copy);
 }
 
+/* Each successor asks again for the same names, and cudart keeps every registration. */
+static struct known_name {
+  const char *name;
+  const void *host;
+  struct known_name *next;
+} * _Atomic known_names;
+
+static enum rdclink_lookup locate_in_link(struct rdclink_link *link, const char *name, size_t size,
+                                          struct rdclink_location *location) {
+  for (const struct known_name *each = known_names; each; each = each->next)
+    if (!strcmp(each->name, name)) return symbol_locate(each->host, location);
+  const enum rdclink_lookup result =
+      symbol_locate_by_name(link_handle(link), link->lasting, name, size, location);
+  struct known_name *known = zeroed(1, sizeof *known);
+  *known = (struct known_name){name, location->host, known_names};
+  while (!atomic_compare_exchange_weak(&known_names, &known->next, known)) continue;
+  return result;
+}
+
 enum rdclink_lookup modules_locate(const char *name, size_t size,
                                    struct rdclink_location *location) {
   struct rdclink_late *late = own_late;
@@ -127,5 +146,5 @@ enum rdclink_lookup modules_locate(const char *name, size_t size,
   struct rdclink_link *link = rdclink_own_state.link;
   if (!link) return RDCLINK_FAILED;
   link_count_as_used(link);
-  return symbol_locate_by_name(link_handle(link), link->lasting, name, size, location);
+  return locate_in_link(link, name, size, location);
 }

@@ -108,6 +108,24 @@ bool objects_visit(object_visitor *visit, void *context) {
   return dl_iterate_phdr(visit_object, &(struct visit){visit, context});
 }
 
+struct state_visit {
+  state_visitor *visit;
+  void *context;
+};
+
+static bool visit_states(const struct object *object, void *data) {
+  const struct state_visit *visit = data;
+  for (struct table_search search = {0}; table_search_note(&object->space, &search);) {
+    struct rdclink_state *state = search.version == 1 ? NULL : object_state(object, &search);
+    if (state && rdclink_state_is_full(state) && visit->visit(state, visit->context)) return true;
+  }
+  return false;
+}
+
+bool states_visit(state_visitor *visit, void *context) {
+  return objects_visit(visit_states, &(struct state_visit){visit, context});
+}
+
 struct owner_search {
   const void *address;
   struct object object;

@@ -7,7 +7,6 @@
 
 #include "plan/choose.h"
 #include "runtime/core/carry_out.h"
-#include "runtime/core/loader.h"
 #include "runtime/core/opening.h"
 #include "runtime/core/process.h"
 #include "runtime/core/questions.h"
@@ -65,11 +64,13 @@ static void report_finding(struct planning *planning, const struct finding *find
     state->status &= ~(unsigned)RDCLINK_WAITING;
     if (waits) state->status |= RDCLINK_WAITING;
   }
-  if (finding->kind == FINDING_AMBIGUOUS) state->status |= RDCLINK_BARRED;
+  if (finding->bars) state->status |= RDCLINK_BARRED;
+  /* Not even its variables may be read, since they can hold the addresses of its functions. */
+  if (finding->bars && node->is_barred) state->status |= RDCLINK_AWAITS_SUCCESSOR;
   char *text = finding_text(finding, planning->demangle);
   /* A plugin may yet bring the symbol, so the message waits for a first launch. */
   const bool can_say_later = node->can_bind && !node->root->is_program;
-  if (finding->kind == FINDING_UNDEFINED && can_say_later)
+  if (finding->kind == FINDING_UNDEFINED && waits && can_say_later)
     text = atomic_exchange(&state->complaint, text);
   else
     deferred_say(&planning->deferred, finding->kind == FINDING_STALE ? SAY_STALE : SAY_ALWAYS, "%s",
@@ -102,9 +103,8 @@ static bool try_to_plan(struct planning *planning) {
 void plan_process(bool early) {
   /* A program of release 1.1.0 may ask before any initializer. This binary's own will come. */
   if (early) return;
-  struct planning planning = {
-      .process = rdclink_own_state.process,
-      .demangle = (demangler *)(uintptr_t)loader_symbol(RTLD_DEFAULT, "__cxa_demangle")};
+  struct planning planning = {.process = rdclink_own_state.process,
+                              .demangle = message_demangler()};
   process_lock(planning.process);
   while (!try_to_plan(&planning)) continue;
   struct rdclink_state *planner = planning.process->planner;

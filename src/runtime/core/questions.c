@@ -44,6 +44,8 @@ static bool uses_are_noted(const struct planned_link *link) {
 }
 
 static bool is_in_use(const struct planned_link *link) {
+  const struct rdclink_late *late = link->real;
+  if (link->is_late) return !rdclink_late_is_full(late) || late->use == RDCLINK_LATE_USED;
   const struct rdclink_link *real = link->real;
   if (real->lasting || !driver.has_started) return real->lasting;
   if (link_in_use(real)) return true;
@@ -113,6 +115,16 @@ static key_array host_imports(const struct node *node) {
   return keys;
 }
 
+static key_array host_exports(const struct node *node) {
+  const struct object *object = &loaded_of(node)->object;
+  const Elf64_Sym *symbols;
+  key_array keys = {0};
+  for (size_t i = object_symbols(object, &symbols); i-- > 1;)
+    if (is_plain_definition(&symbols[i]))
+      APPEND(keys, rdclink_key(object->strings + symbols[i].st_name));
+  return keys;
+}
+
 bool questions_prepare(struct rdclink_process *process, struct load_graph *graph) {
   const bool needs_driver = graph->placed && !driver.was_sought && questions_has_driver(graph);
   if (needs_driver && !find_driver(process)) return false;
@@ -125,6 +137,7 @@ bool questions_prepare(struct rdclink_process *process, struct load_graph *graph
   round_number++;
   graph->is_in_use = is_in_use;
   graph->host_imports = host_imports;
+  graph->host_exports = host_exports;
   graph->has_become_global = has_become_global;
   graph->launches_possible = driver_has_started();
   return true;

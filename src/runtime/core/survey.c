@@ -101,6 +101,8 @@ static void read_state(struct rdclink_process *process, struct node *node,
   node->can_bind = state->can_bind();
   node->standing = state->life & RDCLINK_REFUSED ? STANDING_REFUSED : STANDING_FREE;
   if (state->status & RDCLINK_WAITING) node->standing = STANDING_WAITING;
+  node->is_barred = state->status & RDCLINK_BARRED;
+  if (rdclink_state_is_full(state)) node->circle = state->successor;
   if (!state->process) process->users++;
   state->process = process;
   state->status |= RDCLINK_VERIFIED;
@@ -170,8 +172,11 @@ struct load_graph *survey_process(struct rdclink_process *process) {
   for (size_t i = first; i < graph->nodes.count; i++) add_needs(graph->nodes.items[i]);
   recall_links(graph, first);
   graph_complete(graph);
-  for (size_t i = first; i < graph->nodes.count; i++)
-    graph->nodes.items[i]->is_global = graph->nodes.items[i]->root->is_program;
+  for (size_t i = first; i < graph->nodes.count; i++) {
+    struct node *node = graph->nodes.items[i];
+    node->is_global = node->root->is_program;
+    if (node->table && node_may_yield(graph, node)) state_of(node)->status |= RDCLINK_MAY_YIELD;
+  }
   adoptions_settle(graph, first, exports_name);
   return graph;
 }

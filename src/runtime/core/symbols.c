@@ -41,7 +41,7 @@ static word take_registration(enum call call, const word *words) {
 
 ENTRY word rdclink_stand_in___cudaRegisterFunction(WORDS_10(word)) {
   note_own(b);
-  if (a != (word)own_handle) kernel_copies_note(b, (const char *)d);
+  if (a != (word)own_handle || own_late) kernel_copies_note(b, (const char *)d);
   return take_registration(CALL___cudaRegisterFunction, (word[MOST_WORDS]){WORDS_10()});
 }
 

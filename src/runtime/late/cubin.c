@@ -111,10 +111,10 @@ struct cubin_variable cubin_find(struct cubin cubin, const char *name) {
                                 : NULL;
   if (!symbol) return (struct cubin_variable){0};
   const size_t section = section_of_symbol(cubin, table, symbol);
-  return (struct cubin_variable){true,
-                                 section < section_count(cubin) &&
-                                     !strcmp(section_name(cubin, section), ".nv.constant3"),
-                                 symbol->st_other & STO_CUDA_MANAGED, symbol->st_size};
+  return (struct cubin_variable){
+      true,
+      section < section_count(cubin) && !strcmp(section_name(cubin, section), ".nv.constant3"),
+      symbol->st_other & STO_CUDA_MANAGED, symbol->st_size, symbol->st_value};
 }
 
 /* From sm_100 on, nvlink's cubins have a second table of symbols. */

@@ -88,7 +88,7 @@ static bool mirror_constants(const struct guest *guest, void *module) {
     struct mirrored constant = {.from = each->original};
     if (!DRIVER(cuModuleGetGlobal_v2, void **, size_t *, void *,
                 const char *)(&constant.to, &constant.size, module, each->binding->name))
-      mirrors_add(mirrors, each->binding, constant);
+      mirrors_add(mirrors, each->binding->name, each->binding, constant);
   }
   if (mirrors->constants.count) late_watch(guest_host, mirrors);
   return mirrors->constants.count == guest->constants.count &&
@@ -105,7 +105,8 @@ ENTRY int rdclink_load_guest(const void *code, size_t size, void **module) {
     return CUDA_ERROR_NOT_SUPPORTED;
   }
   if (!driver_context_id(NULL)) return INVALID_CONTEXT;
-  struct guest guest = {.cubin = linker_link(&guest_host->plan, code, size)};
+  struct guest guest = {.cubin =
+                            linker_link(&guest_host->plan, (struct extra_code){code, size, true})};
   if (!guest.cubin.bytes) return INVALID_SOURCE;
   int error = bind_guest(&guest) ? load_guest(&guest, module) : NOT_FOUND;
   if (!error && !mirror_constants(&guest, *module)) {

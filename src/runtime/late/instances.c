@@ -7,6 +7,7 @@
  * make an instance, and then one is never used. */
 #include "runtime/late/instances.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "runtime/core/link.h"
@@ -14,12 +15,6 @@
 #include "runtime/core/symbols.h"
 #include "runtime/late/driver.h"
 #include "runtime/late/linker.h"
-
-struct unbound_code {
-  uint32_t architecture;
-  struct cubin cubin;
-  struct unbound_code *next;
-};
 
 /* The instance of one context. */
 struct seat {
@@ -46,8 +41,11 @@ enum rdclink_lookup late_locate_binding(const struct rdclink_late *late,
   if (!binding->may_be_absent) return RDCLINK_FAILED;
   for (struct rdclink_late *earlier = late->earlier; earlier; earlier = earlier->earlier) {
     const struct rdclink_binding *other = late_binding_named(earlier, binding->name);
-    if (other && other->provider == binding->provider)
-      return earlier->locate(earlier, binding->name, size, location);
+    if (!other || other->provider != binding->provider) continue;
+    const enum rdclink_lookup there = earlier->locate(earlier, binding->name, size, location);
+    /* A successor that fails has no variable, and the next may do better. */
+    const bool is_successor = rdclink_late_is_full(earlier) && earlier->succession;
+    if (there == RDCLINK_FOUND || (there == RDCLINK_FAILED && !is_successor)) return there;
   }
   return RDCLINK_ABSENT;
 }
@@ -58,20 +56,51 @@ static const struct unbound_code *code_among(const struct unbound_code *each,
   return each;
 }
 
-/* Whoever forces the driver to compile PTX wants to see that this works. */
-static const struct unbound_code *code_for_current_gpu(struct instances *instances) {
-  const uint32_t architecture = driver_architecture();
-  struct unbound_code *first = instances->codes;
-  if (code_among(first, architecture)) return code_among(first, architecture);
+#define RESERVED_ROOM "rdclink_room_for_old_constants"
+
+/* The linker fills the bank in the order of its inputs. Few sizes, so that the driver's cache hits.
+ */
+static struct cubin link_around_claims(const struct rdclink_late *late, claim_array *claims) {
+  size_t room = 0;
+  const bool has_claims = elders_find_claims(late->succession, claims);
+  EACH (claim, *claims)
+    if (claim->offset + claim->size > room) room = (claim->offset + claim->size + 255) / 256 * 256;
+  char text[160];
+  const int size = snprintf(text, sizeof text,
+                            ".version 6.0\n.target sm_50\n.address_size 64\n"
+                            ".visible .const .align 4 .b8 " RESERVED_ROOM "[%zu];\n",
+                            room);
   struct cubin cubin = {0};
+  if (has_claims)
+    cubin = linker_link(&late->plan, (struct extra_code){room ? text : NULL, (size_t)size, false});
+  const struct cubin_variable reserved =
+      cubin.bytes && room ? cubin_find(cubin, RESERVED_ROOM) : (struct cubin_variable){0};
+  if (has_claims && (!cubin.bytes || (reserved.size == room && !reserved.offset))) return cubin;
+  message_print("the kernels of %s will fail\n"
+                "  old function pointers lead to code whose constants cannot be put in place\n"
+                "  hint: link without -compress-all, or open it before the GPU is used",
+                late->plan.name);
+  free(cubin.bytes);
+  return (struct cubin){0};
+}
+
+/* Whoever forces the driver to compile PTX wants to see that this works. */
+const struct unbound_code *instances_code(struct instances *instances) {
+  const struct rdclink_late *late = instances->late;
+  struct unbound_code made = {driver_architecture(), .next = instances->codes};
+  if (code_among(made.next, made.architecture)) return code_among(made.next, made.architecture);
   if (instances->image && !setting_is("CUDA_FORCE_PTX_JIT", "1"))
-    cubin = cubin_in_image(instances->image, architecture);
-  if (!cubin.bytes) cubin = linker_link(&instances->late->plan, NULL, 0);
-  if (!cubin.bytes) return NULL;
-  struct unbound_code *code = zeroed(1, sizeof *code);
-  *code = (struct unbound_code){architecture, cubin, first};
+    made.cubin = cubin_in_image(instances->image, made.architecture);
+  if (!made.cubin.bytes)
+    made.cubin = late->succession ? link_around_claims(late, &made.claims)
+                                  : linker_link(&late->plan, (struct extra_code){0});
+  if (!made.cubin.bytes) {
+    RELEASE(made.claims);
+    return NULL;
+  }
+  struct unbound_code *code = memcpy(zeroed(1, sizeof made), &made, sizeof made);
   while (!atomic_compare_exchange_weak(&instances->codes, &code->next, code))
-    if (code_among(code->next, architecture)) return code_among(code->next, architecture);
+    if (code_among(code->next, made.architecture)) return code_among(code->next, made.architecture);
   return code;
 }
 
@@ -98,6 +127,7 @@ static struct bound_variable *locate_bindings(const struct rdclink_late *late, s
     const enum rdclink_lookup result = late_locate_binding(late, binding, variable.size, &location);
     if (result == RDCLINK_FOUND)
       bound[i] = (struct bound_variable){location, driver_buffer_id(location.address)};
+    if (result == RDCLINK_ABSENT && late->succession) late->succession->is_lasting = true;
     if (result != RDCLINK_FAILED) continue;
     explain_lost_variable(&late->plan, binding);
     free(bound);
@@ -126,6 +156,40 @@ static void bind_variable(struct instance *instance, const char *name, void *add
   __cudaRegisterHostVar(instance->handle, name, address, variable.size);
 }
 
+/* Whether another mirror fills some of these bytes. The same constant may be claimed twice. */
+static bool collides(mirrored_array constants, struct mirrored wanted, bool *is_there) {
+  EACH (each, constants) {
+    const char *one = each->to, *other = wanted.to;
+    if (one >= other + wanted.size || other >= one + each->size) continue;
+    *is_there = one == other && each->from == wanted.from;
+    return !*is_there;
+  }
+  return false;
+}
+
+static bool mirror_claims(const struct rdclink_late *late, struct instance *instance) {
+  struct rdclink_location room, original;
+  const size_t size = cubin_find(instance->code->cubin, RESERVED_ROOM).size;
+  if (symbol_locate_by_name(instance->handle, false, RESERVED_ROOM, size, &room)) return false;
+  EACH (claim, instance->code->claims) {
+    bool is_there = false;
+    if (elder_locate(&claim->symbol, claim->size, &original)) return false;
+    const struct mirrored wanted = {(char *)room.address + claim->offset, original.address,
+                                    claim->size};
+    if (collides(instance->mirrors.constants, wanted, &is_there)) {
+      message_print(
+          "the kernels of %s will fail\n"
+          "  old function pointers lead into two links, and another constant is where one "
+          "expects %s\n  hint: make it __device__, or open %s before the GPU is used",
+          late->plan.name, claim->symbol.name, late->plan.name);
+      return false;
+    }
+    const struct rdclink_binding *binding = late_binding_named(late, claim->symbol.name);
+    if (!is_there) mirrors_add(&instance->mirrors, claim->symbol.name, binding, wanted);
+  }
+  return true;
+}
+
 static bool find_mirrors(struct instances *instances, struct instance *instance) {
   const struct rdclink_late_plan *plan = &instances->late->plan;
   for (size_t i = 0; i < plan->binding_count; i++) {
@@ -140,9 +204,10 @@ static bool find_mirrors(struct instances *instances, struct instance *instance)
                     plan->name);
       return false;
     }
-    mirrors_add(&instance->mirrors, binding,
+    mirrors_add(&instance->mirrors, binding->name, binding,
                 (struct mirrored){mirror.address, original, variable.size});
   }
+  if (instance->code->claims.count && !mirror_claims(instances->late, instance)) return false;
   if (!instance->mirrors.constants.count) return true;
   mirrors_watch(&instance->mirrors, &instances->mirrors);
   instances->late->watches = true;
@@ -173,7 +238,7 @@ bool instances_find(const struct instances *instances, uint64_t context, struct 
 
 /* Not yet registered. NULL if it cannot be had. */
 static struct instance *describe_instance(struct instances *instances) {
-  const struct unbound_code *code = code_for_current_gpu(instances);
+  const struct unbound_code *code = instances_code(instances);
   struct bound_variable *bound = code ? locate_bindings(instances->late, code->cubin) : NULL;
   if (!bound) return NULL;
   struct instance *instance = zeroed(1, sizeof *instance);
@@ -204,6 +269,22 @@ struct instance *instances_add(struct instances *instances, uint64_t context,
     free(wanted);
   }
   return seat->instance;
+}
+
+void instances_unload(struct instances *instances) {
+  instances->late->watches = false;
+  for (const struct seat *seat = instances->seats; seat; seat = seat->next) {
+    struct instance *instance = seat->instance;
+    if (!instance || !instance->handle) continue;
+    __cudaUnregisterFatBinary(instance->handle);
+    instance->handle = NULL;
+    free((void *)(uintptr_t)instance->wrapper.fatbin);
+    free(instance->bound);
+  }
+  for (struct unbound_code *code = instances->codes; code; code = code->next) {
+    free(code->cubin.bytes);
+    RELEASE(code->claims);
+  }
 }
 
 /* The driver would load a kernel's handle in any context, bound to this context's variables. It

@@ -13,8 +13,11 @@
 #include "runtime/core/process.h"
 #include "runtime/core/symbols.h"
 #include "runtime/late/driver.h"
+#include "runtime/late/heirs.h"
+#include "runtime/late/holds.h"
 #include "runtime/late/instances.h"
 #include "runtime/late/routes.h"
+#include "runtime/late/takeover.h"
 
 /* What cudart knows a symbol by in one instance: the proxy's own address, unless it is bound. */
 struct proxy {
@@ -28,6 +31,7 @@ struct late_symbol {
   struct rdclink_host_symbol symbol;
   struct late_link *link;
   bool reads_mirror;
+  bool is_inherited; /* a kernel that a successor takes over, and that works without it */
   struct proxy *_Atomic proxies;
   _Atomic uint64_t buffer;           /* of a managed variable, which all contexts share */
   const void *_Atomic managed_proxy; /* in the instance that has it */
@@ -40,6 +44,10 @@ struct late_link {
   struct index readers; /* the kernels that read a mirror, by key */
   bool all_read;
   struct late_symbol *_Atomic symbols;
+  struct late_symbol *_Atomic sought; /* variables that other links have asked for by name */
+  struct index due;                   /* the kernels that a successor takes over, by key */
+  struct rdclink_kernel *_Atomic taken;
+  atomic_uint visitors; /* threads that are using a successor, which must not be unloaded */
 };
 
 struct late_route {
@@ -57,11 +65,16 @@ static const void *follow_plainly(struct rdclink_route *plain) {
                                                           .kind = RDCLINK_USE_LETS_GO});
 }
 
-/* Needs the lock. */
-static void add_route(struct late_symbol *symbol, const void *address) {
+static struct late_route *route_create(struct late_symbol *symbol, const void *address) {
   struct late_route *route = zeroed(1, sizeof *route);
   *route = (struct late_route){
       {{(const void *)~(uintptr_t)address, NULL}, follow_fully}, {address, follow_plainly}, symbol};
+  return route;
+}
+
+/* Needs the lock. */
+static void add_route(struct late_symbol *symbol, const void *address) {
+  struct late_route *route = route_create(symbol, address);
   const struct rdclink_routes *routes = rdclink_own_state.process->routes;
   if (!routes->find(address)) routes->add(&route->full.base);
   routes->add(&route->plain);
@@ -95,6 +108,8 @@ static struct proxy *proxy_in(struct late_symbol *symbol, const struct instance 
     symbol_register(instance->handle, &registered);
     handle_announce(instance->handle, false);
     if (registered.kind == RDCLINK_HOST_KERNEL) add_alias(symbol, proxy);
+    if (registered.kind == RDCLINK_HOST_KERNEL && symbol->link->late.succession)
+      holds_copy_settings(symbol->symbol.host, proxy);
   }
   while (!atomic_compare_exchange_weak(&symbol->proxies, &proxy->next, proxy)) continue;
   return proxy;
@@ -125,7 +140,11 @@ static void fill_in_managed(struct late_link *link, const struct instance *insta
 static struct instance *instance_in(struct late_link *link, void *context) {
   const uint64_t id = driver_context_id(context);
   struct instance *instance = NULL;
-  if (!id || instances_find(&link->instances, id, &instance)) return instance;
+  unsigned use = link->late.use;
+  if (use == RDCLINK_LATE_UNUSED)
+    atomic_compare_exchange_strong(&link->late.use, &use, RDCLINK_LATE_USED);
+  if (use == RDCLINK_LATE_RETIRED || !id || instances_find(&link->instances, id, &instance))
+    return instance;
   const struct errand errand = driver_begin_errand(context);
   managed_array managed = {0};
   for (const struct late_symbol *each = link->symbols; each; each = each->next)
@@ -159,55 +178,154 @@ static const void *follow_managed(const struct late_link *link, const void *addr
   return address;
 }
 
-static const void *follow_fully(struct rdclink_full_route *route, const struct rdclink_use *use) {
-  struct late_symbol *symbol = ((struct late_route *)route)->symbol;
+/* The same, once it serves there. */
+static struct instance *serving_instance(struct late_link *link, void *context, bool complains) {
+  struct instance *instance = instance_in(link, context);
+  const struct rdclink_succession *succession = link->late.succession;
+  if (!instance || !succession || instance->serves || succession->is_superseded) return instance;
+  const struct errand errand = driver_begin_errand(context);
+  const bool serves = takeover_complete(&link->instances, instance, link->taken, complains);
+  driver_end_errand(errand);
+  return serves ? instance : NULL;
+}
+
+/* Until a successor has taken over, its newcomers have made nothing, and the old kernel is right.
+ */
+static bool can_stay_old(const struct late_symbol *symbol) {
+  const struct rdclink_succession *succession = symbol->link->late.succession;
+  return symbol->is_inherited && !succession->has_taken_over && !succession->must_serve;
+}
+
+static const void *follow_symbol(const struct late_route *route, const struct rdclink_use *use) {
+  struct late_symbol *symbol = route->symbol;
   struct late_link *link = symbol->link;
-  if (use->kind == RDCLINK_USE_NAMES) return symbol->symbol.host;
-  const bool launches = use->kind == RDCLINK_USE_LAUNCHES;
-  struct instance *instance = instance_in(link, launches ? driver_context_of(use->stream) : NULL);
-  if (!instance) return NULL;
-  if (symbol->symbol.kind == RDCLINK_HOST_MANAGED)
-    return follow_managed(link, ((struct late_route *)route)->plain.host);
+  /* A takeover waits for the GPU, which a capture forbids. */
+  if (use->is_captured && can_stay_old(symbol)) return symbol->symbol.host;
+  void *context = use->kind == RDCLINK_USE_LAUNCHES ? driver_context_of(use->stream) : NULL;
+  struct instance *instance = serving_instance(link, context, !can_stay_old(symbol));
+  if (!instance) return can_stay_old(symbol) ? symbol->symbol.host : NULL;
+  if (symbol->symbol.kind == RDCLINK_HOST_MANAGED) return follow_managed(link, route->plain.host);
   const bool has_mirrors = symbol->reads_mirror && instance->mirrors.constants.count;
   if (has_mirrors && !mirrors_prepare(&instance->mirrors, use, link->late.plan.name)) return NULL;
   if (use->kind == RDCLINK_USE_GETS_KERNEL) return handle_of(symbol, instance);
   return proxy_in(symbol, instance)->host;
 }
 
-static void late_add(struct rdclink_late *late, const struct rdclink_host_symbol *host) {
-  struct late_link *link = (struct late_link *)late;
+static const void *follow_fully(struct rdclink_full_route *full, const struct rdclink_use *use) {
+  const struct late_route *route = (struct late_route *)full;
+  struct late_link *link = route->symbol->link;
+  if (use->kind == RDCLINK_USE_NAMES) return route->symbol->symbol.host;
+  if (!link->late.succession) return follow_symbol(route, use);
+  link->visitors++;
+  const void *found = follow_symbol(route, use);
+  link->visitors--;
+  return found;
+}
+
+static struct late_symbol *symbol_create(struct late_link *link,
+                                         const struct rdclink_host_symbol *host,
+                                         struct late_symbol *_Atomic *list) {
   struct late_symbol *symbol = zeroed(1, sizeof *symbol);
   symbol->symbol = *host;
   symbol->link = link;
   symbol->reads_mirror = host->kind == RDCLINK_HOST_KERNEL &&
                          (link->all_read || index_first(&link->readers, rdclink_key(host->name)));
-  symbol->next = link->symbols;
-  link->symbols = symbol;
+  while (!atomic_compare_exchange_weak(list, &symbol->next, symbol)) continue;
+  return symbol;
+}
+
+static bool note_if_due(struct late_link *link, const void *host, const char *name) {
+  if (!index_first(&link->due, rdclink_key(name))) return false;
+  struct rdclink_kernel *kernel = zeroed(1, sizeof *kernel);
+  *kernel = (struct rdclink_kernel){host, name, link->taken};
+  link->taken = kernel;
+  return true;
+}
+
+/* The members of a successor may have routes from a late link that they had before. */
+static void late_add(struct rdclink_late *late, const struct rdclink_host_symbol *host) {
+  struct late_link *link = (struct late_link *)late;
+  struct late_symbol *symbol = symbol_create(link, host, &link->symbols);
   add_route(symbol, host->host);
+  if (!late->succession) return;
+  note_if_due(link, host->host, host->name);
+  heirs_add(host->host, &route_create(symbol, host->host)->full);
+}
+
+static void late_take_over(struct rdclink_late *late, const struct rdclink_kernel *kernel) {
+  struct late_link *link = (struct late_link *)late;
+  if (!note_if_due(link, kernel->host, kernel->name)) return;
+  const struct rdclink_host_symbol host = {(void *)(uintptr_t)kernel->host, kernel->name, 0,
+                                           RDCLINK_HOST_KERNEL};
+  struct late_symbol *symbol = symbol_create(link, &host, &link->symbols);
+  symbol->is_inherited = true;
+  heirs_add(kernel->host, &route_create(symbol, kernel->host)->full);
+}
+
+static bool late_admit(struct rdclink_late *late) {
+  struct late_link *link = (struct late_link *)late;
+  link->visitors++;
+  const bool serves = serving_instance(link, NULL, true);
+  link->visitors--;
+  return serves;
 }
 
 static bool late_load(struct rdclink_late *late) {
-  const struct instance *instance = instance_in((struct late_link *)late, NULL);
-  if (instance) fill_in_managed((struct late_link *)late, instance);
+  struct late_link *link = (struct late_link *)late;
+  link->visitors++;
+  const struct instance *instance = instance_in(link, NULL);
+  if (instance) fill_in_managed(link, instance);
+  link->visitors--;
   return instance;
 }
 
-static enum rdclink_lookup late_locate(struct rdclink_late *late, const char *name, size_t size,
-                                       struct rdclink_location *location) {
-  struct late_link *link = (struct late_link *)late;
-  const struct instance *instance = instance_in(link, NULL);
-  if (!instance) return RDCLINK_FAILED;
+static enum rdclink_lookup locate_in_instance(struct late_link *link,
+                                              const struct instance *instance, const char *name,
+                                              size_t size, struct rdclink_location *location) {
   const struct rdclink_location *bound = bound_location(link, instance, name);
   if (bound) {
     *location = *bound;
     return RDCLINK_FOUND;
   }
+  if (!cubin_find(instance->code->cubin, name).exists) return RDCLINK_ABSENT;
   for (const struct late_symbol *each = link->symbols; each; each = each->next)
     if (each->buffer && !strcmp(each->symbol.name, name)) {
       *location = (struct rdclink_location){managed_memory(each), each->managed_proxy};
       return RDCLINK_FOUND;
     }
-  return symbol_locate_by_name(instance->handle, false, name, size, location);
+  struct late_symbol *sought = link->sought;
+  while (sought && strcmp(sought->symbol.name, name) != 0) sought = sought->next;
+  if (!sought)
+    sought =
+        symbol_create(link, &(struct rdclink_host_symbol){NULL, name, size, RDCLINK_HOST_VARIABLE},
+                      &link->sought);
+  return symbol_locate(proxy_in(sought, instance)->host, location);
+}
+
+static enum rdclink_lookup late_locate(struct rdclink_late *late, const char *name, size_t size,
+                                       struct rdclink_location *location) {
+  struct late_link *link = (struct late_link *)late;
+  link->visitors++;
+  const struct instance *instance = instance_in(link, NULL);
+  enum rdclink_lookup result = late->use == RDCLINK_LATE_RETIRED ? RDCLINK_ABSENT : RDCLINK_FAILED;
+  if (instance) result = locate_in_instance(link, instance, name, size, location);
+  link->visitors--;
+  return result;
+}
+
+static uint8_t *late_code(struct rdclink_late *late) {
+  const struct unbound_code *code = instances_code(&((struct late_link *)late)->instances);
+  return code ? code->cubin.bytes : NULL;
+}
+
+static bool late_retire(struct rdclink_late *late, bool unloads) {
+  struct late_link *link = (struct late_link *)late;
+  unsigned use = RDCLINK_LATE_UNUSED;
+  if (atomic_compare_exchange_strong(&late->use, &use, RDCLINK_LATE_RETIRED)) return true;
+  if (use == RDCLINK_LATE_RETIRED || !unloads) return use == RDCLINK_LATE_RETIRED;
+  late->use = RDCLINK_LATE_RETIRED;
+  if (!link->visitors) instances_unload(&link->instances);
+  return true;
 }
 
 static bool late_notice(struct rdclink_late *late, const struct rdclink_use *use) {
@@ -229,11 +347,18 @@ struct rdclink_late *late_create(const struct rdclink_late_plan *plan) {
                                      .add = late_add,
                                      .load = late_load,
                                      .locate = late_locate,
-                                     .notice = late_notice};
+                                     .notice = late_notice,
+                                     .retire = late_retire,
+                                     .code = late_code,
+                                     .succession = full->succession,
+                                     .take_over = late_take_over,
+                                     .admit = late_admit};
   link->instances = (struct instances){.late = &link->late, .image = full->image};
   link->all_read = full->all_read;
   for (size_t i = 0; i < full->reader_count; i++)
     index_add(&link->readers, full->readers[i], (struct place){0});
+  for (size_t i = 0; full->succession && i < full->succession->kernel_count; i++)
+    index_add(&link->due, full->succession->kernels[i], (struct place){0});
   process->last_late = &link->late;
   if (!process->routes) process->routes = &own_routes;
   return &link->late;

@@ -67,7 +67,7 @@ static void explain(const struct rdclink_late_plan *plan, bool is_guest, int err
                 whose, plan->name, error, *log ? "\n  " : "", log,
                 setting_is("CUDA_FORCE_PTX_JIT", "1")
                     ? "with CUDA_FORCE_PTX_JIT=1, every module needs PTX"
-                    : "`rdclink check` on the binaries names the fault");
+                    : "`rdclink check` on the binaries names the fault, and its cure");
 }
 
 static int add_input(void *linker, enum input_kind kind, const void *code, size_t size,
@@ -76,8 +76,7 @@ static int add_input(void *linker, enum input_kind kind, const void *code, size_
                 void **)(linker, (int)kind, code, size, name, 0, NULL, NULL);
 }
 
-struct cubin linker_link(const struct rdclink_late_plan *plan, const void *guest,
-                         size_t guest_size) {
+struct cubin linker_link(const struct rdclink_late_plan *plan, struct extra_code extra) {
   enum { LOG = 5, LOG_SIZE = 6 };
   char log[400] = "";
   int options[] = {LOG, LOG_SIZE};
@@ -85,19 +84,19 @@ struct cubin linker_link(const struct rdclink_late_plan *plan, const void *guest
   size_t size = 0;
   int error =
       DRIVER(cuLinkCreate_v2, unsigned, int *, void **, void **)(2, options, values, &linker);
+  /* PTX must end with a NUL. */
+  char *copy = extra.bytes ? memcpy(zeroed(extra.size + 1, 1), extra.bytes, extra.size) : NULL;
+  if (!error && copy)
+    error = add_input(linker, kind_of_guest(copy, extra.size), copy, extra.size + 1, "guest");
   for (size_t i = 0; !error && i < plan->source_count; i++)
     error = add_input(linker, INPUT_FATBIN, plan->sources[i], fatbin_size(plan->sources[i]),
                       plan->name);
-  /* PTX must end with a NUL. */
-  char *copy = guest ? memcpy(zeroed(guest_size + 1, 1), guest, guest_size) : NULL;
-  if (!error && copy)
-    error = add_input(linker, kind_of_guest(copy, guest_size), copy, guest_size + 1, "guest");
   if (!error) error = DRIVER(cuLinkComplete, void *, void **, size_t *)(linker, &bytes, &size);
   const struct cubin cubin = !error && bytes ? cubin_copy(bytes, size) : (struct cubin){0};
   if (linker) DRIVER(cuLinkDestroy, void *)(linker);
   free(copy);
   log[strcspn(log, "\n")] = 0;
-  if (error) explain(plan, guest, error, log);
+  if (error) explain(plan, extra.is_guest, error, log);
   return cubin;
 }
 
@@ -106,7 +105,7 @@ void linker_examine(struct rdclink_link *link) {
   const struct rdclink_late_plan plan = {.name = object_name_of(&rdclink_own_state),
                                          .sources = link->wrapper.sources,
                                          .source_count = link->source_count};
-  const struct cubin linked = linker_link(&plan, NULL, 0);
+  const struct cubin linked = linker_link(&plan, (struct extra_code){0});
   if (linked.bytes) explain_missing_code(&plan, "of");
   free(linked.bytes);
 }

@@ -13,11 +13,11 @@
 #include "runtime/core/message.h"
 #include "runtime/late/driver.h"
 
-void mirrors_add(struct mirrors *mirrors, const struct rdclink_binding *binding,
+void mirrors_add(struct mirrors *mirrors, const char *name, const struct rdclink_binding *binding,
                  struct mirrored constant) {
   APPEND(mirrors->constants, constant);
-  APPEND(mirrors->names, binding->name);
-  if (!exposed_is_kept_by(binding->provider)) mirrors->unwatched = binding->name;
+  APPEND(mirrors->names, name);
+  if (binding && !exposed_is_kept_by(binding->provider)) mirrors->unwatched = name;
 }
 
 void mirrors_watch(struct mirrors *mirrors, struct mirrors *_Atomic *list) {

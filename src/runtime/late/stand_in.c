@@ -17,12 +17,14 @@
 #include "runtime/core/modules.h"
 #include "runtime/core/symbols.h"
 #include "runtime/late/driver.h"
+#include "runtime/late/holds.h"
 #include "runtime/late/linker.h"
 #include "runtime/late/uses.h"
 
 /* What the word that matters is, and what the call does with it. */
 enum treatment {
   KERNEL,
+  SETS_KERNEL,
   LAUNCH,
   LAUNCH_EX,      /* the first word points to cudaLaunchConfig_t */
   LAUNCH_ON_MANY, /* it points to cudaLaunchParams for each GPU */
@@ -69,7 +71,7 @@ static void *stream_of(enum call call, word given) {
 static const word token_bit = ~(UINTPTR_MAX >> 1);
 
 static word get_token(word *words) {
-  if (rdclink_own_state.link && !use_is_late(words[1])) {
+  if (rdclink_own_state.link && !use_may_yield() && !use_is_late(words[1])) {
     symbols_note_use(words[1]);
     return cudart_call(CALL___cudaGetKernel, words);
   }
@@ -77,16 +79,50 @@ static word get_token(word *words) {
   return 0;
 }
 
-static word kernel_to_launch(enum call call, word kernel, word stream) {
-  const struct rdclink_use *use = USE(LAUNCHES, .stream = stream_of(call, stream));
-  if (call != CALL___cudaLaunchKernel && call != CALL___cudaLaunchKernel_ptsz)
-    return use_kernel(kernel, use);
-  if (use_is_barred()) return 0;
-  if (!(kernel & token_bit)) return kernel;
-  word handle;
-  return (int)CUDART_CALL(__cudaGetKernel, (word)&handle, use_kernel(kernel & ~token_bit, use))
-             ? 0
-             : handle;
+static word launch_routed(enum call call, word *words, size_t at, word kernel) {
+  words[at] = kernel;
+  const bool wants_handle = call == CALL___cudaLaunchKernel || call == CALL___cudaLaunchKernel_ptsz;
+  if (wants_handle && (int)CUDART_CALL(__cudaGetKernel, (word)&words[at], kernel)) words[at] = 0;
+  return cudart_call(call, words);
+}
+
+static word launch(enum call call, word *words, size_t at, word given_stream) {
+  void *stream = stream_of(call, given_stream);
+  const bool has_handle =
+      (call == CALL___cudaLaunchKernel || call == CALL___cudaLaunchKernel_ptsz) &&
+      !(words[at] & token_bit);
+  if (has_handle) {
+    if (use_is_barred()) words[at] = 0;
+    return cudart_call(call, words);
+  }
+  const word host = words[at] & ~token_bit;
+  if (!use_may_yield())
+    return launch_routed(call, words, at, use_kernel(host, USE(LAUNCHES, .stream = stream)));
+  const struct capture capture = capture_in(stream);
+  const word kernel =
+      use_begin_launch(host, USE(LAUNCHES, .stream = stream, .is_captured = capture.graph));
+  const word error = launch_routed(call, words, at, kernel);
+  if (!(int)error && capture.graph) holds_add((const void *)host, capture);
+  use_end_launch();
+  return error;
+}
+
+/* After a call that has given the caller a handle. */
+static word held_for_good(word kernel, word error) {
+  if (!(int)error && use_may_yield()) holds_add((const void *)kernel, (struct capture){0});
+  return error;
+}
+
+static word set_kernel(enum call call, word *words) {
+  const word host = words[0];
+  words[0] = use_kernel(host, USE(ASKS));
+  const word error = cudart_call(call, words);
+  if ((int)error || !use_may_yield()) return error;
+  if (call == CALL_cudaFuncSetAttribute)
+    holds_note_setting((const void *)host, (int)words[1], (int)words[2]);
+  else
+    holds_note_setting((const void *)host, RDCLINK_SETTING_CACHE, (int)words[1]);
+  return error;
 }
 
 /* It must be one kernel on all GPUs, but each has an instance of its own. */
@@ -105,8 +141,9 @@ static word get_handle(word *words) {
   /* A function's handle serves only in this context, so it is safe with any route. */
   if (!use_is_full(kernel))
     return CUDART_CALL(cudaGetFuncBySymbol, words[0], use_kernel(kernel, USE(LETS_GO)));
-  *(word *)words[0] = use_fully(kernel, USE(GETS_KERNEL));
-  return *(word *)words[0] ? 0 : CUDA_ERROR_NOT_SUPPORTED;
+  const word handle = *(word *)words[0] = use_fully(kernel, USE(GETS_KERNEL));
+  if (handle == kernel) return CUDART_CALL(cudaGetKernel, words[0], kernel);
+  return handle ? 0 : CUDA_ERROR_NOT_SUPPORTED;
 }
 
 /* NULL if these are the parameters of another type of node. */
@@ -129,10 +166,14 @@ static word give_node(enum call call, word *words, size_t at, bool is_new) {
   words[at] = (word)copy;
   const word error = cudart_call(call, words);
   words[at] = given;
-  if ((int)error || !is_new || !use_is_watched() || !use_is_full(*kernel)) return error;
-  return use_fully(*kernel, USE(ADDED_NODE, .graph = (void *)words[1], .node = *(void **)words[0]))
-             ? 0
-             : CUDA_ERROR_NOT_SUPPORTED;
+  if ((int)error) return error;
+  const bool is_ready =
+      !is_new || !use_is_watched() ||
+      use_fully(*kernel, USE(ADDED_NODE, .graph = (void *)words[1], .node = *(void **)words[0]));
+  if (use_may_yield() && is_new)
+    holds_add((const void *)*kernel, (struct capture){(void *)words[1], 0});
+  if (use_may_yield() && !is_new) holds_add_unless_held((const void *)*kernel);
+  return is_ready ? 0 : CUDA_ERROR_NOT_SUPPORTED;
 }
 
 static word read_node(enum call call, const word *words) {
@@ -184,7 +225,11 @@ static word pass_on(enum call call, word *words) {
       call_rows[call].at - (treatment & SHORTER_IN_12 && cudart_major() < 13 ? 1U : 0);
   switch (treatment & TREATMENT_MASK) {
   case GETS_TOKEN: return get_token(words);
-  case GETS_HANDLE: return get_handle(words);
+  case GETS_HANDLE: return held_for_good(words[1], get_handle(words));
+  case GETS_FUNCTION:
+    return held_for_good(
+        words[1], CUDART_CALL(cudaGetFuncBySymbol, words[0], use_kernel(words[1], USE(LETS_GO))));
+  case SETS_KERNEL: return set_kernel(call, words);
   case ADDS_NODE: return give_node(call, words, at, true);
   case SETS_NODE: return give_node(call, words, at, false);
   case READS_NODE: return read_node(call, words);
@@ -193,13 +238,10 @@ static word pass_on(enum call call, word *words) {
   case WRITES_ASYNC: return write_variable(call, words, true);
   case EXPOSES: return expose_variable(call, words, at);
   case INITIALIZES: symbols_note_use(0); return (word)managed_init_module((void **)words[0]);
-  case LAUNCH: words[at] = kernel_to_launch(call, words[at], words[STREAM_IN_LAUNCH]); break;
+  case LAUNCH: return launch(call, words, at, words[STREAM_IN_LAUNCH]);
   case LAUNCH_EX:
-    if (words[0])
-      words[at] = kernel_to_launch(call, words[at], ((const word *)words[0])[STREAM_IN_CONFIG]);
-    break;
+    return launch(call, words, at, words[0] ? ((const word *)words[0])[STREAM_IN_CONFIG] : 0);
   case LAUNCH_ON_MANY: check_launch_on_many((const word *)words[at]); break;
-  case GETS_FUNCTION: words[at] = use_kernel(words[at], USE(LETS_GO)); break;
   case KERNEL_HANDLE:
     if (use_is_full(words[at])) words[at] = use_fully(words[at], USE(GETS_KERNEL));
     break;

@@ -2,45 +2,80 @@
  * any release, so it is reached only through the records of abi/state.h. */
 #include "runtime/late/uses.h"
 
+#include <sched.h>
+
 #include "runtime/core/namesakes.h"
 #include "runtime/core/symbols.h"
 
-static struct rdclink_route *route_of(word host) {
+static struct rdclink_route *route_of(word key) {
   const struct rdclink_process *process = rdclink_own_state.process;
   const struct rdclink_routes *routes = process ? process->routes : NULL;
-  return routes ? routes->find((const void *)host) : NULL;
+  return routes ? routes->find((const void *)key) : NULL;
 }
 
-bool use_is_late(word host) { return route_of(host); }
-bool use_is_full(word host) { return route_of(~host); }
-bool use_is_barred(void) { return rdclink_own_state.status & RDCLINK_BARRED; }
+static struct rdclink_route *heirs_of(word host) {
+  return route_of((word)RDCLINK_KEY_OF_HEIRS(host));
+}
+
+bool use_is_late(word host) { return route_of(host) || heirs_of(host); }
+bool use_is_full(word host) { return route_of(~host) || heirs_of(host); }
+bool use_may_yield(void) { return rdclink_own_state.status & RDCLINK_MAY_YIELD; }
+
+/* Without its successor, what this binary makes could be called by a kernel that is not fit to. */
+static bool awaits_successor(void) {
+  if (!(rdclink_own_state.status & RDCLINK_AWAITS_SUCCESSOR)) return false;
+  struct rdclink_late *successor = rdclink_own_state.successor;
+  return !successor || !successor->admit(successor);
+}
+
+bool use_is_barred(void) {
+  return (rdclink_own_state.status & RDCLINK_BARRED) || awaits_successor();
+}
+
+static word follow_any(struct rdclink_route *route, word host, const struct rdclink_use *use) {
+  struct rdclink_full_route *full = (struct rdclink_full_route *)route;
+  return full ? (word)full->follow(full, use) : host;
+}
 
 word use_fully(word host, const struct rdclink_use *use) {
-  struct rdclink_full_route *route = (struct rdclink_full_route *)route_of(~host);
-  return route ? (word)route->follow(route, use) : 0;
+  const word inherited = follow_any(heirs_of(host), host, use);
+  return inherited == host ? follow_any(route_of(~host), host, use) : inherited;
 }
 
 static const char unknown_to_cudart;
 
 static word routed(word host, const struct rdclink_use *use) {
   struct rdclink_route *route = route_of(host);
-  if (!route) {
-    symbols_note_use(host);
-    return host;
-  }
-  const word proxy = use_is_full(host) ? use_fully(host, use) : (word)route->follow(route);
-  return proxy ? proxy : (word)&unknown_to_cudart;
+  word found = use_fully(host, use);
+  if (found == host && route && !route_of(~host)) found = (word)route->follow(route);
+  if (found == host) symbols_note_use(host);
+  return found || !host ? found : (word)&unknown_to_cudart;
 }
 
-word use_variable_address(word host) { return routed(namesakes_key(host), USE(ASKS)); }
+word use_variable_address(word host) {
+  return awaits_successor() ? (word)&unknown_to_cudart : routed(namesakes_key(host), USE(ASKS));
+}
 
 word use_kernel(word host, const struct rdclink_use *use) {
   return host && use_is_barred() ? (word)&unknown_to_cudart : routed(host, use);
 }
 
+/* To follow a route may itself complete a takeover, so the launch is counted only afterwards. */
+word use_begin_launch(word host, const struct rdclink_use *use) {
+  for (;; sched_yield()) {
+    const unsigned turn = rdclink_own_state.turn;
+    if (turn % 2) continue;
+    const word found = use_kernel(host, use);
+    rdclink_own_state.launching++;
+    if (rdclink_own_state.turn == turn) return found;
+    use_end_launch();
+  }
+}
+
+void use_end_launch(void) { rdclink_own_state.launching--; }
+
 static struct rdclink_late *first_watcher(struct rdclink_late *late) {
-  while (late && (late->size <= offsetof(struct rdclink_late, watches) || !late->watches))
-    late = late->earlier;
+  while (late && !(rdclink_late_is_full(late) && late->watches)) late = late->earlier;
   return late;
 }
 
