@@ -7,6 +7,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
+import callbacks
 import device_lto
 import extension
 import loading
@@ -158,7 +159,7 @@ def scaling() -> None:
 
 
 PARTS = [links, architectures, templates, host_edit, passthrough, scaling]
-PARTS += [loading.startup, loading.opening, loading.late]
+PARTS += [loading.startup, loading.opening, loading.late, callbacks.callbacks]
 PARTS += [extension.extension, extension.libraries]
 PARTS += [device_lto.lto_links, device_lto.lto_kernels]
 

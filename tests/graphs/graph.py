@@ -77,6 +77,7 @@ def are_related(one: Binary, other: Binary) -> bool:
 class Graph:
     binaries: list[Binary]  # in the order of linking, so the program is last
     is_whole: bool  # one image covers it all
+    has_callbacks: bool = False
 
     @property
     def program(self) -> Binary:

@@ -8,6 +8,7 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from steps import draw_script, thorough_script
 from stock import Recipe, link_stock_graph
 from verdict import Verdict, judge_check, judge_registration, judge_stock, judge_values
 
-SWITCHES = ["gpu", "whole", "lto", "stock", "wrong_oracle"]
+SWITCHES = ["gpu", "whole", "lto", "callbacks", "stock", "wrong_oracle"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -32,6 +33,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--gpu", action="store_true", help="compare values, in place of a run under the spy")
     add("--whole", action="store_true", help="only graphs that one image covers")
     add("--lto", action="store_true", help="the same, with device LTO and function pointers")
+    add("--callbacks", action="store_true", help="virtual calls across binaries, some with LTO")
     add("--stock", action="store_true", help="link with nvcc, and judge check by a GPU")
     add("--wrong-oracle", action="store_true", help="expect private weak variables, and so fail")
     return parser.parse_args()
@@ -86,7 +88,11 @@ def check_seed(
     recipe = rng.choice(list(Recipe)) if options.stock else None
     only_whole = options.whole or options.lto or options.stock
     # A device link cannot cover a module that another binary hides.
-    graph = draw_graph(rng, only_whole, may_hide=recipe in (None, Recipe.COPIES))
+    may_hide = recipe in (None, Recipe.COPIES)
+    graph = draw_graph(rng, only_whole, may_hide, may_collide=not options.callbacks)
+    if options.callbacks:
+        graph.has_callbacks = True
+        tools = replace(tools, options=["-dlto", "-arch=sm_90"] * (seed % 4 == 0))
     drop_what_is_missing(graph, tools)
     folder = Path(f"graph{seed}").resolve()
     folder.mkdir()
@@ -119,7 +125,7 @@ def check_seed(
 def prepare_tools(options: argparse.Namespace) -> Tools:
     store = Path(os.environ["STORE"], "graphs-lto" if options.lto else "graphs")
     with ThreadPoolExecutor(options.jobs) as executor:
-        pool = fill_pool(store, os.environ["NVCC"], options.lto, executor)
+        pool = fill_pool(store, os.environ["NVCC"], options.lto, options.callbacks, executor)
     run(Path.cwd(), "gcc", "-c", "-fPIC", "-D_GNU_SOURCE", HERE / "driver.c")
     return Tools(
         pool,
@@ -144,7 +150,7 @@ def main() -> int:
     if options.stock:
         names += ["that work", "that check fails", "with a hidden copy"]
     else:
-        names += ["with a late link", "with a bound image"]
+        names += ["with a late link", "with a bound image", "with a successor"]
         names += ["with a refusal", "with a refusal in check's order only"]
         names += ["calls", *["right", "refused", "wrong"] * options.gpu]
     names += ["not started"] * ("not started" in totals)

@@ -82,7 +82,46 @@ def function_pointers(module: Module) -> tuple[list[str], list[str]]:
     return lines, terms
 
 
-def source_of(module: Module, with_function_pointers: bool) -> str:
+# What a virtual method does, for which @ stands for its slot.
+METHODS = [
+    "return mix(x, @_table[x & 1]);",
+    "__shared__ volatile int stage[8]; stage[x & 7] = x + 1; return stage[x & 7] + @_table[0];",
+    "return by_cases(x, @_pure(x), ++@_secret);",
+    "return with_many_registers(x) + ++@_count;",
+    "volatile int frame[300]; for (int i = 0; i < 300; i++) frame[i] = x + i; return frame[x % 300];",
+]
+FUNCTIONS = ["return mix(x, ++@_secret);"] * 2 + ["return mix(x, @_table[0]);"]
+
+
+def callbacks(module: Module, rng: random.Random) -> list[str]:
+    """A second kernel. It leaves an object and a function to each slot that it uses, and calls
+    theirs, its own, and those that its users have left to it."""
+    own = module.slot
+    slots = [own, *module.imports]
+    return [
+        f"struct {own}_Model : Model {{",
+        f"  __device__ int value(int x) override {{ {rng.choice(METHODS).replace('@', own)} }}",
+        "};",
+        f"__device__ int {own}_function(int x) {{ {rng.choice(FUNCTIONS).replace('@', own)} }}",
+        f"__device__ Meeting {own}_meeting;",
+        *(f"extern __device__ Meeting {other}_meeting;" for other in module.imports),
+        f"__global__ void {own}_maker(int *out) {{",
+        f"  Meeting &meeting = {own}_meeting;",
+        f"  if (!meeting.owner) meeting.owner = new (meeting.storage) {own}_Model;",
+        *(f"  {slot}_meeting.visitor = meeting.owner;" for slot in slots),
+        *(f"  {slot}_meeting.function = {own}_function;" for slot in slots * (rng.random() < 0.5)),
+        "  *out = 0;",
+        "}",
+        f"__global__ void {own}_caller(int *out) {{",
+        "  __shared__ volatile int kept[8];",
+        "  int x = kept[*out & 7] = 9;",
+        *(f"  x = visit({slot}_meeting, x);" for slot in slots),
+        "  *out = mix(x, kept[*out & 7]);",
+        "}",
+    ]
+
+
+def source_of(module: Module, with_function_pointers: bool, with_callbacks: bool) -> str:
     rng = random.Random(f"source of {module.name}")
     own = module.slot
 
@@ -116,6 +155,10 @@ def source_of(module: Module, with_function_pointers: bool) -> str:
         more_lines, more_terms = function_pointers(module)
         lines += more_lines
         terms += more_terms
+    result = f"launch({own}_kernel, step)"
+    if with_callbacks:
+        lines += callbacks(module, rng)
+        result = f"with_callbacks({result}, {own}_maker, {own}_caller)"
     constants = {"set": f"{own}_table"} | (
         {"tune": WEAK["scale"]} if "scale" in module.weak else {}
     )
@@ -126,7 +169,7 @@ def source_of(module: Module, with_function_pointers: bool) -> str:
         "  return x;",
         "}",
         f"__global__ void {own}_kernel(int *out) {{ *out = {own}_step({number()}); }}",
-        f'extern "C" API int {own}_run(int step) {{ return launch({own}_kernel, step); }}',
+        f'extern "C" API int {own}_run(int step) {{ return {result}; }}',
         *(
             f'extern "C" API int {own}_{entry}(int step) {{ return rewrite({name}, 100 + step); }}'
             for entry, name in constants.items()

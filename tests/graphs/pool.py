@@ -27,20 +27,23 @@ class Compiled:
 Pool = dict[str, Compiled]  # by the name of the module
 
 
-def options_for(module: Module, lto: bool) -> list[str]:
+def options_for(module: Module, lto: bool, callbacks: bool) -> list[str]:
     codes = "[sm_90,compute_90]" if module.has_ptx else "sm_90"
+    if callbacks:
+        codes = "[sm_90,lto_90,compute_90]" if module.has_ptx else "sm_90"
     gencode = f"-gencode=arch=compute_90,code={'[lto_90,compute_90]' if lto else codes}"
     return ["-dc", "-std=c++17", "-Xcompiler=-fPIC", gencode, module.visibility]
 
 
-def fill_pool(store: Path, nvcc: str, lto: bool, executor: Executor) -> Pool:
+def fill_pool(store: Path, nvcc: str, lto: bool, callbacks: bool, executor: Executor) -> Pool:
     """No path is part of a key, so the store serves another machine with that release of CUDA."""
     store.mkdir(parents=True, exist_ok=True)
     release = re.findall(r"release [\d.]+", run(store, nvcc, "--version"))
     common = [*release, *(header.read_text() for header in HEADERS)]
 
     def compiled(module: Module) -> Compiled:
-        name, source, options = module.name, source_of(module, lto), options_for(module, lto)
+        name, source = module.name, source_of(module, lto, callbacks)
+        options = options_for(module, lto, callbacks)
         key = hashlib.sha1(repr([common, source, options]).encode()).hexdigest()[:12]
         folder = store / f"{name}-{key}"
         if not folder.exists():
@@ -49,7 +52,7 @@ def fill_pool(store: Path, nvcc: str, lto: bool, executor: Executor) -> Pool:
                 (draft / f"{name}.cu").write_text(source)
                 run(draft, nvcc, *options, *INCLUDES, f"{name}.cu")
                 run(draft, "ar", "rcs", f"lib{name}.a", f"{name}.o")
-                host = ["-c", "-std=c++17", "-fPIC", "-xc++", *INCLUDES]
+                host = ["-c", "-std=c++17", "-fPIC", "-w", "-xc++", *INCLUDES]
                 run(draft, "g++", *host, f"{name}.cu", "-o", "host.o")
                 (draft / "symbols").write_text(run(draft, "nm", "-gP", "host.o"))
                 draft.chmod(0o755)

@@ -34,8 +34,10 @@ def environment(graph: Graph) -> list[str]:
 
 
 def may_be_refused(graph: Graph) -> bool:
-    """Release 1.1.0 needs PTX for a constant in use, and beside newer binaries cannot have one."""
-    return not graph.is_whole and any(binary.is_old for binary in graph.binaries)
+    """Release 1.1.0 needs PTX for a constant in use, and beside newer binaries cannot have one.
+    And one successor cannot hold two private copies of a variable."""
+    has_old = any(binary.is_old for binary in graph.binaries)
+    return not graph.is_whole and (has_old or graph.has_callbacks)
 
 
 def ways_of(graph: Graph, script: Script) -> list[str]:
@@ -48,6 +50,7 @@ def ways_of(graph: Graph, script: Script) -> list[str]:
 def judge_messages(graph: Graph, status: int, verdict: Verdict) -> None:
     verdict.counts["with a late link"] = int("gets a late link" in verdict.stderr)
     verdict.counts["with a bound image"] = int("late link from the image" in verdict.stderr)
+    verdict.counts["with a successor"] = int("brings a successor" in verdict.stderr)
     verdict.counts["with a refusal"] = int(bool(REFUSAL.search(verdict.stderr)))
     if status:
         verdict.faults.append("a hang" if status == 124 else f"status {status}")
@@ -145,7 +148,7 @@ def judge_registration(folder: Path, graph: Graph, script: Script) -> Verdict:
     bounds = [allowed_variables(script, history) for history in script.histories]
     verdict.expected = " or ".join(dict.fromkeys(spelled(most) for _, most in bounds))
     # The summary does not list all the variables of a late link.
-    is_partial = has_refusal or verdict.counts["with a late link"]
+    is_partial = has_refusal or "late: " in summary
     if not any((is_partial or least <= variables) and variables <= most for least, most in bounds):
         verdict.faults.append(f"other copies of variables: {spelled(variables)}")
     return verdict

@@ -60,6 +60,11 @@ int cuStreamIsCapturing(void) { return 0; }
 int cuStreamSynchronize(void) { return 0; }
 int cuCtxSynchronize(void) { return 0; }
 
+int cuMemcpyDtoD_v2(void *to, const void *from) {
+  record(allocation_id(to) && allocation_id(from) ? "overwrite" : "wrong", NULL, "vtable");
+  return 0;
+}
+
 int cuModuleGetLoadingMode(int *mode) {
   enum { EAGER = 1, LAZY = 2 };
   *mode = getenv("SPY_EAGER") ? EAGER : LAZY;
