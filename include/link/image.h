@@ -8,6 +8,7 @@ struct image {
   bool pruned;         /* by host references, although other binaries may use its code */
   bool is_by_nvcc;     /* taken from an earlier device link */
   bool is_unfolded;    /* device LTO has kept each variable that its kernels use */
+  bool is_in_parts;    /* its device LTO is, for every architecture */
   bool hides_pointers; /* to functions, which work only inside it */
   string_list dropped; /* the kernels and variables that pruning cost */
 };

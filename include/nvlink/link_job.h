@@ -63,9 +63,10 @@ struct nvlink_job {
   const char *folder; /* inside the scratch folder */
   const char *key;    /* for the cache */
   const char *messages;
-  const char *failure;   /* "nvlink exited with status 1"; NULL if it worked */
-  bool needs_libraries;  /* see is_tentative */
-  bool hides_pointers;   /* it has some, and is nvlink's own LTO: see enum pointers */
+  const char *failure;  /* "nvlink exited with status 1"; NULL if it worked */
+  bool needs_libraries; /* see is_tentative */
+  bool hides_pointers;  /* it has some, and is nvlink's own LTO: see enum pointers */
+  bool is_in_parts;
   bool has_kept_statics; /* or its kernels are known to use none */
   struct bytes entry;    /* of the image's fatbin; or the PTX or the cubin of a part */
   double seconds;        /* that its tools ran */

@@ -88,8 +88,12 @@ static void add_table(const struct link *link, struct object *object, bool may_b
 
 static bool needs_planner(const struct link *link) {
   if (!link->image || link->request->jit) return true;
-  EACH (choice, link->selection->listed)
+  EACH (choice, link->selection->listed) {
     if (choice->flags & RDCLINK_MODULE_FOREIGN) return true;
+    /* It may have to make a successor, for a plugin that has another cudart. */
+    if (!(choice->flags & RDCLINK_MODULE_DEVRT) && module_code(choice->module)->calls_indirectly)
+      return true;
+  }
   return link->selection->libraries.count;
 }
 

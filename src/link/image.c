@@ -217,7 +217,9 @@ const struct image *image_link(const struct link *link, struct failure *failure)
   }
   explain_jobs(link_evidence(link), jobs);
   uint64_t size = 0;
+  image->is_in_parts = true;
   EACH (job, jobs) {
+    image->is_in_parts &= job->is_in_parts;
     PUSH(context->arena, image->entries, job->entry);
     size += job->entry.size;
     image->hides_pointers |= job->hides_pointers;

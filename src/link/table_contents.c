@@ -192,7 +192,8 @@ struct table_writer table_contents_write(const struct link *link, struct object 
   if (link->image) header.base.image = add_image(&emitter, link->image, &header.identities);
   if (link->image && link->selection->lto) header.flags |= RDCLINK_TABLE_LTO_IMAGE;
   if (link->image && link->image->is_unfolded) header.flags |= RDCLINK_TABLE_UNFOLDED;
-  if (link->image && link->image->hides_pointers) header.flags |= RDCLINK_TABLE_HIDES_POINTERS;
+  if (link->image && link->selection->lto && !link->image->is_in_parts)
+    header.flags |= RDCLINK_TABLE_HIDES_POINTERS;
   header.wanted = add_wanted(&emitter);
   table_symbols_add(link, table, &header);
   buffer_align(&table->bytes, 8);

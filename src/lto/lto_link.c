@@ -141,6 +141,7 @@ static void joined(struct schedule *schedule, struct nvlink_job *join, void *own
     place(schedule, chain, join->entry);
     return;
   }
+  chain->link->is_in_parts = true;
   chain->link->has_kept_statics = chain->program.keeps_statics;
   chain->link->entry = chain->result.entry = join->entry;
   chain->link->messages = chain->result.messages =
@@ -397,6 +398,7 @@ static void start(struct schedule *schedule, struct chain *chain) {
   }
   derive_settings(chain);
   if (nvlink_job_load(chain->context, &chain->result)) {
+    chain->link->is_in_parts = true;
     chain->link->has_kept_statics = chain->program.keeps_statics;
     chain->link->entry = chain->result.entry;
     chain->link->messages = chain->result.messages;

@@ -27,6 +27,7 @@ static bool holds_addressed_code(const struct planned_link *link, struct node *t
   return true;
 }
 
+/* In nvlink's own device LTO a function pointer is no address. Its vtables can be overwritten. */
 static bool hides_pointers(const struct node *node) {
   const struct node *holder = node->link->holder ? node->link->holder : node->link->image_of;
   return holder && node_has_v2_flag(holder, RDCLINK_TABLE_HIDES_POINTERS);
@@ -136,7 +137,7 @@ static struct finding sort_out_plain_pointers(const struct load_graph *graph,
   EACH (each, succession->circle) {
     struct node *node = *each;
     const struct pointer_use *use = node->pointers;
-    const bool is_hidden = use->takes && hides_pointers(node);
+    const bool is_hidden = use->functions.count && hides_pointers(node);
     if (!use->firm_tie.node && !use->constants.count && !is_hidden) continue;
     if (nodes_include(*members, node)) continue;
     if (can_move_in(graph, node->link, succession->owner)) {

@@ -1,6 +1,7 @@
 /* The top of the registration code in a program whose image holds only its own modules, as in any
- * static build. Nothing can make that image out of date, so the program needs no planner, which is
- * most of the code. It takes its image before any library starts.
+ * static build, and calls nothing through a pointer. Nothing can make that image out of date, so
+ * the program needs no planner, which is most of the code. It takes its image before any library
+ * starts.
  *
  * A plugin that it opens brings a planner. That finds this state, sees a program that has its link,
  * and can bind the plugin to the program's variables. */
@@ -34,12 +35,8 @@ ENTRY struct rdclink_state rdclink_own_state = {
 static void take_image(void) {
   const struct rdclink_image *image = own_part(rdclink_own_table.base.image);
   source_array sources = {0};
-  const struct rdclink_code *code = own_part(rdclink_own_table.code);
-  for (uint32_t i = 0; i < own_module_count; i++) {
+  for (uint32_t i = 0; i < own_module_count; i++)
     if (modules_fatbin(i)) APPEND(sources, modules_fatbin(i));
-    if (code[i].flags & RDCLINK_CODE_CALLS_INDIRECTLY)
-      rdclink_own_state.status |= RDCLINK_MAY_YIELD;
-  }
   rdclink_own_state.link =
       link_create(&rdclink_own_table.base, distance_follow(&image->fatbin), sources);
   rdclink_own_state.link->lasting = true;

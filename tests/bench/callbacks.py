@@ -5,7 +5,7 @@ from pathlib import Path
 
 import workload
 from loading import CUDART, HERE, medians
-from workload import CUDA, NVCC, for_all, run
+from workload import CUDA, CUDA_LIB, NVCC, for_all, run
 
 PLUGINS = 100
 
@@ -35,7 +35,7 @@ def callbacks() -> None:
         link_plugin(0)
         taken, _, _, late = medians("./callbacks", "./solver.so", plugins[0], rounds=5)
         whole = ["-shared", "-arch=sm_90", "-cudart=none", "solver.o", "plugin0.o", *work.objects]
-        run(NVCC, *whole, "-o", "static.so", *CUDART[:2])
+        run(NVCC, *whole, "-o", "static.so", *CUDART[:2], "-Xlinker=-rpath," + str(CUDA_LIB))
         static = medians("./callbacks", "./static.so", "./static.so", rounds=5)[-1]
         print(
             f"a plugin for a solver that needs {reach} of its 40 other modules: {taken:.1f} ms;"

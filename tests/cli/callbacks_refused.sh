@@ -48,11 +48,15 @@ library tuned tuned.o
 fails rdclink check app libtuned.so && says "the kernels of libtuned.so will fail" "static cudart"
 computes "7 error 7" ./app solver +tuned tuned solver
 
-# nvlink's own device LTO numbers the functions of its image. The cure is a link in parts.
+# In nvlink's own device LTO, a vtable can be overwritten, but a plain pointer is no address.
 whole_toolkit
-solver '-gencode=arch=compute_90,code=[sm_90,lto_90]' && build_with -dlto
-fails rdclink check host libsolver.so libtuned.so && says "device LTO" "--lto-parts"
-computes "7 error 7" ./host +solver solver +tuned tuned solver
-build_with -dlto --lto-parts 1000
+LTO='-gencode=arch=compute_90,code=[sm_90,lto_90]'
+solver "$LTO" && build_with -dlto
 works rdclink check host libsolver.so libtuned.so && silent
 computes "7 42 0 12" ./host +solver solver +tuned tuned retune solver
+plain own heavy "$LTO" && library solver -dlto -- solver.o own.o && library tuned --plugin -- tuned.o -lsolver
+fails rdclink check host libsolver.so libtuned.so && says "device LTO" "--lto-parts"
+computes "42 error 42" ./host +solver own +tuned tuned own
+library solver -dlto --lto-parts 1000 -- solver.o own.o && library tuned --plugin -- tuned.o -lsolver
+works rdclink check host libsolver.so libtuned.so && silent
+computes "42 42 42" ./host +solver own +tuned tuned own

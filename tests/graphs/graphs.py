@@ -133,7 +133,7 @@ def prepare_tools(options: argparse.Namespace) -> Tools:
         nvcc=os.environ["NVCC"],
         cuda_lib=Path(os.environ["CUDA_LIB"]),
         old_rdclink=os.environ.get("RDCLINK_OLD") or None,
-        options=["-dlto", "-arch=sm_90"] * options.lto,
+        options=["-dlto", "-arch=sm_90", "--lto-parts=1000"] * options.lto,
     )
 
 

@@ -23,7 +23,7 @@ def build_oracle(folder: Path, history: History, tools: Tools) -> None:
         ]
         objects.append(f"oracle{number}.o")
         run(folder, "objcopy", *renames, compiled.host_object, objects[-1])
-    run(folder, "gcc", "-rdynamic", tools.driver, *objects, "-o", "oracle", "-ldl")
+    run(folder, "g++", "-rdynamic", tools.driver, *objects, "-o", "oracle", "-ldl")
 
 
 def expected_values(

@@ -52,7 +52,7 @@ def fill_pool(store: Path, nvcc: str, lto: bool, callbacks: bool, executor: Exec
                 (draft / f"{name}.cu").write_text(source)
                 run(draft, nvcc, *options, *INCLUDES, f"{name}.cu")
                 run(draft, "ar", "rcs", f"lib{name}.a", f"{name}.o")
-                host = ["-c", "-std=c++17", "-fPIC", "-w", "-xc++", *INCLUDES]
+                host = ["-c", "-std=c++17", "-fPIC", "-w", "-fno-rtti", "-xc++", *INCLUDES]
                 run(draft, "g++", *host, f"{name}.cu", "-o", "host.o")
                 (draft / "symbols").write_text(run(draft, "nm", "-gP", "host.o"))
                 draft.chmod(0o755)

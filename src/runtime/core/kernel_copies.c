@@ -9,7 +9,7 @@
 
 /* A successor finds in this list the kernels that it takes over. */
 void kernel_copies_note(word host, const char *name) {
-  if (own_is_alone && !(rdclink_own_state.status & RDCLINK_MAY_YIELD)) return;
+  if (own_is_alone) return;
   struct rdclink_kernel *kernel = zeroed(1, sizeof *kernel);
   *kernel = (struct rdclink_kernel){(const void *)host, name, rdclink_own_state.kernels};
   rdclink_own_state.kernels = kernel;
