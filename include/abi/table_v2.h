@@ -32,10 +32,11 @@ enum rdclink_symbol_flag {
   RDCLINK_SYMBOL_UNSET = 1 << 11, /* a blank constant that kernels read and no host code sets */
   RDCLINK_SYMBOL_OWN_LINK =
       1 << 12, /* a function with shared memory or tables that its link places */
-  /* Only tables with RDCLINK_TABLE_MIRRORS have these three. */
+  /* Only tables with RDCLINK_TABLE_MIRRORS have these four. */
   RDCLINK_SYMBOL_VTABLE = 1 << 13,  /* one that names functions */
   RDCLINK_SYMBOL_POINTED = 1 << 14, /* a function whose address is taken, and is in no vtable */
   RDCLINK_SYMBOL_CALLS = 1 << 15,   /* a function or kernel that calls through a pointer */
+  RDCLINK_SYMBOL_NARROW = 1 << 16,  /* a variable that is too small to hold a pointer */
   RDCLINK_SYMBOL_VISIBLE = RDCLINK_SYMBOL_STRONG | RDCLINK_SYMBOL_WEAK,
 };
 

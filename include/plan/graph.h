@@ -26,7 +26,7 @@ struct pointer_use {
   place_array constants; /* that those functions read */
   struct place unknown;  /* a module that may use pointers, and whose symbols are not known */
   place_array vtables, functions; /* that they name; the second as plain pointers */
-  node_array lenders;             /* whose variables they use */
+  node_array lenders; /* of the variables that they use, and that could hold a pointer */
 };
 
 /* A loaded object. One with several tables has a node for each. */

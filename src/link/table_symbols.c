@@ -111,6 +111,8 @@ static uint32_t flags_of(struct listing *listing, const struct module *module,
   if (is_unset(listing, module, symbol)) flags |= RDCLINK_SYMBOL_UNSET;
   if (symbol->needs_own_link) flags |= RDCLINK_SYMBOL_OWN_LINK;
   if (symbol->address_taken) flags |= RDCLINK_SYMBOL_ADDRESSED;
+  if (symbol->is_state && symbol->size && symbol->size < sizeof(void *))
+    flags |= RDCLINK_SYMBOL_NARROW;
   if (symbol->calls_indirectly) flags |= RDCLINK_SYMBOL_CALLS;
   if (symbol->linkage == LINKAGE_UNDEFINED) {
     if (map_get(&listing->supplied, symbol->name)) flags |= RDCLINK_SYMBOL_RESERVED;

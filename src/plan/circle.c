@@ -18,7 +18,7 @@ static bool uses_pointers(struct load_graph *graph, struct node *node) {
 
 static bool borrows_from(const struct node *borrower, const struct node *lender) {
   EACH (variable, borrower->link->bindings)
-    if (variable->node == lender) return true;
+    if (variable->node == lender && pointers_fit_in(*variable)) return true;
   return nodes_include(borrower->pointers->lenders, lender);
 }
 

@@ -26,6 +26,10 @@ bool pointers_are_possible(const struct load_graph *graph, struct node *node) {
   return false;
 }
 
+bool pointers_fit_in(struct place variable) {
+  return variable.symbol == WHOLE || !SYMBOL_IS(variable, NARROW);
+}
+
 /* Of these functions, and of those that they call. */
 static void find_ties(struct load_graph *graph, place_array functions, bool are_plain,
                       struct pointer_use *use) {
@@ -67,7 +71,8 @@ static void find_use(struct load_graph *graph, struct node *node, struct pointer
   find_ties(graph, use->vtables, false, use);
   find_ties(graph, use->functions, true, use);
   EACH (variable, reach.variables)
-    if (!nodes_include(use->lenders, variable->node)) APPEND(use->lenders, variable->node);
+    if (pointers_fit_in(*variable) && !nodes_include(use->lenders, variable->node))
+      APPEND(use->lenders, variable->node);
   reach_free(&reach);
 }
 

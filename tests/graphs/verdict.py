@@ -173,7 +173,9 @@ def refuses_in_order(folder: Path, graph: Graph, script: Script, on_gpu: bool) -
 
 def judge_check(folder: Path, graph: Graph, script: Script, on_gpu: bool, verdict: Verdict) -> None:
     errors, happened = check_errors(folder, script), bool(REFUSAL.search(verdict.stderr))
-    if happened and not errors:
+    # check cannot be told that a library becomes global only when it is opened again.
+    kinds = {(step.binary, step.is_global) for step in script.opens}
+    if happened and not errors and len(kinds) == len({binary for binary, _ in kinds}):
         verdict.faults.append("a refusal that check missed")
     if errors and not happened:
         verdict.counts["with a refusal in check's order only"] = 1
