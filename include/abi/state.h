@@ -139,8 +139,7 @@ struct rdclink_use {
   uint32_t size;
   uint32_t kind; /* rdclink_use_kind */
   void *stream, *graph, *node, *address;
-  bool waits;       /* for its work in the stream */
-  bool is_captured; /* the stream is being captured */
+  bool waits; /* for its work in the stream */
 };
 
 /* A late link is bound to variables of other links, once for each context. It is never freed, and
@@ -229,9 +228,8 @@ enum rdclink_status {
   RDCLINK_CHANGED = 1 << 3,          /* its link is to be made again */
   RDCLINK_WANTS_SOUGHT = 1 << 4,     /* someone has tried to open its wanted libraries */
   RDCLINK_GLOBAL = 1 << 5,           /* the loader has shown that all binaries see its symbols */
-  RDCLINK_WROTE_ASYNC = 1 << 6,      /* it has left the write of a variable to a stream */
-  RDCLINK_MAY_YIELD = 1 << 7,        /* it may launch a kernel that a successor will take over */
-  RDCLINK_AWAITS_SUCCESSOR = 1 << 8, /* its kernels and variables fail until one has taken over */
+  RDCLINK_MAY_YIELD = 1 << 6,        /* it may launch a kernel that a successor will take over */
+  RDCLINK_AWAITS_SUCCESSOR = 1 << 7, /* its kernels and variables fail until one has taken over */
 };
 
 enum rdclink_hold_kind { RDCLINK_HOLD_GRAPH, RDCLINK_HOLD_HANDLE, RDCLINK_HOLD_SETTING };

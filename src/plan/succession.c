@@ -200,6 +200,36 @@ static struct reach reach_of_successor(struct load_graph *graph, struct successi
   return reach;
 }
 
+/* A late link that has not been used may be bound to a member, and each would wait for the other to
+ * be loaded. So it must move in too. NULL if there is none. */
+static struct planned_link *find_unused_lender(const struct reach *reach) {
+  EACH (variable, reach->variables) {
+    struct planned_link *link = variable->node->link;
+    if (!reach->scope.members.count || !link || !link->is_late) continue;
+    if (!link->real || !reach->scope.graph->is_in_use(link)) return link;
+  }
+  return NULL;
+}
+
+static struct finding link_successor(struct load_graph *graph, struct succession *succession,
+                                     node_array *members) {
+  struct finding problem = {0};
+  struct reach reach = reach_of_successor(graph, succession, *members);
+  for (struct planned_link *lender; !problem.kind && (lender = find_unused_lender(&reach));) {
+    if (!can_move_in(graph, lender, succession->owner))
+      problem = callback_obstacle(FINDING_CALLBACK_FIXED, place_of_node(lender->members.items[0]));
+    EACH (member, lender->members) APPEND(*members, *member);
+    reach_free(&reach);
+    reach = reach_of_successor(graph, succession, *members);
+  }
+  list_vtables(succession, *members);
+  succession->has_members = members->count;
+  succession->is_lasting = members->count || gives_out_addresses(&reach);
+  if (!problem.kind) succession->link = bind_successor(&reach, succession->owner, &problem);
+  reach_free(&reach);
+  return problem;
+}
+
 static struct finding draft_successor(struct load_graph *graph, struct succession *succession) {
   node_array members = {0};
   struct finding problem = obstacle_in_binaries(graph, succession);
@@ -207,14 +237,7 @@ static struct finding draft_successor(struct load_graph *graph, struct successio
   succession->kernels = find_callers(graph, succession->circle);
   problem = obstacle_in_launchers(graph, succession);
   if (!problem.kind) problem = sort_out_plain_pointers(graph, succession, &members);
-  if (!problem.kind) {
-    list_vtables(succession, members);
-    struct reach reach = reach_of_successor(graph, succession, members);
-    succession->has_members = members.count;
-    succession->is_lasting = members.count || gives_out_addresses(&reach);
-    succession->link = bind_successor(&reach, succession->owner, &problem);
-    reach_free(&reach);
-  }
+  if (!problem.kind) problem = link_successor(graph, succession, &members);
   RELEASE(members);
   return problem;
 }

@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 import workload
-from loading import CUDART, HERE, medians
-from workload import CUDA, CUDA_LIB, NVCC, for_all, run
+from loading import CUDART, HERE, link_by_nvcc, medians
+from workload import CUDA, NVCC, for_all, run
 
 PLUGINS = 100
 
@@ -34,8 +34,7 @@ def callbacks() -> None:
         run(*link, "solver.o", *work.objects, "-o", "solver.so")
         link_plugin(0)
         taken, _, _, late = medians("./callbacks", "./solver.so", plugins[0], rounds=5)
-        whole = ["-shared", "-arch=sm_90", "-cudart=none", "solver.o", "plugin0.o", *work.objects]
-        run(NVCC, *whole, "-o", "static.so", *CUDART[:2], "-Xlinker=-rpath," + str(CUDA_LIB))
+        link_by_nvcc("static.so", "solver.o", "plugin0.o", *work.objects)
         static = medians("./callbacks", "./static.so", "./static.so", rounds=5)[-1]
         print(
             f"a plugin for a solver that needs {reach} of its 40 other modules: {taken:.1f} ms;"

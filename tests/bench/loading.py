@@ -19,6 +19,11 @@ def medians(*command: str, rounds: int) -> list[float]:
     return [statistics.median(part) for part in zip(*runs)]
 
 
+def link_by_nvcc(library: str, *objects: str) -> None:
+    run(NVCC, "-dlink", "-arch=sm_90", "-Xcompiler=-fPIC", *objects, "-o", "linked.o")
+    run("g++", "-shared", *objects, "linked.o", *CUDART, "-o", library)
+
+
 def startup() -> None:
     if not shutil.which("nvidia-smi"):
         print("start-up: skipped, since there is no GPU")
@@ -84,7 +89,7 @@ def late() -> None:
     for reads, kind in enumerate(["without", "with"]):
         many = [*compile_, f"-DMANY={launches}", f"-DREADS_CONSTANT={reads}", "-o", "many.o"]
         run(*many, "-DLIBRARY")
-        run(NVCC, "-shared", "-arch=sm_90", "-cudart=none", "many.o", "-o", "stock.so", *CUDART[:2])
+        link_by_nvcc("stock.so", "many.o")
         run(*many)
         run(*plugin, "many.o", "./weights.so")
         stock, bound = (

@@ -53,6 +53,10 @@ library asker --plugin -- asker.o -lsolver
 computes "7 7 0 12 12" ./run solver +asker asks_solver retune asks_solver solver
 computes "7 42 42 7 42" ./run solver ^cases cases +asker asks_plugin asks_solver cases
 
+# A takeover waits for the old kernels, and may happen during a capture.
+computes "7 0 42 7" ./run solver start_slowly +constant constant finish_slowly
+computes "7 0 7 42 7" ./run solver +constant capture replay constant replay
+
 # What was set for the kernel holds for its heir.
 computes "0 7 42 42" ./run take_much_room solver +heavy heavy +frame frame
 

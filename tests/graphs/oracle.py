@@ -22,7 +22,8 @@ def build_oracle(folder: Path, history: History, tools: Tools) -> None:
             if name in symbol
         ]
         objects.append(f"oracle{number}.o")
-        run(folder, "objcopy", *renames, compiled.host_object, objects[-1])
+        # The linker would keep one copy of each group, whatever its symbols are now called.
+        run(folder, "objcopy", "-R.group", *renames, compiled.host_object, objects[-1])
     run(folder, "g++", "-rdynamic", tools.driver, *objects, "-o", "oracle", "-ldl")
 
 

@@ -30,7 +30,7 @@ Pool = dict[str, Compiled]  # by the name of the module
 def options_for(module: Module, lto: bool, callbacks: bool) -> list[str]:
     codes = "[sm_90,compute_90]" if module.has_ptx else "sm_90"
     if callbacks:
-        codes = "[sm_90,lto_90,compute_90]" if module.has_ptx else "sm_90"
+        codes = "[sm_90,lto_90,compute_90]" if module.has_ptx else "[sm_90,lto_90]"
     gencode = f"-gencode=arch=compute_90,code={'[lto_90,compute_90]' if lto else codes}"
     return ["-dc", "-std=c++17", "-Xcompiler=-fPIC", gencode, module.visibility]
 

@@ -56,11 +56,12 @@ __attribute__((weak)) int cuDeviceGetAttribute(int *value, int attribute) {
   return 0;
 }
 
-int cuStreamIsCapturing(void) { return 0; }
+int cuStreamCreate(void) { return 0; }
 int cuStreamSynchronize(void) { return 0; }
-int cuCtxSynchronize(void) { return 0; }
+int cuMemAlloc_v2(void) { return 0; }
+int cuMemFree_v2(void) { return 0; }
 
-int cuMemcpyDtoD_v2(void *to, const void *from) {
+int cuMemcpyDtoDAsync_v2(void *to, const void *from) {
   record(allocation_id(to) && allocation_id(from) ? "overwrite" : "wrong", NULL, "vtable");
   return 0;
 }

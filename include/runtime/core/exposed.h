@@ -7,6 +7,5 @@ void exposed_add(void *address);
 void exposed_forget(void);
 /* Whether the calls of that binary pass through stand-ins that keep such a list. */
 bool exposed_is_kept_by(const struct rdclink_state *state);
-/* These ask all the loaded binaries. */
+/* It asks all the loaded binaries. */
 bool exposed_by_any(const void *address);
-bool exposed_has_async_writes(void);

@@ -28,6 +28,10 @@ uint32_t driver_architecture(void);
 /* Whether a new context would load all the code that is registered. */
 bool driver_loads_eagerly(void);
 
+/* Runs `work` in a stream of its own, after all that the current context was given before, and
+ * waits for it. Returns whether all went well. It does no harm to a capture. */
+bool driver_run_alone(bool (*work)(void *stream, void *context), void *context);
+
 /* Between these two, the context is current, unless it is NULL. And the thread may load code
  * without harm to a graph that is being captured. */
 struct errand {

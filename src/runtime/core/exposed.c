@@ -35,10 +35,3 @@ bool exposed_is_kept_by(const struct rdclink_state *state) {
 bool exposed_by_any(const void *address) {
   return states_visit(has_exposed, (void *)(uintptr_t)address);
 }
-
-static bool wrote_async(struct rdclink_state *state, void *unused) {
-  (void)unused;
-  return state->status & RDCLINK_WROTE_ASYNC;
-}
-
-bool exposed_has_async_writes(void) { return states_visit(wrote_async, NULL); }

@@ -74,3 +74,22 @@ void driver_end_errand(struct errand errand) {
   if (errand.has_pushed) DRIVER(cuCtxPopCurrent_v2, void **)(&context);
   if (errand.is_relaxed) exchange_capture_mode(&errand.capture_mode);
 }
+
+/* cuCtxSynchronize would end every capture. To free memory waits too, and ends none. */
+static bool wait_for_context(void) {
+  void *memory = NULL;
+  return !DRIVER(cuMemAlloc_v2, void **, size_t)(&memory, 1) &&
+         !DRIVER(cuMemFree_v2, void *)(memory);
+}
+
+bool driver_run_alone(bool (*work)(void *stream, void *context), void *context) {
+  enum { NON_BLOCKING = 1 };
+  const struct errand errand = driver_begin_errand(NULL);
+  void *stream = NULL;
+  const bool is_done = wait_for_context() &&
+                       !DRIVER(cuStreamCreate, void **, unsigned)(&stream, NON_BLOCKING) &&
+                       work(stream, context) && !DRIVER(cuStreamSynchronize, void *)(stream);
+  if (stream) DRIVER(cuStreamDestroy_v2, void *)(stream);
+  driver_end_errand(errand);
+  return is_done;
+}

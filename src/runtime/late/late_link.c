@@ -199,8 +199,6 @@ static bool can_stay_old(const struct late_symbol *symbol) {
 static const void *follow_symbol(const struct late_route *route, const struct rdclink_use *use) {
   struct late_symbol *symbol = route->symbol;
   struct late_link *link = symbol->link;
-  /* A takeover waits for the GPU, which a capture forbids. */
-  if (use->is_captured && can_stay_old(symbol)) return symbol->symbol.host;
   void *context = use->kind == RDCLINK_USE_LAUNCHES ? driver_context_of(use->stream) : NULL;
   struct instance *instance = serving_instance(link, context, !can_stay_old(symbol));
   if (!instance) return can_stay_old(symbol) ? symbol->symbol.host : NULL;

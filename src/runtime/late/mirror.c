@@ -33,22 +33,8 @@ static void refuse_unseen_launch(const char *owner, const char *constant, const 
                 owner, constant, why, owner);
 }
 
-/* The legacy stream waits for the writes in all blocking streams, but is closed while one of them
- * is being captured. */
-static bool refresh_now(const struct mirrors *mirrors) {
-  enum { NON_BLOCKING = 1 };
-  const struct errand errand = driver_begin_errand(NULL);
-  void *stream = LEGACY_STREAM;
-  int capturing = 0, error = 0;
-  if (DRIVER(cuStreamIsCapturing, void *, int *)(stream, &capturing))
-    error = DRIVER(cuStreamCreate, void **, unsigned)(&stream, NON_BLOCKING);
-  else if (exposed_has_async_writes())
-    error = DRIVER(cuCtxSynchronize, void)();
-  const bool is_done = !error && refresh_in_stream(mirrors->constants, stream) &&
-                       !DRIVER(cuStreamSynchronize, void *)(stream);
-  if (stream != LEGACY_STREAM) DRIVER(cuStreamDestroy_v2, void *)(stream);
-  driver_end_errand(errand);
-  return is_done;
+static bool refresh_all(void *stream, void *mirrors) {
+  return refresh_in_stream(((const struct mirrors *)mirrors)->constants, stream);
 }
 
 static bool or_explain(bool is_refreshed, const char *owner) {
@@ -72,7 +58,7 @@ static bool let_go(struct mirrors *mirrors, const char *owner) {
   for (size_t i = 0; i < mirrors->constants.count; i++)
     if (exposed_by_any(mirrors->constants.items[i].from)) exposed = mirrors->names.items[i];
   if (exposed) refuse_unseen_launch(owner, exposed, "its address is known, or a graph writes it");
-  mirrors->is_let_go = !exposed && or_explain(refresh_now(mirrors), owner);
+  mirrors->is_let_go = !exposed && or_explain(driver_run_alone(refresh_all, mirrors), owner);
   return mirrors->is_let_go;
 }
 

@@ -99,8 +99,7 @@ static word launch(enum call call, word *words, size_t at, word given_stream) {
   if (!use_may_yield())
     return launch_routed(call, words, at, use_kernel(host, USE(LAUNCHES, .stream = stream)));
   const struct capture capture = capture_in(stream);
-  const word kernel =
-      use_begin_launch(host, USE(LAUNCHES, .stream = stream, .is_captured = capture.graph));
+  const word kernel = use_begin_launch(host, USE(LAUNCHES, .stream = stream));
   const word error = launch_routed(call, words, at, kernel);
   if (!(int)error && capture.graph) holds_add((const void *)host, capture);
   use_end_launch();
@@ -193,8 +192,6 @@ static word order_nodes(enum call call, const word *words, size_t count) {
 
 static word write_variable(enum call call, word *words, bool is_async) {
   words[0] = use_variable_address(words[0]);
-  if (is_async && !(rdclink_own_state.status & RDCLINK_WROTE_ASYNC))
-    rdclink_own_state.status |= RDCLINK_WROTE_ASYNC;
   const word error = cudart_call(call, words);
   struct rdclink_location location;
   if ((int)error || !use_is_watched() || symbol_locate((const void *)words[0], &location))

@@ -46,8 +46,9 @@ static void stop_launches(const struct rdclink_succession *succession) {
   }
 }
 
-static void resume_launches(const struct rdclink_succession *succession) {
-  for (size_t i = 0; i < succession->circle_size; i++) succession->circle[i]->turn++;
+static void resume_launches(const struct rdclink_succession *succession, bool has_changed) {
+  for (size_t i = 0; i < succession->circle_size; i++)
+    succession->circle[i]->turn += has_changed ? 1U : -1U;
   *succession->turnstile = false;
 }
 
@@ -86,12 +87,12 @@ static bool are_free(struct rdclink_succession *succession, const struct rdclink
   return false;
 }
 
-static bool overwrite_all(overwrite_array overwrites, int (*wait)(void),
-                          int (*copy)(void *, const void *, size_t)) {
-  int error = overwrites.count ? wait() : 0;
-  EACH (each, overwrites)
-    if (!error) error = copy(each->old, each->fresh, each->size);
-  return !error && !(overwrites.count && wait());
+static bool overwrite_all(void *stream, void *overwrites) {
+  int (*copy)(void *, const void *, size_t, void *) =
+      DRIVER(cuMemcpyDtoDAsync_v2, void *, const void *, size_t, void *);
+  EACH (each, *(const overwrite_array *)overwrites)
+    if (copy(each->old, each->fresh, each->size, stream)) return false;
+  return true;
 }
 
 static void admit_newcomers(struct rdclink_succession *succession) {
@@ -101,22 +102,20 @@ static void admit_newcomers(struct rdclink_succession *succession) {
     succession->circle[i]->status &= ~(unsigned)RDCLINK_AWAITS_SUCCESSOR;
 }
 
-/* The driver's functions are looked up first, since a thread that is stopped may hold the loader.
- */
+/* A thread that is stopped may hold the loader, for which the first call of each of the driver's
+ * functions waits. So a rehearsal comes first. It also shortens the stop. */
 static bool switch_over(struct rdclink_succession *succession, struct instance *instance,
                         overwrite_array overwrites, const struct rdclink_kernel *kernels) {
-  int (*wait)(void) = DRIVER(cuCtxSynchronize, void);
-  int (*copy)(void *, const void *, size_t) = DRIVER(cuMemcpyDtoD_v2, void *, const void *, size_t);
   const void *host;
+  if (overwrites.count && !driver_run_alone(overwrite_all, &(overwrite_array){0})) return false;
   stop_launches(succession);
-  const bool is_due = !instance->serves && !succession->is_superseded;
   const bool is_first = !succession->has_taken_over;
-  if (is_due && !(is_first && hold_on_any(kernels, &host)) &&
-      overwrite_all(overwrites, wait, copy)) {
-    instance->serves = true;
-    if (is_first) admit_newcomers(succession);
-  }
-  resume_launches(succession);
+  bool switches = !instance->serves && !succession->is_superseded;
+  switches = switches && !(is_first && hold_on_any(kernels, &host));
+  switches = switches && (!overwrites.count || driver_run_alone(overwrite_all, &overwrites));
+  if (switches) instance->serves = true;
+  if (switches && is_first) admit_newcomers(succession);
+  resume_launches(succession, switches);
   return instance->serves || succession->is_superseded;
 }
 
@@ -130,10 +129,9 @@ bool takeover_complete(struct instances *instances, struct instance *instance,
                        switch_over(succession, instance, overwrites, kernels);
   RELEASE(overwrites);
   if (!is_done && !atomic_exchange(&succession->has_complained, true))
-    message_print(
-        "the kernels of %s fail\n"
-        "  the objects that exist cannot be led to its functions\n"
-        "  hint: use it once before any capture begins, and look for an earlier CUDA error",
-        succession->name);
+    message_print("the kernels of %s fail\n"
+                  "  the objects that exist cannot be led to its functions\n"
+                  "  hint: look for an earlier CUDA error, and run `rdclink doctor`",
+                  succession->name);
   return is_done;
 }
