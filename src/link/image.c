@@ -48,7 +48,7 @@ static enum pointers pointers_of(const struct link *link) {
   const struct selection *selection = link->selection;
   const struct role role = link->request->role;
   if (!selection->lto || !may_have_pointers(selection)) return POINTERS_STAY_INSIDE;
-  if (role.is_library && selection->shares) return POINTERS_CROSS;
+  if (selection->shares) return POINTERS_CROSS;
   const bool must_learn =
       selection->has_lto_only && link->inputs->has_apart && !link->way.uses_pointers;
   return role_has_companion(role) || must_learn ? POINTERS_CROSS_IF_ONE_SIDED

@@ -140,15 +140,16 @@ static struct finding sort_out_plain_pointers(const struct load_graph *graph,
     const bool is_hidden = use->functions.count && hides_pointers(node);
     if (!use->firm_tie.node && !use->constants.count && !is_hidden) continue;
     if (nodes_include(*members, node)) continue;
-    if (can_move_in(graph, node->link, succession->owner)) {
+    /* A successor has left room for the claims before it, but two other links would collide. */
+    const bool collides = !node->link->is_successor && claimant && claimant != node->link;
+    const bool can_stay = !is_hidden && !use->firm_tie.node && !collides;
+    if ((!can_stay || !node->link->real) && can_move_in(graph, node->link, succession->owner)) {
       EACH (member, node->link->members) APPEND(*members, *member);
       continue;
     }
     if (is_hidden) return callback_obstacle(FINDING_CALLBACK_LTO, place_of_node(node));
     if (use->firm_tie.node) return callback_obstacle(FINDING_OLD_POINTER, use->firm_tie);
-    /* A successor has left room for the claims before it, but two other links would collide. */
-    if (!node->link->is_successor && claimant && claimant != node->link)
-      return callback_obstacle(FINDING_OLD_POINTER, use->constants.items[0]);
+    if (collides) return callback_obstacle(FINDING_OLD_POINTER, use->constants.items[0]);
     if (!node->link->is_successor) claimant = node->link;
     EACH (constant, use->constants) APPEND(succession->claims, (struct copy){*constant, node});
   }
@@ -203,10 +204,12 @@ static struct reach reach_of_successor(struct load_graph *graph, struct successi
 /* A late link that has not been used may be bound to a member, and each would wait for the other to
  * be loaded. So it must move in too. NULL if there is none. */
 static struct planned_link *find_unused_lender(const struct reach *reach) {
+  bool has_old_member = false;
+  EACH (member, reach->scope.members) has_old_member |= (*member)->link->real != NULL;
   EACH (variable, reach->variables) {
     struct planned_link *link = variable->node->link;
     if (!reach->scope.members.count || !link || !link->is_late) continue;
-    if (!link->real || !reach->scope.graph->is_in_use(link)) return link;
+    if (!link->real || (has_old_member && !reach->scope.graph->is_in_use(link))) return link;
   }
   return NULL;
 }
@@ -222,6 +225,7 @@ static struct finding link_successor(struct load_graph *graph, struct succession
     reach_free(&reach);
     reach = reach_of_successor(graph, succession, *members);
   }
+  KEEP(claim, succession->claims, !nodes_include(*members, claim->member));
   list_vtables(succession, *members);
   succession->has_members = members->count;
   succession->is_lasting = members->count || gives_out_addresses(&reach);

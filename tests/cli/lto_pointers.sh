@@ -41,7 +41,7 @@ for code in "$twin" "$alone"; do
   never_says "not in parts"
   computes 4 ./host +caller caller
   linked caller.o -lmaker
-  says "not in parts: ask calls through a pointer"
+  never_says "not in parts"
   [[ $(image_symbols run) == *"make(void**)"* ]] || fail "the maker of the object stayed out"
   computes 4 ./run caller
 done
