@@ -54,81 +54,77 @@ static void put_home(FILE *text, const struct planned_link *link) {
 #define IN_USE REFUSED "it needs %1 of %a, in use in %h" WHY
 #define OR_EARLIER "open %n before the GPU is used"
 #define CROSSING REFUSED "calls through function pointers may pass between it and a link in use" WHY
+static const char *const patterns[] = {
+    [FINDING_STALE] =
+        "%x has other device code than the image of %n, so the driver links it at each start: "
+        "relink %n",
+    [FINDING_LEFT_OUT] =
+        "the kernels of %2 of %n will fail" WHY
+        "no loaded library defines the device symbol %1, which an unused kernel needs" HINT
+        "remove that kernel, or link an up-to-date image",
+    [FINDING_AMBIGUOUS] =
+        "the kernels of %n will fail from now on" WHY
+        "they call %1, which both %b and %x define" HINT
+        "open only one of those, or launch these kernels from each plugin's own code",
+    [FINDING_UNSET] =
+        "the kernels of %n read zeros from %1" WHY
+        "it and %b each have their own copy, from a static library, and only %b sets one up" HINT
+        "initialize that library in each, or link it into one shared library that both use",
+    [FINDING_DROPPED] =
+        "%n cannot use %1" WHY "the image of %a, which is in use, has dropped it as unused" HINT
+        "link %a with -Xnvlink -ignore-host-info",
+    [FINDING_UNDEFINED] =
+        REFUSED "no loaded library defines the device symbol %1, which %a needs" HINT
+                "link %a with the library that does, or open that with RTLD_GLOBAL",
+    [FINDING_DUPLICATE] = REFUSED "it needs code of %a and of %b, and each has its own %1" HINT
+                                  "keep one definition, or make each static",
+    [FINDING_TWO_COPIES] =
+        REFUSED "it needs %1 of both %a and %b, which were opened apart and each have their "
+                "own" HINT "open the first with RTLD_GLOBAL, or open %n before them",
+    [FINDING_FULL_BANK] =
+        REFUSED "the constant bank is full, since the code that it needs has over 64 KiB of "
+                "__constant__ variables" HINT "make some of them __device__",
+    [FINDING_ONLY_LTO] =
+        REFUSED "%a holds only LTO IR, which the driver cannot link, and no image covers "
+                "both" HINT "link %n with --resolve, or link the program with rdclink",
+    [FINDING_UNREADABLE] = REFUSED "it depends on %a, whose rdclink table %u",
+    [FINDING_BORROWED_CHANGED] = REFUSED
+    "a library whose device variables %a uses has other device code now" HINT "relink %a",
+    [FINDING_AFTER_REFUSED] =
+        REFUSED "it depends on %a, which was refused" HINT "see the message about that",
+    [FINDING_OTHER_CUDART] = REFUSED "it needs %1 of %a, which has another cudart" HINT
+                                     "link both with the same libcudart.so",
+    [FINDING_CANNOT_BIND] =
+        IN_USE "%b cannot be bound to it: it has a static cudart, or registers the modules of a "
+               "library without a table" HINT
+               "link %b with the shared cudart and its libraries with rdclink, or " OR_EARLIER,
+    [FINDING_UNKNOWN_CODE] =
+        IN_USE "the symbols of %b are not known: it has only LTO IR, or a library of it has "
+               "changed" HINT "link %b and %n again, %n with --resolve, or " OR_EARLIER,
+    [FINDING_HIDDEN] =
+        IN_USE "that library does not export it, so its address cannot be had" HINT
+               "link the device code that uses it into that library, or link that with rdclink",
+    [FINDING_NO_MIRRORS] =
+        IN_USE "%b was linked by rdclink 1.1.0, and cannot mirror a __constant__" HINT
+               "link %b again, or " OR_EARLIER,
+    [FINDING_CALLBACK_FIXED] =
+        CROSSING "%a cannot give up its kernels for a new link: it has a static cudart or "
+                 "another, or was not linked by this rdclink" HINT
+                 "link %a with this rdclink and the shared cudart, or " OR_EARLIER,
+    [FINDING_CALLBACK_LTO] =
+        CROSSING "device LTO has made those of %a work only in its own image" HINT
+                 "compile %a for sm_XX as well as lto_XX and link it with --lto-parts 1000, or "
+                 "make both members of one group",
+    [FINDING_OLD_POINTER] =
+        CROSSING "a plain pointer that exists already may lead to %1 of %a, which works only in "
+                 "its old link" HINT "make that function virtual, or keep __shared__ variables "
+                 "out of it and compile with -Xptxas --disable-optimizer-constants, or " OR_EARLIER,
+};
+
 static const char *pattern_of(const struct finding *finding) {
-  switch (finding->kind) {
-  case FINDING_STALE:
-    return "%x has other device code than the image of %n, so the driver links it at each start: "
-           "relink %n";
-  case FINDING_LEFT_OUT:
-    return "the kernels of %2 of %n will fail" WHY
-           "no loaded library defines the device symbol %1, which an unused kernel needs" HINT
-           "remove that kernel, or link an up-to-date image";
-  case FINDING_AMBIGUOUS:
-    return "the kernels of %n will fail from now on" WHY
-           "they call %1, which both %b and %x define" HINT
-           "open only one of those, or launch these kernels from each plugin's own code";
-  case FINDING_UNSET:
-    return "the kernels of %n read zeros from %1" WHY
-           "it and %b each have their own copy, from a static library, and only %b sets one up" HINT
-           "initialize that library in each, or link it into one shared library that both use";
-  case FINDING_DROPPED:
-    return "%n cannot use %1" WHY "the image of %a, which is in use, has dropped it as unused" HINT
-           "link %a with -Xnvlink -ignore-host-info";
-  case FINDING_UNDEFINED:
-    if (finding->name)
-      return REFUSED "%a needs the device symbol %1, and %x cannot lend any, since it was linked "
-                     "by rdclink 1.0.0" HINT "link %x again";
-    return REFUSED "no loaded library defines the device symbol %1, which %a needs" HINT
-                   "link %a with the library that does, or open that with RTLD_GLOBAL";
-  case FINDING_DUPLICATE:
-    return REFUSED "it needs code of %a and of %b, and each has its own %1" HINT
-                   "keep one definition, or make each static";
-  case FINDING_TWO_COPIES:
-    return REFUSED "it needs %1 of both %a and %b, which were opened apart and each have their "
-                   "own" HINT "open the first with RTLD_GLOBAL, or open %n before them";
-  case FINDING_FULL_BANK:
-    return REFUSED "the constant bank is full, since the code that it needs has over 64 KiB of "
-                   "__constant__ variables" HINT "make some of them __device__";
-  case FINDING_ONLY_LTO:
-    return REFUSED "%a holds only LTO IR, which the driver cannot link, and no image covers "
-                   "both" HINT "link %n with --resolve, or link the program with rdclink";
-  case FINDING_UNREADABLE: return REFUSED "it depends on %a, whose rdclink table %u";
-  case FINDING_BORROWED_CHANGED:
-    return REFUSED "a library whose device variables %a uses has other device code now" HINT
-                   "relink %a";
-  case FINDING_AFTER_REFUSED:
-    return REFUSED "it depends on %a, which was refused" HINT "see the message about that";
-  case FINDING_OTHER_CUDART:
-    return REFUSED "it needs %1 of %a, which has another cudart" HINT
-                   "link both with the same libcudart.so";
-  case FINDING_CANNOT_BIND:
-    return IN_USE "%b cannot be bound to it: it has a static cudart, or registers the modules of a "
-                  "library without a table" HINT
-                  "link %b with the shared cudart and its libraries with rdclink, or " OR_EARLIER;
-  case FINDING_UNKNOWN_CODE:
-    return IN_USE "the symbols of %b are not known: it has only LTO IR, or a library of it has "
-                  "changed" HINT "link %b and %n again, %n with --resolve, or " OR_EARLIER;
-  case FINDING_HIDDEN:
-    return IN_USE "that library does not export it, so its address cannot be had" HINT
-                  "link the device code that uses it into that library, or link that with rdclink";
-  case FINDING_NO_MIRRORS:
-    return IN_USE "%b was linked by rdclink 1.1.0, and cannot mirror a __constant__" HINT
-                  "link %b again, or " OR_EARLIER;
-  case FINDING_CALLBACK_FIXED:
-    return CROSSING "%a cannot give up its kernels for a new link: it has a static cudart or "
-                    "another, or was not linked by this rdclink" HINT
-                    "link %a with this rdclink and the shared cudart, or " OR_EARLIER;
-  case FINDING_CALLBACK_LTO:
-    return CROSSING "device LTO has made those of %a work only in its own image" HINT
-                    "compile %a for sm_XX as well as lto_XX and link it with --lto-parts 1000, or "
-                    "make both members of one group";
-  case FINDING_OLD_POINTER:
-    return CROSSING
-        "a plain pointer that exists already may lead to %1 of %a, which works only in "
-        "its old link" HINT "make that function virtual, or keep __shared__ variables "
-        "out of it and compile with -Xptxas --disable-optimizer-constants, or " OR_EARLIER;
-  default: return "";
-  }
+  if (finding->kind != FINDING_UNDEFINED || !finding->name) return patterns[finding->kind];
+  return REFUSED "%a needs the device symbol %1, and %x cannot lend any, since it was linked "
+                 "by rdclink 1.0.0" HINT "link %x again";
 }
 
 char *finding_text(const struct finding *finding, demangler *demangle) {

@@ -61,7 +61,7 @@ int major_version(void);
 void *allocate(size_t size);
 FILE *open_file(const char *name, const char *mode);
 void record(const char *event, const struct handle *handle, const char *detail);
-void save(FILE *file, const void *fatbin);
+void save(FILE *file, const void *code);
 /* Loads its link in the current context. NULL if cudart would not know the address. */
 const struct symbol *symbol_use(const void *host);
 /* The memory that a link uses for a variable, in the current context. */

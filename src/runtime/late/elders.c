@@ -68,7 +68,7 @@ bool elders_find_claims(const struct rdclink_succession *succession, claim_array
   bool has_all = true;
   EACH (symbol, symbols) {
     struct rdclink_late *late = symbol->member ? symbol->member->late : symbol->successor;
-    if (!late && symbol->member->link != linked) {
+    if (symbol->member && !late && symbol->member->link != linked) {
       free(of_link.bytes);
       linked = symbol->member->link;
       of_link = code_of_link(linked, succession->name);

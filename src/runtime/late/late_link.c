@@ -56,7 +56,7 @@ struct late_route {
   struct late_symbol *symbol;
 };
 
-static const void *follow_fully(struct rdclink_full_route *route, const struct rdclink_use *use);
+static const void *follow_fully(struct rdclink_full_route *full, const struct rdclink_use *use);
 
 /* A binary of release 1.1.0 does not say what it does with the answer. */
 static const void *follow_plainly(struct rdclink_route *plain) {
@@ -167,7 +167,8 @@ static const void *handle_of(struct late_symbol *symbol, struct instance *instan
   if (!instance_confine(instance)) return handle;
   if ((int)CUDART_CALL(cudaGetKernel, (word)&handle, (word)proxy->host)) return NULL;
   add_alias(symbol, handle);
-  return proxy->handle = handle;
+  proxy->handle = handle;
+  return handle;
 }
 
 /* After a reset, the memory may be that of another variable. */
@@ -193,7 +194,8 @@ static struct instance *serving_instance(struct late_link *link, void *context, 
  */
 static bool can_stay_old(const struct late_symbol *symbol) {
   const struct rdclink_succession *succession = symbol->link->late.succession;
-  return symbol->is_inherited && !succession->has_taken_over && !succession->must_serve;
+  if (!succession || !symbol->is_inherited) return false;
+  return !succession->has_taken_over && !succession->must_serve;
 }
 
 static const void *follow_symbol(const struct late_route *route, const struct rdclink_use *use) {
