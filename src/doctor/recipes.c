@@ -65,7 +65,7 @@ static const struct recipe recipes[] = {
     /* It leaves next_count() to the program. */
     {"right_plugin.so", LINK_LIBRARY, "right.o", "--plugin -w"},
     /* --time says into how many parts the link went, or why it stayed whole. */
-    {"lto_program", LINK_PROGRAM, "runner.o tables.o lookup.o", "-dlto --time"},
+    {"lto_program", LINK_PROGRAM, "runner.o tables.o lookup.o", "-dlto --lto-parts 1000 --time"},
 };
 
 struct tools {

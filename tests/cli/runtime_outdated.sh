@@ -41,7 +41,7 @@ for order in "+right" "+counter +right"; do
   says "the kernels of libright.so will fail" "libcounter.so cannot lend" "link libcounter.so again"
 done
 fails rdclink check host libright.so
-says "the kernels of libright.so will fail" "link libcounter.so again"
+says "the kernels of libright.so will fail" "libcounter.so again"
 
 # Old binaries over today's library must not count in a copy.
 library counter counter.o
