@@ -80,5 +80,5 @@ for side in left right; do
   g++ -shared $side.o link.o -Wl,--as-needed -L. -lcounter -o lib$side.so "-Wl,-rpath,$PWD" "${SHARED_CUDART[@]}"
 done
 [[ $(dynamic NEEDED libleft.so) != *counter* ]] || fail "the linker kept it"
-registers "driver: count counter_kernel left_kernel right_kernel" ./host +left +right left
+registers "image: count counter_kernel left_kernel; late: right_kernel over count" ./host +left +right right
 counts "1 2 3" ./host +left left +right right left
