@@ -1,6 +1,7 @@
 /* Cuts the optimized PTX of a part into pieces for ptxas, which link with those of other parts. */
 #pragma once
 
+#include "lto/literals.h"
 #include "lto/partition.h"
 
 /* A piece is closed if it has no constants, and its kernels call only its own functions and the
@@ -16,6 +17,9 @@ struct lto_piece {
   const struct module *origin; /* of its first root */
   const char *label;
   enum closure closure;
+  bool has_kernels;
+  bool names_other_code; /* a function that another piece defines */
+  bool moves_registers;  /* between warps, which ptxas allows only in a closed piece */
 };
 typedef ARRAY(struct lto_piece) lto_piece_list;
 
@@ -25,8 +29,11 @@ struct lto_cutting {
   struct arch arch;
   bool in_one_piece;
   bool can_close; /* otherwise every piece counts as open */
+  bool gathers;   /* the roots of small modules share a piece */
+  struct literals *literals;
 };
 
-/* Fails if the PTX is not as the plan expects. */
+/* Claims the weak symbols that it has and no part has claimed yet. Fails if the PTX is not as the
+ * plan expects. */
 problem lto_pieces_cut(struct arena *arena, const struct lto_cutting *cutting, struct bytes ptx,
                        lto_piece_list *pieces);

@@ -7,7 +7,7 @@
 
 enum sharing {
   SHARING_COPIED, /* nothing can tell copies apart, so each part has its own */
-  SHARING_WEAK,   /* each part has a copy, and the last link keeps one: addresses compare equal */
+  SHARING_WEAK,   /* any part may optimize it, and one compiles it: addresses compare equal */
   SHARING_OWNED,  /* the part of its module defines it, and others refer to that */
   SHARING_PINNED, /* the optimizer must see all of its users at once */
 };
@@ -22,6 +22,7 @@ struct lto_symbol {
   bool is_ambiguous;  /* another symbol has its name */
   bool is_exported;   /* machine code names it too */
   bool is_root;       /* the part of its module must define it */
+  bool is_claimed;    /* a piece that has been cut defines it */
   size_t index;
 };
 typedef ARRAY(struct lto_symbol *) lto_symbol_list;

@@ -94,3 +94,7 @@ string_list nvlink_job_undefined(struct arena *arena, const struct nvlink_job *j
 int64_t nvlink_job_memory(const struct nvlink_job *job);
 /* Takes the code from the last tool's output, and removes the job's files. */
 problem nvlink_job_collect(struct context *context, struct nvlink_job *job);
+/* For a link, before fatbinary wraps what nvlink has written. */
+problem nvlink_job_check_cubin(struct context *context, const struct nvlink_job *job);
+/* For a job that seems to have worked: whether its output must stay out of the cache. */
+bool nvlink_job_may_be_cut_off(const struct nvlink_job *job);

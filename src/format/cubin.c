@@ -197,6 +197,17 @@ static uint32_t release_of(struct arena *arena, const struct elf_file *cubin) {
   return 0;
 }
 
+bool cubin_is_whole(struct bytes cubin) {
+  struct arena brief = {0};
+  struct elf_file file;
+  struct bytes segments;
+  const bool is_whole =
+      !elf_file_open(&brief, cubin, &file) && file.sections.count &&
+      bytes_slice(cubin, file.header.e_phoff, file.header.e_phnum * sizeof(Elf64_Phdr), &segments);
+  arena_free(&brief);
+  return is_whole;
+}
+
 problem cubin_read(struct arena *brief, struct bytes cubin, struct code_builder *builder) {
   struct reading reading = {.builder = builder};
   problem failure = elf_file_open(brief, cubin, &reading.file);

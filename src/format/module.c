@@ -6,6 +6,7 @@
 #include "base/hash.h"
 
 #include "format/elf_writer.h"
+#include "format/references.h"
 #include "format/state.h"
 
 static const char *const reference_sections[REFERENCE_KINDS] = {".nvHRKI", ".nvHRKE", ".nvHRDI",
@@ -19,6 +20,7 @@ struct module_memo {
   uint32_t flags;
   problem damage;
   struct code code;
+  struct reference_index references[REFERENCE_KINDS];
 };
 
 static struct module *module_create(struct arena *arena, struct fatbin fatbin, const char *name) {
@@ -117,27 +119,12 @@ bytes_list module_object(struct arena *arena, const struct module *module, bytes
   return object_finish(&object);
 }
 
-/* A reference to a static has the form <prefix>*<name>, and for a kernel one more star follows. */
-static bool reference_matches(const char *reference, const char *name) {
-  size_t length = strcspn(reference, "*");
-  if (!reference[length]) return text_equal(reference, name);
-  if (strncmp(reference, name, length) != 0) return false;
-  while (name && reference[length]) {
-    name += length;
-    reference += length + 1;
-    length = strcspn(reference, "*");
-    name = memmem(name, strlen(name), reference, length);
-  }
-  return name != NULL;
-}
-
 bool module_refers_to(const struct module *module, const struct device_symbol *symbol) {
   const size_t first = symbol->kind == SYMBOL_KERNEL ? 0 : symbol->kind == SYMBOL_VARIABLE ? 2 : 4;
-  for (size_t i = first; i < first + 2; i++) {
-    const char *each;
-    for (size_t at = 0; (each = bytes_string(module->references[i], at)); at += strlen(each) + 1)
-      if (reference_matches(each, symbol->name)) return true;
-  }
+  for (size_t i = first; i < first + 2; i++)
+    if (references_include(module->memo->arena, &module->memo->references[i], module->references[i],
+                           symbol->name))
+      return true;
   return false;
 }
 

@@ -17,6 +17,7 @@
 #include "lto/pieces.h"
 #include "lto/placement.h"
 #include "lto/tool_flags.h"
+#include "lto/verify.h"
 #include "nvlink/cache_key.h"
 #include "nvlink/schedule.h"
 
@@ -24,9 +25,10 @@
 enum { SMALL_MODULE = 128 << 10, SLOWEST_SHOWN = 5 };
 
 struct step {
-  struct nvlink_job job; /* first, so that a sequel finds the rest */
-  size_t index;          /* of its module or part */
-  const struct module *origin;
+  struct nvlink_job job;  /* first, so that a sequel finds the rest */
+  size_t index;           /* of its module or part */
+  struct lto_piece piece; /* that it compiles */
+  enum { PART_WAITS, PART_IS_OPTIMIZED, PART_IS_CUT } progress;
   ARRAY(struct step *) assemblies;
 };
 
@@ -40,6 +42,7 @@ struct chain {
   lto_part_list parts;
   ARRAY(struct step *) optimizations, steps, waiting;
   struct placement placement;
+  struct literals literals;
   size_t pending;
   bool abandoned;
 };
@@ -109,6 +112,11 @@ static void assembled(struct schedule *schedule, struct nvlink_job *job, void *o
 
 static void assemble(struct schedule *schedule, struct chain *chain, struct step *assembly,
                      bool is_closed) {
+  if (assembly->piece.moves_registers && !is_closed && !chain->program.compiled.count) {
+    if (!chain->abandoned) abandon(schedule, chain, "setmaxnreg needs its kernel compiled whole");
+    return;
+  }
+  if (chain->abandoned) return;
   PUSH(chain->context->arena, assembly->job.flags, is_closed ? "-ewp" : "-c");
   step_start(schedule, chain, assembly, assembled);
 }
@@ -125,6 +133,14 @@ static void place(struct schedule *schedule, struct chain *chain, struct bytes l
   chain->waiting.count = 0;
 }
 
+static bytes_list cubins_of_pieces(const struct chain *chain) {
+  bytes_list cubins = {0};
+  EACH (step, chain->optimizations)
+    EACH (assembly, (*step)->assemblies)
+      PUSH(chain->context->arena, cubins, (*assembly)->job.entry);
+  return cubins;
+}
+
 static void joined(struct schedule *schedule, struct nvlink_job *join, void *owner) {
   struct chain *chain = owner;
   join->messages = cubin_mode_filter(chain->context->arena, join->messages);
@@ -136,6 +152,8 @@ static void joined(struct schedule *schedule, struct nvlink_job *join, void *own
   }
   if (!join->failure && !placement_holds(chain->context->arena, &chain->placement, join->entry))
     join->failure = "nvlink moved a constant";
+  if (!join->failure && !chain->waiting.count)
+    join->failure = lto_verify(chain->context->arena, cubins_of_pieces(chain), join->entry);
   if (!step_ended(schedule, chain, join)) return;
   if (chain->waiting.count) {
     place(schedule, chain, join->entry);
@@ -156,8 +174,8 @@ static const struct module *module_of_piece(struct arena *arena, const struct st
   struct fatbin fatbin;
   fatbin_join(arena, (bytes_list){&entry, 1, 0}, &fatbin);
   struct module *module =
-      module_copy(arena, module_of_fatbin(arena, fatbin, assembly->origin->file));
-  module->id = text_format(arena, "%s_%zu", assembly->origin->id, number);
+      module_copy(arena, module_of_fatbin(arena, fatbin, assembly->piece.origin->file));
+  module->id = text_format(arena, "%s_%zu", assembly->piece.origin->id, number);
   return module;
 }
 
@@ -196,43 +214,93 @@ static bool must_fit_calls(const struct chain *chain) {
   return !(settings->statics == STATICS_KEEP && program->keeps_statics && program->uses_statics);
 }
 
+static void abandon_for_call(struct schedule *schedule, struct chain *chain,
+                             const struct lto_piece *piece) {
+  struct arena *arena = chain->context->arena;
+  abandon(schedule, chain,
+          text_format(arena, "a call in %s would need more registers",
+                      module_describe(arena, piece->origin)));
+}
+
 static void assembled(struct schedule *schedule, struct nvlink_job *job, void *owner) {
   struct chain *chain = owner;
-  struct arena *arena = chain->context->arena;
+  const struct lto_piece *piece = &((struct step *)job)->piece;
   if (!job->failure) job->failure = cubin_mode_check(job->entry);
   if (!step_ended(schedule, chain, job)) return;
-  if (must_fit_calls(chain) && cubin_mode_has_abi_function(job->entry))
-    abandon(schedule, chain,
-            text_format(arena, "a call in %s would need more registers",
-                        module_describe(arena, ((struct step *)job)->origin)));
+  if (piece->has_kernels && must_fit_calls(chain) && cubin_mode_has_abi_function(job->entry))
+    abandon_for_call(schedule, chain, piece);
   else if (!chain->pending)
     join(schedule, chain);
 }
 
+static void add_piece(struct schedule *schedule, struct chain *chain, struct step *part,
+                      const struct lto_piece *piece) {
+  struct arena *arena = chain->context->arena;
+  if (chain->abandoned) return;
+  if (piece->has_kernels && piece->names_other_code && must_fit_calls(chain)) {
+    abandon_for_call(schedule, chain, piece);
+    return;
+  }
+  struct step *assembly =
+      step_create(chain, JOB_ASSEMBLE, (module_list){0}, "compiling", piece->label);
+  assembly->job.input = piece->ptx;
+  assembly->piece = *piece;
+  PUSH(arena, part->assemblies, assembly);
+  if (piece->closure == PIECE_NEEDS_PLACEMENT)
+    PUSH(arena, chain->waiting, assembly);
+  else
+    assemble(schedule, chain, assembly, piece->closure == PIECE_CLOSED);
+}
+
+static void cut_part(struct schedule *schedule, struct chain *chain, struct step *step) {
+  const struct nvlink_job *job = &step->job;
+  const size_t limit = job->settings->options->lto_parts;
+  const struct lto_cutting cutting = {.program = &chain->program,
+                                      .part = &chain->parts.items[step->index],
+                                      .arch = job->arch,
+                                      .in_one_piece = chain->parts.count == limit,
+                                      .can_close =
+                                          cubin_mode_can_be_whole(&chain->flags, job->arch),
+                                      .gathers = !limit,
+                                      .literals = &chain->literals};
+  lto_piece_list pieces = {0};
+  problem failure = lto_pieces_cut(chain->context->arena, &cutting, job->entry, &pieces);
+  if (failure) abandon(schedule, chain, failure);
+  EACH (piece, pieces) add_piece(schedule, chain, step, piece);
+  step->progress = PART_IS_CUT;
+}
+
+/* The first part that has a weak symbol compiles it, whichever is optimized first. So a part waits
+ * for the earlier ones that may claim one of its own. Returns whether all are cut. */
+static bool cut_parts(struct schedule *schedule, struct chain *chain) {
+  struct arena brief = {0};
+  bool *is_contested = arena_alloc(&brief, chain->program.symbols.count), has_all = true;
+  EACH (each, chain->optimizations) {
+    struct step *step = *each;
+    if (step->progress == PART_IS_CUT || chain->abandoned) continue;
+    const lto_symbol_list reached = chain->parts.items[step->index].reached;
+    bool is_ready = step->progress == PART_IS_OPTIMIZED;
+    EACH (symbol, reached) is_ready = is_ready && !is_contested[(*symbol)->index];
+    if (is_ready) cut_part(schedule, chain, step);
+    has_all &= is_ready;
+    EACH (symbol, reached)
+      is_contested[(*symbol)->index] |= !is_ready && (*symbol)->sharing == SHARING_WEAK &&
+                                        !(*symbol)->is_claimed && !(*symbol)->is_root;
+  }
+  arena_free(&brief);
+  return has_all;
+}
+
 static void optimized(struct schedule *schedule, struct nvlink_job *job, void *owner) {
   struct chain *chain = owner;
-  struct arena *arena = chain->context->arena;
-  struct step *step = (struct step *)job;
   if (!step_ended(schedule, chain, job)) return;
-  const bool is_at_limit = chain->parts.count == job->settings->options->lto_parts;
-  const struct lto_cutting cutting = {&chain->program, &chain->parts.items[step->index], job->arch,
-                                      is_at_limit,
-                                      cubin_mode_can_be_whole(&chain->flags, job->arch)};
-  lto_piece_list pieces = {0};
-  problem failure = lto_pieces_cut(arena, &cutting, job->entry, &pieces);
-  if (failure) abandon(schedule, chain, failure);
-  EACH (piece, pieces) {
-    struct step *assembly =
-        step_create(chain, JOB_ASSEMBLE, (module_list){0}, "compiling", piece->label);
-    assembly->job.input = piece->ptx;
-    assembly->origin = piece->origin;
-    PUSH(arena, step->assemblies, assembly);
-    if (piece->closure == PIECE_NEEDS_PLACEMENT)
-      PUSH(arena, chain->waiting, assembly);
-    else
-      assemble(schedule, chain, assembly, piece->closure == PIECE_CLOSED);
-  }
-  if (!chain->abandoned && !chain->pending) join(schedule, chain);
+  ((struct step *)job)->progress = PART_IS_OPTIMIZED;
+  if (!cut_parts(schedule, chain) || chain->abandoned) return;
+  const struct lto_piece literals = {.ptx = literals_piece(chain->context->arena, &chain->literals),
+                                     .origin = chain->parts.items[0].modules.items[0],
+                                     .label = "strings and tables"};
+  if (literals.ptx.size) add_piece(schedule, chain, chain->optimizations.items[0], &literals);
+  if (!chain->pending) join(schedule, chain);
 }
 
 static bool machine_code_defines(const struct chain *chain, const char *name) {
@@ -280,6 +348,9 @@ static void optimize(struct schedule *schedule, struct chain *chain) {
     chain->parts = lto_partition(arena, &chain->program, chain->link->settings->options->lto_parts);
   if (!failure && !chain->parts.count) failure = "nothing is used";
   if (!failure && must_fit_calls(chain)) failure = find_call_through_pointer(chain);
+  const bool is_small = !failure && !chain->link->settings->options->lto_parts &&
+                        !chain->parts.items[0].is_worth_its_cost;
+  if (is_small && must_fit_calls(chain)) failure = "there is too little to divide";
   if (failure) {
     abandon(schedule, chain, failure);
     return;
@@ -386,7 +457,7 @@ static void derive_settings(struct chain *chain) {
   if (!given->cache) return;
   chain->step_settings.parts_key = cache_key_of_parts(arena, given);
   chain->result_settings.parts_key = text_format(
-      arena, "%slto-parts %zu statics %d pointers %d version 4\n", chain->step_settings.parts_key,
+      arena, "%slto-parts %zu statics %d pointers %d version 5\n", chain->step_settings.parts_key,
       given->options->lto_parts, (int)given->statics, (int)given->pointers);
 }
 

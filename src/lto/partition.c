@@ -1,8 +1,11 @@
 /* A part starts as the roots of one module, so that its key depends on nothing that it does not
- * reach. Parts that reach one pinned symbol are merged. */
+ * reach. Parts that reach one pinned symbol are merged, and so are those that are not worth their
+ * cost. */
 #include "lto/partition.h"
 
 #include <string.h>
+
+#include "lto/cost.h"
 
 static lto_symbol_list reach(struct arena *arena, lto_symbol_list roots, bool *seen) {
   lto_symbol_list reached = {0};
@@ -66,6 +69,34 @@ static void describe(struct arena *arena, const struct lto_program *program,
   if (others) part->label = text_format(arena, "%s, and %zu more", part->label, others);
 }
 
+static int compare_modules(const void *left, const void *right) {
+  const struct lto_symbol *a = *(struct lto_symbol *const *)left,
+                          *b = *(struct lto_symbol *const *)right;
+  if (a->module != b->module) return a->module < b->module ? -1 : 1;
+  return (a->index > b->index) - (a->index < b->index);
+}
+
+/* What is left over at the end joins the part before it. */
+static lto_part_list merge_small_parts(struct arena *arena, const struct lto_program *program,
+                                       lto_part_list parts, bool *seen) {
+  struct arena brief = {0};
+  struct lto_cost cost = lto_cost_start(&brief, program);
+  lto_part_list merged = {0};
+  lto_symbol_list roots = {0};
+  EACH (part, parts) {
+    EACH (root, part->roots) PUSH(arena, roots, *root);
+    lto_cost_add(&cost, reach(&brief, part->roots, seen));
+    if (!lto_cost_end_part(&cost)) continue;
+    PUSH(arena, merged, (struct lto_part){.roots = roots, .is_worth_its_cost = true});
+    roots = (lto_symbol_list){0};
+  }
+  if (roots.count && !merged.count) PUSH(arena, merged, (struct lto_part){0});
+  EACH (root, roots) PUSH(arena, merged.items[merged.count - 1].roots, *root);
+  EACH (part, merged) SORT(part->roots, compare_modules);
+  arena_free(&brief);
+  return merged;
+}
+
 lto_part_list lto_partition(struct arena *arena, const struct lto_program *program, size_t limit) {
   bool *seen = arena_alloc(arena, program->symbols.count);
   size_t *leaders = find_leaders(arena, program, seen);
@@ -79,6 +110,7 @@ lto_part_list lto_partition(struct arena *arena, const struct lto_program *progr
     if (places[leader] == parts.count) PUSH(arena, parts, (struct lto_part){0});
     EACH (root, roots) PUSH(arena, parts.items[places[leader]].roots, *root);
   }
+  if (!limit) parts = merge_small_parts(arena, program, parts, seen);
   EACH (part, parts) {
     part->reached = reach(arena, part->roots, seen);
     describe(arena, program, part);

@@ -1,6 +1,9 @@
-/* ptxas takes most of the time, so even a merged part is compiled side by side: a piece for each
- * module's roots, and one for each large kernel or virtual function. A piece holds what its roots
- * reach, with the linkage that makes one program of all the pieces. */
+/* Even a merged part is compiled side by side: a piece for each module's roots, and one for each
+ * large kernel or virtual function. A piece holds what its roots reach, with the linkage that makes
+ * one program of all the pieces.
+ *
+ * What must have one address is defined by just one piece. Weak copies in several would be compiled
+ * for nothing, and nvlink mishandles those that it discards: see verify.c. */
 #include "lto/pieces.h"
 
 #include <string.h>
@@ -15,8 +18,9 @@ struct cutter {
   const struct lto_cutting *cutting;
   struct ptx_outline outline;
   struct lto_symbol **symbols; /* for each item; NULL if the optimizer made or renamed it */
-  bool *is_apart;              /* for each item: a function with a piece of its own */
-  bool *planned;               /* for each symbol of the program: the part reaches it */
+  bool *is_apart;       /* for each item: it is a root of some piece, and others declare it */
+  struct map new_names; /* of the literals */
+  bool *planned;        /* for each symbol of the program: the part reaches it */
 };
 
 static size_t index_of(const struct cutter *cutter, const struct lto_symbol *symbol) {
@@ -29,17 +33,22 @@ static enum fate fate_of_root(const struct lto_symbol *symbol) {
                                                                           : FATE_VISIBLE;
 }
 
+static enum fate fate_of_weak(const struct lto_symbol *symbol) {
+  return symbol->is_claimed || symbol->is_root ? FATE_DECLARE : FATE_WEAK;
+}
+
 static enum fate fate_of_used(const struct cutter *cutter, uint32_t index) {
   const struct ptx_item *item = &cutter->outline.items.items[index];
   const struct lto_symbol *symbol = cutter->symbols[index];
   if (item->symbol.linkage == LINKAGE_UNDEFINED) return FATE_KEEP;
+  if (cutter->is_apart[index]) return FATE_DECLARE;
   if (!symbol) return FATE_LOCAL;
-  if (symbol->sharing == SHARING_OWNED || cutter->is_apart[index]) return FATE_DECLARE;
+  if (symbol->sharing == SHARING_OWNED) return FATE_DECLARE;
   if (item->is_shared) return symbol->sharing == SHARING_PINNED ? FATE_KEEP : FATE_LOCAL;
   /* The optimizer may change the parameters of a function whose address it does not see taken. */
   if (item->symbol.kind == SYMBOL_FUNCTION)
-    return item->symbol.address_taken ? FATE_WEAK : FATE_LOCAL;
-  return symbol->sharing == SHARING_COPIED ? FATE_LOCAL : FATE_WEAK;
+    return item->symbol.address_taken ? fate_of_weak(symbol) : FATE_LOCAL;
+  return symbol->sharing == SHARING_COPIED ? FATE_LOCAL : fate_of_weak(symbol);
 }
 
 static enum fate *decide_fates(const struct cutter *cutter, lto_symbol_list roots) {
@@ -127,7 +136,6 @@ static bool can_be_divided(struct cutter *cutter) {
     if ((*symbol)->sharing == SHARING_PINNED &&
         ((*symbol)->is_ambiguous || (*symbol)->item->is_shared))
       return false;
-  ptx_outline_find_accesses(&cutter->outline, lto_item_may_be_hidden_state);
   const enum fate *fates = decide_fates(cutter, cutter->cutting->part->roots);
   EACH (item, cutter->outline.items)
     if (fates[item - cutter->outline.items.items] == FATE_LOCAL &&
@@ -171,7 +179,7 @@ static void write_passage(const struct cutter *cutter, const struct ptx_passage 
   /* A kernel's bounds follow its parameters, and belong to its definition. */
   const uint8_t *parameters_end = is_data ? NULL : memrchr(from, ')', (size_t)(head_end - from));
   if (fate == FATE_DECLARE) end = parameters_end ? parameters_end + 1 : head_end;
-  add_range(text, from, end);
+  literals_rename(text, (struct bytes){from, (size_t)(end - from)}, &cutter->new_names);
   buffer_format(text, fate == FATE_DECLARE ? ";\n" : "\n");
 }
 
@@ -235,10 +243,18 @@ static struct lto_piece cut_piece(const struct cutter *cutter, lto_symbol_list r
   write_gap(&text, done, cutter->outline.text.data + cutter->outline.text.size);
   const struct module *origin =
       cutter->cutting->program->modules.items[roots.items[0]->module].module;
-  return (struct lto_piece){{arena_copy(cutter->arena, text.data, text.size), text.size},
-                            origin,
-                            module_describe(cutter->arena, origin),
-                            closure_of(cutter, fates)};
+  static const char moves_registers[] = "setmaxnreg.";
+  struct lto_piece piece = {.ptx = {arena_copy(cutter->arena, text.data, text.size), text.size},
+                            .origin = origin,
+                            .label = module_describe(cutter->arena, origin),
+                            .closure = closure_of(cutter, fates)};
+  piece.moves_registers = memmem(text.data, text.size, moves_registers, strlen(moves_registers));
+  EACH (item, cutter->outline.items) {
+    const enum fate fate = fates[item - cutter->outline.items.items];
+    piece.has_kernels |= item->symbol.kind == SYMBOL_KERNEL && fate > FATE_DECLARE;
+    piece.names_other_code |= item->symbol.kind == SYMBOL_FUNCTION && fate == FATE_DECLARE;
+  }
+  return piece;
 }
 
 static struct lto_piece cut_alone(const struct cutter *cutter, struct lto_symbol *symbol) {
@@ -249,47 +265,107 @@ static struct lto_piece cut_alone(const struct cutter *cutter, struct lto_symbol
   return piece;
 }
 
-/* Calls to a function whose address is taken follow the ABI wherever it is compiled. */
-static void set_functions_apart(const struct cutter *cutter, lto_piece_list *pieces) {
-  const enum fate *fates = decide_fates(cutter, cutter->cutting->part->roots);
-  for (size_t i = 0; i < cutter->outline.items.count; i++)
-    cutter->is_apart[i] = fates[i] == FATE_WEAK && !cutter->symbols[i]->is_root &&
-                          cutter->outline.items.items[i].text_size >= LARGE_FUNCTION;
-  for (size_t i = 0; i < cutter->outline.items.count; i++)
-    if (cutter->is_apart[i]) PUSH(cutter->arena, *pieces, cut_alone(cutter, cutter->symbols[i]));
+static bool is_literal(const struct ptx_item *item) {
+  return item->symbol.kind == SYMBOL_VARIABLE && !item->is_shared && item->symbol.initialized &&
+         !item->symbol.uses.count && !lto_item_is_hidden_state(item, item->accesses);
 }
 
-/* Kernels that need placement leave their module's variables to a piece of their own. */
-static void cut_module(const struct cutter *cutter, lto_symbol_list roots, lto_piece_list *pieces) {
+static void set_literals_apart(struct cutter *cutter) {
+  const enum fate *fates = decide_fates(cutter, cutter->cutting->part->roots);
+  EACH (passage, cutter->outline.passages) {
+    const struct ptx_item *item = &cutter->outline.items.items[passage->item];
+    if (!passage->defines || fates[passage->item] != FATE_LOCAL || !is_literal(item)) continue;
+    cutter->is_apart[passage->item] = true;
+    map_add(cutter->brief, &cutter->new_names, item->symbol.name,
+            literals_add(cutter->arena, cutter->cutting->literals, &cutter->outline, passage));
+  }
+}
+
+/* Whether the plan's other parts wait for this one is known only for what it was to reach. */
+static lto_symbol_list find_unclaimed(const struct cutter *cutter) {
+  const enum fate *fates = decide_fates(cutter, cutter->cutting->part->roots);
+  lto_symbol_list found = {0};
+  for (size_t i = 0; i < cutter->outline.items.count; i++) {
+    struct lto_symbol *symbol = cutter->symbols[i];
+    if (fates[i] == FATE_WEAK && !symbol->is_root && cutter->planned[symbol->index])
+      PUSH(cutter->brief, found, symbol);
+  }
+  return found;
+}
+
+static size_t size_of_root(const struct cutter *cutter, const struct lto_symbol *root) {
+  return cutter->outline.items.items[index_of(cutter, root)].text_size;
+}
+
+/* Roots that wait until they are worth a run of ptxas. */
+struct pile {
+  lto_symbol_list roots;
+  size_t size;
+};
+
+static void pile_add(const struct cutter *cutter, struct pile *pile, lto_symbol_list roots) {
+  EACH (root, roots) {
+    PUSH(cutter->brief, pile->roots, *root);
+    pile->size += size_of_root(cutter, *root);
+  }
+}
+
+static void pile_cut(const struct cutter *cutter, struct pile *pile, lto_piece_list *pieces) {
+  if (pile->roots.count) PUSH(cutter->arena, *pieces, cut_piece(cutter, pile->roots));
+  *pile = (struct pile){0};
+}
+
+/* Calls to a function whose address is taken follow the ABI wherever it is compiled. */
+static void cut_claimed(const struct cutter *cutter, lto_symbol_list claimed, struct pile *pile,
+                        lto_piece_list *pieces) {
+  EACH (symbol, claimed) cutter->is_apart[index_of(cutter, *symbol)] = true;
+  EACH (symbol, claimed) {
+    if (size_of_root(cutter, *symbol) >= LARGE_FUNCTION)
+      PUSH(cutter->arena, *pieces, cut_alone(cutter, *symbol));
+    else
+      pile_add(cutter, pile, (lto_symbol_list){symbol, 1, 0});
+    if (pile->size >= LARGE_FUNCTION) pile_cut(cutter, pile, pieces);
+  }
+}
+
+/* There is a pile for each closure, since one open kernel opens its whole piece. The last is for
+ * what has no kernel. */
+enum { NO_KERNELS = PIECE_NEEDS_PLACEMENT + 1, PILE_COUNT };
+
+/* Kernels leave their module's variables to another piece where those would open theirs. */
+static void pile_module(const struct cutter *cutter, lto_symbol_list roots, struct pile *piles) {
   lto_symbol_list kernels = {0}, others = {0};
   EACH (root, roots)
     if ((*root)->item->symbol.kind == SYMBOL_KERNEL)
       PUSH(cutter->brief, kernels, *root);
     else
       PUSH(cutter->brief, others, *root);
-  if (kernels.count && others.count &&
-      closure_of(cutter, decide_fates(cutter, kernels)) == PIECE_NEEDS_PLACEMENT) {
-    PUSH(cutter->arena, *pieces, cut_piece(cutter, others));
-    roots = kernels;
-  }
-  PUSH(cutter->arena, *pieces, cut_piece(cutter, roots));
+  const enum closure closure = closure_of(cutter, decide_fates(cutter, kernels));
+  const bool stay_together =
+      kernels.count && closure != PIECE_NEEDS_PLACEMENT &&
+      (!others.count || closure_of(cutter, decide_fates(cutter, roots)) == closure);
+  pile_add(cutter, &piles[closure], kernels);
+  pile_add(cutter, &piles[stay_together ? closure : NO_KERNELS], others);
 }
 
-static void divide(const struct cutter *cutter, lto_piece_list *pieces) {
+static void divide(const struct cutter *cutter, lto_symbol_list claimed, lto_piece_list *pieces) {
   const lto_symbol_list roots = cutter->cutting->part->roots;
-  set_functions_apart(cutter, pieces);
+  struct pile piles[PILE_COUNT] = {0};
   lto_symbol_list small = {0};
+  cut_claimed(cutter, claimed, &piles[NO_KERNELS], pieces);
   EACH (root, roots) {
-    const struct ptx_item *item = &cutter->outline.items.items[index_of(cutter, *root)];
-    if (item->symbol.kind == SYMBOL_KERNEL && item->text_size >= LARGE_FUNCTION)
+    if ((*root)->item->symbol.kind == SYMBOL_KERNEL &&
+        size_of_root(cutter, *root) >= LARGE_FUNCTION)
       PUSH(cutter->arena, *pieces, cut_alone(cutter, *root));
     else
       PUSH(cutter->brief, small, *root);
-    const bool ends_module =
-        root + 1 == roots.items + roots.count || root[1]->module != (*root)->module;
-    if (!ends_module || !small.count) continue;
-    cut_module(cutter, small, pieces);
+    const bool is_last = root + 1 == roots.items + roots.count;
+    if (!is_last && root[1]->module == (*root)->module) continue;
+    if (small.count) pile_module(cutter, small, piles);
     small.count = 0;
+    for (size_t i = 0; i < PILE_COUNT; i++)
+      if (is_last || !cutter->cutting->gathers || piles[i].size >= LARGE_FUNCTION)
+        pile_cut(cutter, &piles[i], pieces);
   }
 }
 
@@ -306,13 +382,17 @@ static problem cut(struct cutter *cutter, struct bytes ptx, lto_piece_list *piec
   EACH (symbol, cutting->part->reached) cutter->planned[(*symbol)->index] = true;
   problem failure = check_plan(cutter);
   if (failure) return failure;
+  ptx_outline_find_accesses(&cutter->outline, lto_item_may_be_hidden_state);
+  set_literals_apart(cutter);
+  const lto_symbol_list claimed = find_unclaimed(cutter);
   if (can_be_divided(cutter)) {
-    divide(cutter, pieces);
+    divide(cutter, claimed, pieces);
   } else {
     struct lto_piece piece = cut_piece(cutter, cutting->part->roots);
     piece.label = cutting->part->label;
     PUSH(cutter->arena, *pieces, piece);
   }
+  EACH (symbol, claimed) (*symbol)->is_claimed = true;
   return NULL;
 }
 

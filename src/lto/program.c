@@ -3,7 +3,7 @@
  * -variables-used stops that, but only for variables that host code could name. So:
  *
  *   kernels, and variables that host code could name      are owned by one part
- *   functions whose address is taken, and vtables         are weak in every part
+ *   functions whose address is taken, and vtables         belong to the first part that has them
  *   statics in functions, if they may change              pin all their users into one part
  *   shared memory that code of two parts could meet in    does too
  *

@@ -28,7 +28,7 @@ bool cache_key_is_possible(struct context *context, const struct nvlink_settings
 
 const char *cache_key_of_tools(struct arena *arena, const struct nvlink_settings *settings) {
   struct buffer key = {.arena = arena};
-  buffer_format(&key, "key-version 2\n");
+  buffer_format(&key, "key-version 3\n");
   add_program(&key, settings, settings->toolkit->nvlink);
   add_program(&key, settings, settings->toolkit->fatbinary);
   if (settings->libnvvm)

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "format/ar.h"
+#include "format/cubin.h"
 #include "nvlink/user_options.h"
 
 static void add_user_flags(struct arena *arena, string_list flags, string_list *command) {
@@ -204,12 +205,32 @@ int64_t nvlink_job_memory(const struct nvlink_job *job) {
   return memory;
 }
 
+/* On a full disk, ptxas and nvlink write what fits, and exit with 0. */
+static const char cut_off[] = "it is cut off, as on a full disk";
+
 static problem collect_part(struct context *context, struct nvlink_job *job) {
   problem failure = file_map(context->arena, job_path(context, job, "output"), &job->entry);
   unlink(job_path(context, job, "input"));
   unlink(job_path(context, job, "output"));
   unlink(job_path(context, job, file_of(context->arena, job, "a")));
-  return failure || job->entry.size ? failure : "it is empty";
+  if (failure) return failure;
+  if (job->kind == JOB_ASSEMBLE && !cubin_is_whole(job->entry)) return cut_off;
+  return job->entry.size ? NULL : "it is empty";
+}
+
+problem nvlink_job_check_cubin(struct context *context, const struct nvlink_job *job) {
+  struct arena brief = {0};
+  struct bytes cubin;
+  const char *path = job_path(context, job, file_of(context->arena, job, "cubin"));
+  const bool is_whole = !file_map(&brief, path, &cubin) && cubin_is_whole(cubin);
+  arena_free(&brief);
+  return is_whole ? NULL : cut_off;
+}
+
+/* PTX does not say how long it is. But a full disk cuts a file at the end of a block. */
+bool nvlink_job_may_be_cut_off(const struct nvlink_job *job) {
+  enum { SMALLEST_BLOCK = 512 };
+  return job->kind == JOB_OPTIMIZE && job->entry.size % SMALLEST_BLOCK == 0;
 }
 
 problem nvlink_job_collect(struct context *context, struct nvlink_job *job) {

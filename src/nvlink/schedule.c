@@ -186,7 +186,8 @@ static void finish(struct schedule *schedule, struct task *task) {
   struct nvlink_job *job = task->job;
   struct cache *cache = job->settings->cache;
   job->seconds = clock_seconds() - task->start;
-  if (!job->failure || (!task->tool.signal && nvlink_job_failure_is_lasting(job)))
+  if (job->failure ? !task->tool.signal && nvlink_job_failure_is_lasting(job)
+                   : !nvlink_job_may_be_cut_off(job))
     schedule_store(schedule, job);
   if (cache) cache_release(cache, job->key);
   slots_give_back(schedule->slots, task->memory);
@@ -204,11 +205,15 @@ static void tool_ended(struct schedule *schedule, struct task *task) {
   if (task->tool.status) {
     job->failure =
         text_format(context->arena, "%s %s", tool, job_ending(context->arena, &task->tool));
-  } else if (task->stage == STAGE_FIRST_TOOL && job->kind == JOB_LINK) {
-    start_tool(schedule, task, STAGE_FATBINARY, nvlink_job_fatbinary_command(context->arena, job));
-    return;
   } else {
-    problem failure = nvlink_job_collect(context, job);
+    const bool needs_fatbinary = task->stage == STAGE_FIRST_TOOL && job->kind == JOB_LINK;
+    problem failure =
+        needs_fatbinary ? nvlink_job_check_cubin(context, job) : nvlink_job_collect(context, job);
+    if (needs_fatbinary && !failure) {
+      start_tool(schedule, task, STAGE_FATBINARY,
+                 nvlink_job_fatbinary_command(context->arena, job));
+      return;
+    }
     if (failure)
       job->failure =
           text_format(context->arena, "the output of %s is unusable (%s)", tool, failure);
