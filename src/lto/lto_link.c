@@ -335,6 +335,12 @@ static problem find_call_through_pointer(const struct chain *chain) {
   return NULL;
 }
 
+/* Only parts keep the statics of functions, so for those no link is too small. */
+static bool is_too_small(const struct chain *chain) {
+  if (chain->program.keeps_statics && chain->program.uses_statics) return false;
+  return must_fit_calls(chain) && !chain->parts.items[0].is_worth_its_cost;
+}
+
 static void optimize(struct schedule *schedule, struct chain *chain) {
   struct arena *arena = chain->context->arena;
   problem failure = lto_program_resolve(arena, chain->link, &chain->program);
@@ -348,9 +354,7 @@ static void optimize(struct schedule *schedule, struct chain *chain) {
     chain->parts = lto_partition(arena, &chain->program, chain->link->settings->options->lto_parts);
   if (!failure && !chain->parts.count) failure = "nothing is used";
   if (!failure && must_fit_calls(chain)) failure = find_call_through_pointer(chain);
-  const bool is_small = !failure && !chain->link->settings->options->lto_parts &&
-                        !chain->parts.items[0].is_worth_its_cost;
-  if (is_small && must_fit_calls(chain)) failure = "there is too little to divide";
+  if (!failure && is_too_small(chain)) failure = "there is too little to divide";
   if (failure) {
     abandon(schedule, chain, failure);
     return;

@@ -54,8 +54,10 @@ unit model "${lto[@]}" <<<"$class __device__ float Model::at(float x) { $(printf
 for name in one two three; do unit $name "${lto[@]}" <<<"#include <new>
 $class RUN($name, new (out) Model != nullptr)"; done
 works "${link[@]}" model.o one.o two.o three.o -o linked.o && says "in 1 part"
+works "${parts[@]}" -v --no-cache model.o one.o two.o -o linked.o && says "in 2 parts"
+pieces_of_class=$(grep -c 'ptxas.* -c input' out)
 works "${parts[@]}" -v --no-cache model.o one.o two.o three.o -o linked.o && says "in 3 parts"
-same 1 "$(grep -c 'ptxas.* -c input' out)"
+same "$pieces_of_class" "$(grep -c 'ptxas.* -c input' out)"
 
 # ptxas ignores setmaxnreg in code that is not compiled whole.
 unit roles '-gencode=arch=compute_90a,code=[lto_90a,compute_90a]' <<'EOF'

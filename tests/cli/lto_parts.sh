@@ -9,18 +9,18 @@ link=(rdclink link -dlto -arch=sm_90 -Xnvlink -ignore-host-info --time --lto-par
 others=(owner.o writer.o reader.o)
 
 works "${link[@]}" -o three.o "${others[@]}"
-says "in 3 parts: 7 of 7 jobs ran" "ms    sm_90: "
+says "in 3 parts: 8 of 8 jobs ran" "ms    sm_90: "
 # A new file, and then an edit to it, run only its two jobs and the join.
 works "${link[@]}" -o first.o loner.o "${others[@]}"
-says "in 4 parts: 3 of 9 jobs ran" "optimizing loner.cu in loner.o" "compiling loner.cu in loner.o"
+says "in 4 parts: 3 of 10 jobs ran" "optimizing loner.cu in loner.o" "compiling loner.cu in loner.o"
 works "${link[@]}" -o again.o loner.o "${others[@]}"
 never_says "jobs ran"
 works "${link[@]}" --no-cache --threads 1 -o serial.o loner.o "${others[@]}"
-says "9 of 9 jobs ran"
+says "10 of 10 jobs ran"
 cmp first.o again.o && cmp first.o serial.o
 lto_unit loner lto_90,compute_90 -DVALUE=22
 works "${link[@]}" -o edited.o loner.o "${others[@]}"
-says "3 of 9 jobs ran"
+says "3 of 10 jobs ran"
 ! cmp -s first.o edited.o || fail "the edit changed nothing"
 
 works "${link[@]}" -v -gencode=arch=compute_100,code=sm_100 -maxrregcount=48 -Xptxas -O1 -o two.o loner.o owner.o
@@ -51,4 +51,4 @@ cmp fallen.fatbin whole.fatbin
 forwarder broken/bin/ptxas "$CUDA_ROOT/bin/ptxas" "sleep 1.3"
 TERM=xterm python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' \
   "${link[@]}" --nvcc broken/bin/nvcc --threads 2 -o slow.o loner.o owner.o >out
-says "device LTO: 2 of 2 optimized, 0 of 2 compiled"
+says "device LTO: 2 of 2 optimized, 0 of 3 compiled"

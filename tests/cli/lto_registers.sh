@@ -6,7 +6,8 @@
 whole_toolkit
 host_object
 lto=('-gencode=arch=compute_90,code=[lto_90,compute_90]')
-unit other "${lto[@]}" <<<'RUN(other, 1)'
+# Enough code to be worth dividing.
+unit other "${lto[@]}" <<<"__device__ volatile int sink; RUN(other, ($(printf 'sink = sink * %s, ' {2..700}) 1))"
 
 # kernel NAME <SOURCE: NAME() gives 1 + computed(0), in a block that leaves 168 registers a thread.
 kernel() {
@@ -63,7 +64,7 @@ __device__ int computed(int zero) {
   return six[zero] / held[0];
 }
 EOF
-check divides "in 2 parts"
+check divides "in 1 part"
 
 kernel prints <<'EOF'
 __device__ int computed(int zero) {
@@ -75,13 +76,13 @@ __device__ int computed(int zero) {
   return called(zero) + six;
 }
 EOF
-check prints "in 2 parts"
+check prints "in 1 part"
 
 kernel managed <<'EOF'
 __managed__ int six = 6;
 __device__ int computed(int zero) { return called(zero) + six; }
 EOF
-check managed "in 2 parts"
+check managed "in 1 part"
 
 # Only nvlink's own link can fit these calls to their kernel.
 check managed "not in parts: a call in" -Xnvlink -Werror
@@ -99,11 +100,11 @@ check points "not in parts: wide calls through a pointer"
 
 # Each architecture decides for itself.
 works rdclink link --time -dlto -gencode=arch=compute_90,code=sm_90 -gencode=arch=compute_100,code=sm_100 prints.o other.o -o ours.o
-says "for sm_90 in 2 parts" "for sm_100 is not in parts: a call in prints.cu"
+says "for sm_90 in 1 part" "for sm_100 is not in parts: a call in prints.cu"
 
 # A number of parts is obeyed. And beside machine code, nvlink fits no call either.
 works rdclink link --time --lto-parts 9 -dlto -arch=sm_90 points.o other.o -o ours.o
 says "in 2 parts"
 unit compiled <<<'RUN(compiled, 1)'
 works rdclink link --time -dlto -arch=sm_90 points.o other.o compiled.o -o ours.o
-says "in 2 parts"
+says "in 1 part"
