@@ -56,7 +56,7 @@ static bool read_flag(struct context *context, const char *word, struct options 
 }
 
 static problem read_lto_parts(const char *value, struct device_options *device) {
-  if (value[strspn(value, "0123456789")]) return "--lto-parts needs a number, or 0 for no limit";
+  if (value[strspn(value, "0123456789")]) return "--lto-parts needs a number, or 0 to choose one";
   device->lto_parts = strtoul(value, NULL, 10);
   return NULL;
 }
