@@ -19,7 +19,7 @@ survives() {
 # shellcheck disable=SC2016
 fake_toolkit '[[ -z ${CRASH:-} ]] || { echo half >sm_90.cubin && kill -SEGV $$; }; [[ -z ${IDLE:-} ]] || exit 0'
 survives "nvlink was killed by signal 11" env CRASH=1
-survives fatbinary env IDLE=1
+survives "the output of nvlink is unusable" env IDLE=1
 survives "cannot make a temporary folder in /proc" env TMPDIR=/proc
 OUTPUT=/proc/image.o survives "cannot write /proc/image.o" env
 OUTPUT=/dev/full survives "cannot write /dev/full: No space left" env

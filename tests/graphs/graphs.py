@@ -16,6 +16,7 @@ from commands import Failure, run
 from edits import apply_edits
 from graph import Graph, Kind
 from linking import Tools, link_graph, unique_variables
+from oracle import expected_values
 from pool import HERE, fill_pool
 from seeds import parser_for_seeds
 from shapes import draw_graph
@@ -61,6 +62,8 @@ def try_with_rdclink(
         verdict = judge_values(folder, graph, script, tools)
     else:
         verdict = judge_registration(folder, graph, script)
+        # Nothing is compared with these, but a broken oracle should not wait for a GPU to show.
+        expected_values(folder, script, script.histories[0], set(), tools)
     judge_check(folder, graph, script, options.gpu, verdict)
     verdict.counts["calls"] = len(script.calls)
     verdict.steps = str(script)

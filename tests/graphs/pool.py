@@ -14,6 +14,8 @@ from modules import MODULES, Module, source_of
 HERE = Path(__file__).resolve().parent
 HEADERS = [HERE / "module.h", HERE / "ways.h", HERE.parent / "fixtures" / "driver_calls.h", HERE.parent / "cases" / "case.h"]
 INCLUDES = [f"-I{header.parent}" for header in HEADERS]
+# Outside their groups, which the oracle removes, only weak symbols may be defined twice.
+HOST_OPTIONS = ["-c", "-std=c++17", "-fPIC", "-w", "-fno-rtti", "-fno-gnu-unique", "-xc++"]
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def fill_pool(store: Path, nvcc: str, lto: bool, callbacks: bool, executor: Exec
     """No path is part of a key, so the store serves another machine with that release of CUDA."""
     store.mkdir(parents=True, exist_ok=True)
     release = re.findall(r"release [\d.]+", run(store, nvcc, "--version"))
-    common = [*release, *(header.read_text() for header in HEADERS)]
+    common = [*release, *HOST_OPTIONS, *(header.read_text() for header in HEADERS)]
 
     def compiled(module: Module) -> Compiled:
         name, source = module.name, source_of(module, lto, callbacks)
@@ -52,8 +54,7 @@ def fill_pool(store: Path, nvcc: str, lto: bool, callbacks: bool, executor: Exec
                 (draft / f"{name}.cu").write_text(source)
                 run(draft, nvcc, *options, *INCLUDES, f"{name}.cu")
                 run(draft, "ar", "rcs", f"lib{name}.a", f"{name}.o")
-                host = ["-c", "-std=c++17", "-fPIC", "-w", "-fno-rtti", "-xc++", *INCLUDES]
-                run(draft, "g++", *host, f"{name}.cu", "-o", "host.o")
+                run(draft, "g++", *HOST_OPTIONS, *INCLUDES, f"{name}.cu", "-o", "host.o")
                 (draft / "symbols").write_text(run(draft, "nm", "-gP", "host.o"))
                 draft.chmod(0o755)
                 draft.rename(folder)
