@@ -17,8 +17,8 @@ struct ar_file {
 };
 
 bool ar_is(struct bytes bytes);
-/* Stops after the index if `wanted` is given and no symbol there contains any of its
- * space-separated parts. After a problem, `file` has the members before it. */
+/* Stops after the index if `wanted` is given and no symbol there contains it. After a problem,
+ * `file` has the members before it. */
 problem ar_read(struct arena *arena, struct bytes bytes, const char *wanted, struct ar_file *file);
 /* Whether the index lists a key of `names`. */
 bool ar_lists_any(struct arena *arena, struct bytes bytes, const struct map *names);

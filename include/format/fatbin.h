@@ -57,6 +57,8 @@ struct bytes fatbin_entry_replace(struct arena *arena, const struct fatbin_entry
 const char *fatbin_entry_options(struct arena *arena, const struct fatbin_entry *entry);
 /* A whole entry, not compressed. */
 struct bytes fatbin_entry_of_cubin(struct arena *arena, struct arch arch, struct bytes cubin);
+/* A copy of a whole entry, marked as compiled with -G. */
+struct bytes fatbin_entry_as_debug(struct arena *arena, struct bytes whole);
 /* A fatbin of these whole entries. */
 bytes_list fatbin_build(struct arena *arena, bytes_list entries);
 /* The same, copied into one piece and read. */

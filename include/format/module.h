@@ -1,6 +1,7 @@
 /* A module is one translation unit's relocatable device code. A host object holds its fatbin in
  * __nv_relfatbin, its id in __nv_module_id, and in .nvHR* the kernels and variables that its host
- * code refers to. Linkers concatenate each of these sections. */
+ * code refers to. Linkers concatenate each of these sections. An object in clang's new offload
+ * format has none of them, so its fatbin and its id are made here. */
 #pragma once
 
 #include "abi/table_v1.h"
@@ -23,6 +24,7 @@ struct module {
   bool mixed_references;         /* `ld -r` has joined them with those of other modules */
   const struct elf_file *host;   /* its object, or NULL */
   bool device_only;              /* no host code registers it */
+  bool is_offloaded;             /* its object is in clang's new offload format */
   uint32_t given_flags;          /* those that its file shows: see module_flags */
   bool all_flags_given;          /* so its code need not be read for them */
   uint64_t address;              /* of the fatbin, in a linked file */

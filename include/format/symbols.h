@@ -43,6 +43,8 @@ bool symbol_is_linked_memory(const struct device_symbol *symbol);
 bool symbol_is_import(const struct device_symbol *symbol);
 /* Without the prefix that nvcc gives to a name with internal linkage. */
 const char *symbol_plain_name(const char *name);
+/* The hash that clang appends to a name with internal linkage, or NULL. Only for messages. */
+const char *symbol_clang_suffix(const char *name);
 /* A function's static variable, or its guard. */
 bool symbol_is_in_function(const char *name);
 /* A vtable, or other data that describes a class. */

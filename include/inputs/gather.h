@@ -60,13 +60,14 @@ struct inputs {
   struct library_set libraries;
   ARRAY(struct library_code) code; /* of those that an image may hold, sorted by name */
   ARRAY(struct gathered) gathered;
-  unit_list objects;     /* all but the device runtime's */
-  const char *devrt;     /* libcudadevrt.a, if the line names it */
-  bool devrt_is_whole;   /* under --whole-archive */
-  string_list folders;   /* searched for -l */
-  string_list files;     /* that were read */
-  string_list not_found; /* -l names */
-  string_list problems;  /* files that could not be read */
+  unit_list objects;        /* all but the device runtime's */
+  const char *devrt;        /* libcudadevrt.a, if the line names it */
+  bool devrt_is_whole;      /* under --whole-archive */
+  index_list wrapper_words; /* of the line, with which clang would link the modules again */
+  string_list folders;      /* searched for -l */
+  string_list files;        /* that were read */
+  string_list not_found;    /* -l names */
+  string_list problems;     /* files that could not be read */
 };
 
 /* Damaged device code is reported, but for that of `members`. What the host linker would also trip

@@ -1,15 +1,17 @@
-/* Objects with CUDA code in clang's new offload format, which only clang can link. */
+/* Decides who links the CUDA code in clang's new offload format: rdclink, or clang. */
 #pragma once
 
 #include "inputs/gather.h"
 #include "inputs/search.h"
 
-struct offload_objects {
-  string_list taken; /* by the host linker in any case */
-  unit_list members; /* of archives */
+/* An object or a bitcode file in that format. */
+struct offload_object {
+  struct unit unit;  /* bitcode has only the name, and elf.bytes */
+  unsigned contents; /* offload_content bits */
+  bool is_taken;     /* by the host linker in any case */
 };
+typedef ARRAY(struct offload_object) offload_object_list;
 
-/* Refuses those that the host link takes and would leave without their device code. Returns what to
- * say of the others if there is an image, which lacks them. */
-string_list offload_objects_refuse(struct search *search, const struct inputs *inputs,
-                                   struct offload_objects objects);
+/* Takes from `inputs` the modules that clang will link, and reports code that nothing would. */
+void offload_objects_settle(struct search *search, struct inputs *inputs,
+                            offload_object_list objects);

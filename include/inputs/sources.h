@@ -10,3 +10,5 @@
 bool sources_compile(struct context *context, struct link_line *line, string_list compile,
                      bool for_host_link);
 bool line_has_sources(const struct link_line *line);
+/* The same for the CUDA sources of a host link, if it has clang's -fgpu-rdc. */
+bool sources_compile_with_clang(struct context *context, struct link_line *line);

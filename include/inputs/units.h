@@ -14,4 +14,7 @@ typedef ARRAY(struct unit) unit_list;
  * names its file, and the members that could be read are still appended. */
 problem units_read(struct arena *arena, const char *path, struct bytes contents, const char *wanted,
                    unit_list *units, string_list *files);
+/* The members of an archive in clang's new offload format. Its index does not show one that has
+ * only device functions. They may be bitcode, so they are not opened, and have only elf.bytes. */
+unit_list units_with_offload_code(struct arena *arena, const char *path, struct bytes contents);
 problem units_of_file(struct arena *arena, const char *path, unit_list *units);

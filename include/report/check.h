@@ -44,7 +44,7 @@ const struct binary *audit_registrar(const struct audit *audit, const struct bin
 
 /* check_images.c: each image against the libraries that it holds code of */
 void check_images(const struct audit *audit);
-/* check_offload.c: objects that only clang can link */
+/* check_offload.c: objects of clang's that a link left without their code */
 void check_offload(const struct audit *audit);
 /* check_links.c: what the driver would link, tried with nvlink */
 void check_links(const struct audit *audit, arch_list gpus);

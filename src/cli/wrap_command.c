@@ -55,6 +55,7 @@ static int run_link(struct context *context, struct options *options) {
   if (line->is_nvcc && makes_rdc && line_has_sources(line) &&
       !sources_compile(context, line, nvcc_compile_command(context->arena, line), true))
     return EXIT_FAILED;
+  if (!sources_compile_with_clang(context, line)) return EXIT_FAILED;
   const bool is_device_link = line->is_nvcc && request->device.device_link;
   if (!(is_device_link ? options_compile_sources : options_add_device_inputs)(context, request))
     return EXIT_FAILED;

@@ -236,7 +236,7 @@ bool explain_duplicates(const struct evidence *evidence) {
   struct context *context = evidence->context;
   struct arena *arena = context->arena;
   struct map first = {0};
-  bool found = false, across = false, archived = false;
+  bool found = false, across = false, archived = false, hashed = false;
   EACH (module, evidence->linked)
     EACH (symbol, module_symbols(*module)) {
       if (symbol->linkage != LINKAGE_GLOBAL || map_add(arena, &first, symbol->name, *module))
@@ -248,10 +248,14 @@ bool explain_duplicates(const struct evidence *evidence) {
       found = true;
       archived |= (module_flags(other) & module_flags(*module) & RDCLINK_MODULE_ARCHIVED) &&
                   !text_equal(module_container(other), module_container(*module));
+      hashed |= symbol_clang_suffix(symbol->name) != NULL;
       across |= other->library != (*module)->library;
     }
   if (archived) diag_hint(context, "if these are two builds of one static library, drop one");
-  if (found)
+  if (hashed)
+    diag_hint(context,
+              "clang gave the statics of two files one name: compile with -fuse-cuid=random");
+  else if (found)
     diag_hint(context, "keep one definition, or make each static or inline%s",
               across ? "; a library can also keep its own image, with --separate (RDCLINK_SEPARATE)"
                      : "");

@@ -80,12 +80,6 @@ static uint64_t origin_in(struct arena *arena, struct bytes bytes, uint64_t head
   return *name == '/' && strchr(name, ':') ? strtoull(strchr(name, ':') + 1, NULL, 10) : 0;
 }
 
-static bool lists_any(struct arena *arena, struct bytes index, const char *wanted) {
-  EACH (part, text_split(arena, wanted, ' '))
-    if (bytes_contain(index, *part)) return true;
-  return false;
-}
-
 static problem archive_problem(struct arena *arena, struct archive *archive) {
   const char *cause = archive_error_string(archive);
   return text_format(arena, "damaged archive (%s)", cause ? cause : "unknown cause");
@@ -120,7 +114,7 @@ static problem list_members(struct arena *arena, struct archive *archive, struct
     if (is_member) PUSH(arena, file->members, member);
     if (!is_index(name) || file->members.count) continue;
     file->index = member.contents;
-    if (listing.wanted && !lists_any(arena, file->index, listing.wanted)) break;
+    if (listing.wanted && !bytes_contain(file->index, listing.wanted)) break;
   }
   return NULL;
 }

@@ -135,6 +135,11 @@ static void note_indirect_call(const struct reading *reading, uint32_t caller) {
     code->symbols.items[reading->indices[caller]].calls_indirectly = true;
 }
 
+/* No call can go through the address of a kernel, which clang takes of every template's. */
+static void note_address(struct code *code, struct device_symbol *symbol) {
+  if (symbol->kind != SYMBOL_KERNEL) code->takes_addresses = symbol->address_taken = true;
+}
+
 /* Pairs of words, in lists that each begin with a pair (0, marker). */
 static void read_call_graph(const struct reading *reading) {
   struct code *code = reading->builder->code;
@@ -147,7 +152,7 @@ static void read_call_graph(const struct reading *reading) {
       list = pair[1];
     else if (list == ADDRESSES_TAKEN && (uint32_t)pair[0] < reading->symbols.count &&
              reading->indices[pair[0]] != NO_SYMBOL)
-      code->takes_addresses = code->symbols.items[reading->indices[pair[0]]].address_taken = true;
+      note_address(code, &code->symbols.items[reading->indices[pair[0]]]);
     else if (list == INDIRECT_CALLS)
       note_indirect_call(reading, (uint32_t)pair[0]);
   }

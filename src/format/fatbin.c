@@ -243,6 +243,12 @@ struct bytes fatbin_entry_of_cubin(struct arena *arena, struct arch arch, struct
   return (struct bytes){whole, sizeof header + header.padded_size};
 }
 
+struct bytes fatbin_entry_as_debug(struct arena *arena, struct bytes whole) {
+  struct entry_header *header = arena_copy(arena, whole.data, whole.size);
+  header->flags |= FLAG_DEBUG;
+  return (struct bytes){(const uint8_t *)header, whole.size};
+}
+
 bytes_list fatbin_build(struct arena *arena, bytes_list entries) {
   struct fatbin_header *header = NEW(arena, struct fatbin_header);
   *header = (struct fatbin_header){FATBIN_MAGIC, 1, sizeof *header, 0};

@@ -1,11 +1,14 @@
 #include "format/module.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/path.h"
 
 #include "format/elf_writer.h"
+#include "format/offload.h"
 #include "format/state.h"
 
 static const char *const reference_sections[REFERENCE_KINDS] = {".nvHRKI", ".nvHRKE", ".nvHRDI",
@@ -62,8 +65,43 @@ static void read_references(const struct elf_file *file, struct module *module, 
   }
 }
 
-problem modules_read(struct arena *arena, const struct elf_file *file, const char *name,
-                     module_list *modules) {
+/* In the form of nvcc's ids. Two sources can have the same device code and yet each its own
+ * variables, so the symbols that the host code defines count too. */
+static const char *offloaded_id(struct arena *arena, elf_symbol_list host_symbols,
+                                const struct fatbin *fatbin, bool is_only_source) {
+  struct rdclink_hash hash = fatbin_hash(fatbin);
+  const char *file = "";
+  EACH (symbol, host_symbols) {
+    if (symbol->type == STT_FILE && is_only_source) file = path_name(symbol->name);
+    if (elf_symbol_is_offered(symbol))
+      hash = hash_chain(hash, hash_bytes(bytes_of_text(symbol->name)));
+  }
+  char *source = text_copy(arena, file, strlen(file));
+  for (char *letter = source; *letter; letter++)
+    if (!isalnum((unsigned char)*letter)) *letter = '_';
+  return text_format(arena, "_%016jx_%zu_%s_%08x", (uintmax_t)hash.low, strlen(source), source,
+                     (uint32_t)hash.high);
+}
+
+static problem read_offloaded(struct arena *arena, const struct elf_file *file, const char *name,
+                              module_list *modules) {
+  fatbin_list fatbins = {0};
+  problem failure = offload_read(arena, file, &fatbins);
+  if (failure || !fatbins.count) return failure;
+  const elf_symbol_list host_symbols = elf_file_host_symbols(arena, file);
+  const struct elf_file *host = arena_copy(arena, file, sizeof *file);
+  EACH (fatbin, fatbins) {
+    struct module *module = module_create(arena, *fatbin, name);
+    module->id = offloaded_id(arena, host_symbols, fatbin, fatbins.count == 1);
+    module->host = host;
+    module->is_offloaded = true;
+    PUSH(arena, *modules, module);
+  }
+  return NULL;
+}
+
+static problem read_fatbins(struct arena *arena, const struct elf_file *file, const char *name,
+                            module_list *modules) {
   const struct elf_section *section = elf_file_section(file, "__nv_relfatbin");
   if (!section) return NULL;
   fatbin_list fatbins = {0};
@@ -92,6 +130,12 @@ problem modules_read(struct arena *arena, const struct elf_file *file, const cha
     PUSH(arena, *modules, module);
   }
   return NULL;
+}
+
+problem modules_read(struct arena *arena, const struct elf_file *file, const char *name,
+                     module_list *modules) {
+  problem failure = read_fatbins(arena, file, name, modules);
+  return failure ? failure : read_offloaded(arena, file, name, modules);
 }
 
 static void add_section(struct object *object, const char *name, struct bytes contents) {

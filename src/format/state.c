@@ -40,7 +40,12 @@ static enum shadow shadow_of(struct inquiry *inquiry, const struct device_symbol
   /* nvcc gives its prefix to the statics that it registers. clang makes them visible. */
   const bool may_be_registered =
       symbol_is_visible(symbol) || symbol_plain_name(symbol->name) != symbol->name;
-  return mutable || (!inquiry->knows_host && may_be_registered) ? SHADOW_MUTABLE : SHADOW_NONE;
+  /* clang gives an inline variable a shadow only where host code names it. A constant of one byte
+   * is taken for an empty class. */
+  const bool may_lack_shadow =
+      !inquiry->knows_host ||
+      (inquiry->module->is_offloaded && (symbol->kind == SYMBOL_VARIABLE || symbol->size > 1));
+  return mutable || (may_lack_shadow && may_be_registered) ? SHADOW_MUTABLE : SHADOW_NONE;
 }
 
 bool state_is_the_compilers(const struct device_symbol *symbol) {

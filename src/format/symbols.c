@@ -31,6 +31,11 @@ const char *symbol_plain_name(const char *name) {
   return *end == '_' && length < strlen(end + 1) ? end + length + 2 : name;
 }
 
+const char *symbol_clang_suffix(const char *name) {
+  const char *suffix = strstr(name, "__intern__");
+  return suffix ? suffix : strstr(name, "__static__");
+}
+
 /* The C++ ABI fixes these prefixes. */
 bool symbol_is_in_function(const char *name) {
   return text_starts(symbol_plain_name(name), "_ZZ") || text_starts(symbol_plain_name(name), "_ZG");
@@ -57,12 +62,17 @@ bool symbol_is_import(const struct device_symbol *symbol) {
          !text_among(symbol->name, "vprintf vfprintf malloc free __assertfail");
 }
 
-const char *symbol_demangle(struct arena *arena, const char *name) {
+static char *demangled(const char *name) {
   enum { LONGEST = 1 << 16 }; /* the demangler's stack grows with the name */
+  return text_starts(name, "_Z") && strlen(name) < LONGEST ? __cxa_demangle(name, NULL, NULL, NULL)
+                                                           : NULL;
+}
+
+const char *symbol_demangle(struct arena *arena, const char *name) {
   name = symbol_plain_name(name);
-  char *plain = text_starts(name, "_Z") && strlen(name) < LONGEST
-                    ? __cxa_demangle(name, NULL, NULL, NULL)
-                    : NULL;
+  char *plain = demangled(name);
+  const char *suffix = plain ? NULL : symbol_clang_suffix(name);
+  if (suffix) plain = demangled(text_copy(arena, name, (size_t)(suffix - name)));
   if (!plain) return name;
   arena_defer(arena, free, plain);
   /* nvcc puts what is static into a namespace of its own. */

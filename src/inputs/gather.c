@@ -21,7 +21,7 @@ struct gathering {
   struct inputs *inputs;
   struct gathered *current;
   struct search search;
-  struct offload_objects offload;
+  offload_object_list offload;
   struct map seen;
   const char *first_file; /* which set the machine */
 };
@@ -75,11 +75,12 @@ static bool note_earlier_link(struct gathering *gathering, const struct unit *un
   module_ids(arena, &unit->elf, &own, &covered);
   const bool by_rdclink = earlier_link_is_ours(&unit->elf);
   if (!covered.count && !by_rdclink) return false;
+  const bool has_modules = own.count || (offload_contents(unit->elf.bytes) & OFFLOAD_CUBINS);
   static const enum cover droppable = COVER_DROPPABLE, fixed = COVER_FIXED;
   EACH (id, covered)
-    if (taken || own.count)
-      map_add(arena, &gathering->inputs->covers, *id, own.count ? &fixed : &droppable);
-  if (own.count) return false;
+    if (taken || has_modules)
+      map_add(arena, &gathering->inputs->covers, *id, has_modules ? &fixed : &droppable);
+  if (has_modules) return false;
   PUSH(arena, gathering->inputs->earlier_links,
        (struct earlier_link){unit->name, unit->elf, covered, taken});
   gathering->inputs->has_own_link |= by_rdclink && taken;
@@ -106,6 +107,24 @@ static const struct module *as_archived(struct arena *arena, const struct module
   return member;
 }
 
+static void note_offload_code(struct gathering *gathering, const struct unit *unit, bool taken) {
+  const unsigned contents = offload_contents(unit->elf.bytes);
+  if (contents)
+    PUSH(gathering->context->arena, gathering->offload,
+         (struct offload_object){*unit, contents, taken});
+}
+
+/* Returns whether any member has code in clang's new offload format. Bitcode is noted here, since
+ * no unit will be read of it. */
+static bool scan_for_offload_code(struct gathering *gathering, const char *path,
+                                  struct bytes archive) {
+  const unit_list members = units_with_offload_code(gathering->context->arena, path, archive);
+  EACH (member, members)
+    if (!elf_file_is(member->elf.bytes))
+      note_offload_code(gathering, member, gathering->current->input->whole_archive);
+  return members.count;
+}
+
 /* `archive` is NULL unless the object is a member of one. */
 static void add_object(struct gathering *gathering, const struct unit *unit, const char *archive) {
   struct context *context = gathering->context;
@@ -114,9 +133,7 @@ static void add_object(struct gathering *gathering, const struct unit *unit, con
   if (!fits_machine(gathering, unit) || note_earlier_link(gathering, unit, taken)) return;
   if (taken) PUSH(context->arena, gathering->current->other_units, *unit);
   PUSH(context->arena, inputs->objects, *unit);
-  const bool offloads = offload_object_has_cuda(&unit->elf);
-  if (offloads && taken) PUSH(context->arena, gathering->offload.taken, unit->name);
-  if (offloads && !taken) PUSH(context->arena, gathering->offload.members, *unit);
+  note_offload_code(gathering, unit, taken);
   if (!elf_file_section(&unit->elf, "__nv_relfatbin"))
     EACH (section, unit->elf.sections)
       if (text_starts(section->name, ".gnu.lto_.symtab"))
@@ -153,14 +170,14 @@ static void add_binary(struct gathering *gathering, const char *path, struct byt
                        int depth) {
   struct arena *arena = gathering->context->arena;
   const bool archive = ar_is(contents), whole = gathering->current->input->whole_archive;
-  const char *wanted = gathering->request->delivery == DELIVER_WRAPPED && !whole ? WRAPPER_PREFIX
-                           " " OFFLOAD_ENTRY_MARK
-                                                                                 : NULL;
   if (archive && is_ignored(arena, gathering->request->ignored, path, NULL)) return;
   /* Its modules have no host code, so a build cannot have meant to link it. */
   const bool is_unedited = has_linker(gathering) || gathering->request->host_link_follows;
   gathering->current->is_companion = archive && is_unedited && companion_is(contents);
   if (gathering->current->is_companion) return;
+  const bool offloads = archive && scan_for_offload_code(gathering, path, contents);
+  const bool index_tells = gathering->request->delivery == DELIVER_WRAPPED && !whole && !offloads;
+  const char *wanted = index_tells ? WRAPPER_PREFIX : NULL;
   unit_list units = {0};
   problem failure = units_read(arena, path, contents, wanted, &units, &gathering->inputs->files);
   /* Its index may have shown that it has no RDC. Those of the system come in linker scripts. */
@@ -232,7 +249,7 @@ static void add_other(struct gathering *gathering, const char *path, struct byte
            module_of_fatbin(arena, fatbin, source ? source : path));
   } else if (bytes_start(contents, "BC\xC0\xDE")) {
     refuse_host_ir(gathering->context, path, contents, true);
-    if (offload_bitcode_has_cuda(contents)) PUSH(arena, gathering->offload.taken, path);
+    note_offload_code(gathering, &(struct unit){path, {.bytes = contents}}, true);
   } else if (!linker_script_read(arena, contents, &script)) {
     /* A compiler takes sources too. */
     gathering->inputs->has_plain_code |= !link_line_names_binary(path);
@@ -307,8 +324,7 @@ struct inputs *inputs_gather(struct context *context, const struct request *requ
   if (inputs->named.count)
     libraries_follow(context, &inputs->libraries,
                      search_for_dependencies(&gathering.search, inputs->machine, inputs->named));
-  list_append(arena, &inputs->problems,
-              offload_objects_refuse(&gathering.search, inputs, gathering.offload));
+  offload_objects_settle(&gathering.search, inputs, gathering.offload);
   lenders_find(&gathering.search, inputs);
   inputs->folders = search_folders(&gathering.search, inputs->machine);
   return inputs;

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "format/offload.h"
 #include "inputs/units.h"
 #include "toolkit/compiler.h"
 
@@ -33,6 +34,75 @@ static const char *keep_device_code(struct context *context, const char *object,
   return NULL;
 }
 
+static void replace_source(struct arena *arena, struct link_line *line, struct line_input *input,
+                           const char *object) {
+  PUSH(arena, line->response_files, input->name);
+  input->source = input->name;
+  input->name = object;
+}
+
+/* The language that -x has set for the word at `index`, and where; NULL for none. */
+static const char *language_at(const struct link_line *line, size_t index, size_t *place) {
+  while (index-- > line->driver_end) {
+    const char *joined = text_after(line->words.items[index], "-x");
+    if (!joined) continue;
+    *place = index + !*joined;
+    const char *language = *joined ? joined : line->words.items[*place];
+    return text_equal(language, "none") ? NULL : language;
+  }
+  return NULL;
+}
+
+/* The line as a compile of this one input, which keeps its place behind any -x. */
+static string_list clang_compile_command(struct arena *arena, const struct link_line *line,
+                                         const struct line_input *source, const char *object) {
+  bool *dropped = arena_alloc(arena, line->words.count);
+  EACH (input, line->inputs)
+    for (size_t i = input->words.first; input != source && i <= input->words.last; i++)
+      dropped[i] = true;
+  string_list command = {0};
+  for (size_t i = 0; i < line->words.count; i++)
+    if (!dropped[i]) PUSH(arena, command, line->words.items[i]);
+  /* The last -o wins. */
+  LIST_ADD(arena, command, "-Qunused-arguments", "-c", "-o", object);
+  return command;
+}
+
+static bool asks_clang_for_rdc(const struct link_line *line) {
+  bool asks = false;
+  EACH (word, line->words)
+    if (text_among(*word, "-fgpu-rdc -fcuda-rdc -fno-gpu-rdc -fno-cuda-rdc"))
+      asks = !text_starts(*word, "-fno");
+  return asks;
+}
+
+bool sources_compile_with_clang(struct context *context, struct link_line *line) {
+  struct arena *arena = context->arena;
+  if (line->is_nvcc || !asks_clang_for_rdc(line)) return true;
+  index_list languages = {0};
+  bool offloads = false;
+  EACH (input, line->inputs) {
+    if (input->is_library_name || line->words.items[input->words.first] != input->name) continue;
+    size_t place = 0;
+    const char *language = language_at(line, input->words.first, &place);
+    if (language ? !text_among(language, "cuda cu") : !text_ends(input->name, ".cu")) continue;
+    const char *object = scratch_path(context, text_format(arena, "%zu.o", input->words.first));
+    if (!object || !compiler_step(context, clang_compile_command(arena, line, input, object),
+                                  text_format(arena, "cannot compile %s", input->name)))
+      return false;
+    struct bytes made;
+    offloads |= !file_map(arena, object, &made) && offload_is_in(made);
+    if (language) PUSH(arena, languages, (uint32_t)place);
+    line->words.items[input->words.first] = object;
+    replace_source(arena, line, input, object);
+  }
+  EACH (place, languages)
+    line->words.items[*place] = text_starts(line->words.items[*place], "-x") ? "-xnone" : "none";
+  /* The source had implied this, and the object may have code that only clang can link. */
+  if (offloads) PUSH(arena, line->words, "--offload-link");
+  return true;
+}
+
 bool sources_compile(struct context *context, struct link_line *line, string_list compile,
                      bool for_host_link) {
   struct arena *arena = context->arena;
@@ -48,9 +118,7 @@ bool sources_compile(struct context *context, struct link_line *line, string_lis
       return false;
     if (!for_host_link) object = keep_device_code(context, object, input->name);
     if (!object) return false;
-    PUSH(arena, line->response_files, input->name);
-    input->source = input->name;
-    input->name = object;
+    replace_source(arena, line, input, object);
     if (for_host_link) line->words.items[input->words.first] = object;
   }
   line->language = NULL;

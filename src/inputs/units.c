@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "format/ar.h"
+#include "format/offload.h"
 
 struct reading {
   struct arena *arena;
@@ -11,6 +12,7 @@ struct reading {
   unit_list *units;
   string_list *files;
   bool *too_deep;
+  bool only_offload_code;
 };
 
 static problem named(struct arena *arena, const char *name, problem failure) {
@@ -35,6 +37,11 @@ static problem read_any(const struct reading *reading, const char *path, const c
                         struct bytes contents, int depth) {
   struct arena *arena = reading->arena;
   if (!ar_is(contents)) {
+    if (reading->only_offload_code) {
+      if (offload_is_in(contents))
+        PUSH(arena, *reading->units, (struct unit){name, {.bytes = contents}});
+      return NULL;
+    }
     if (depth && !elf_file_is_64_bit(contents)) return NULL;
     struct unit unit = {.name = name};
     problem failure = elf_file_open(arena, contents, &unit.elf);
@@ -63,8 +70,16 @@ static problem read_any(const struct reading *reading, const char *path, const c
 problem units_read(struct arena *arena, const char *path, struct bytes contents, const char *wanted,
                    unit_list *units, string_list *files) {
   bool too_deep = false;
-  return read_any(&(struct reading){arena, wanted, units, files, &too_deep}, path, path, contents,
-                  0);
+  return read_any(&(struct reading){arena, wanted, units, files, &too_deep, false}, path, path,
+                  contents, 0);
+}
+
+unit_list units_with_offload_code(struct arena *arena, const char *path, struct bytes contents) {
+  unit_list units = {0};
+  bool too_deep = false;
+  read_any(&(struct reading){arena, NULL, &units, &(string_list){0}, &too_deep, true}, path, path,
+           contents, 0);
+  return units;
 }
 
 problem units_of_file(struct arena *arena, const char *path, unit_list *units) {

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "format/offload.h"
 #include "inputs/earlier_links.h"
 #include "link/cudart.h"
 #include "link/host_symbols.h"
@@ -35,6 +36,33 @@ static void add_arrivals(const struct selection *selection, struct object *objec
   if (ids.size)
     object_append(object, object_add_section(object, "__nv_module_id", SHT_PROGBITS, SHF_ALLOC, 1),
                   buffer_bytes(&ids));
+}
+
+/* The list that runtime/core/offload.c reads. Its references are weak, so that the host linker
+ * takes from an archive only the members that it would take for clang. They keep the entries alive
+ * under --gc-sections. */
+static void add_offload_entries(const struct selection *selection, struct object *object) {
+  struct arena *arena = object->arena;
+  const uint32_t section = object_add_section(object, ".data.rel.ro.rdclink.entries", SHT_PROGBITS,
+                                              SHF_ALLOC | SHF_WRITE, 8);
+  uint64_t *count = NEW(arena, uint64_t);
+  object_append(object, section, (struct bytes){(const uint8_t *)count, sizeof *count});
+  struct map seen = {0};
+  EACH (choice, selection->listed) {
+    if (!choice->module->is_offloaded || choice->module->device_only) continue;
+    EACH (entry, offload_entry_symbols(arena, choice->module->host)) {
+      if (!map_add(arena, &seen, entry->name, NULL)) continue;
+      static const uint8_t pointer[8];
+      const struct elf_symbol symbol = {.name = entry->name, .bind = STB_WEAK, .other = STV_HIDDEN};
+      object_refer(object, section,
+                   object_append(object, section, (struct bytes){pointer, sizeof pointer}),
+                   REFERENCE_ADDRESS, object_add_symbol(object, symbol), 0);
+      ++*count;
+    }
+  }
+  static const char name[] = "rdclink_offload_entries";
+  object->symbols.items[object_find_symbol(object, name)] = (struct elf_symbol){
+      name, 0, object->sections.items[section].size, section, STB_LOCAL, STT_OBJECT, STV_DEFAULT};
 }
 
 /* Gives the stand-ins the names of cudart's functions, inside this binary. */
@@ -114,6 +142,7 @@ bytes_list object_emit(const struct link *link) {
   add_stand_ins(&object);
   if (link->request->jit) export_for_guests(&object);
   add_arrivals(link->selection, &object);
+  add_offload_entries(link->selection, &object);
   add_table(link, &object, !is_program);
   if (role.is_library) host_symbols_bind(link, &object);
   if (link->request->delivery == DELIVER_FILES && !role.is_library)

@@ -118,6 +118,8 @@ bool host_changes_decide(const struct link *link, const char *object, struct hos
   const struct link_line *line = &link->request->line;
   if (line->language_words.first && !line->language)
     PUSH(link->context->arena, edits->replaced, (struct input_edit){.words = line->language_words});
+  EACH (word, link->inputs->wrapper_words)
+    PUSH(link->context->arena, edits->replaced, (struct input_edit){.words = {*word, *word}});
   keep_device_dependencies(link, edits);
   add_words_for_modules(link, edits);
   const bool shared = cudart_is_named(link) ? cudart_must_be_shared(link) : object != NULL;

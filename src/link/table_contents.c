@@ -32,10 +32,12 @@ static void add_module(struct emitter *emitter, struct choice choice, size_t pos
       .library = foreign ? table_add_string(&emitter->table, module->library->file) : 0,
   };
   table_fill(&emitter->table, position, &record, sizeof record);
-  if (foreign || module->device_only) {
+  const bool is_optional = choice.flags & RDCLINK_MODULE_OPTIONAL;
+  /* The host linker drops the code of clang's new offload format. */
+  if (foreign || module->device_only || (module->is_offloaded && !is_optional)) {
     table_refer_to_copy(&emitter->table, position + offsetof(struct rdclink_module, copy),
                         one_piece(arena, module->fatbin.bytes));
-  } else if (!(choice.flags & RDCLINK_MODULE_OPTIONAL)) {
+  } else if (!is_optional) {
     const struct elf_symbol wrapper = {.name = text_format(arena, WRAPPER_PREFIX "%s", module->id),
                                        .bind = STB_GLOBAL,
                                        .other = STV_HIDDEN};

@@ -177,8 +177,12 @@ static uint32_t *find_pointer_flags(struct arena *arena, symbol_list symbols) {
 static void list_symbols(struct listing *listing, struct choice choice, struct rdclink_code *code) {
   const symbol_list symbols = module_symbols(choice.module);
   const struct map shadows = exported_shadows(listing, choice);
-  /* An adopted library may be missing from the link line. */
-  listing->host_bind = choice.flags & RDCLINK_MODULE_ADOPTED ? STB_WEAK : STB_GLOBAL;
+  /* An adopted library may be missing from the link line. And clang's own link of a program takes
+   * no member of an archive for its variables alone. */
+  const bool may_be_absent =
+      (choice.flags & RDCLINK_MODULE_ADOPTED) ||
+      (choice.module->is_offloaded && !listing->link->request->role.is_library);
+  listing->host_bind = may_be_absent ? STB_WEAK : STB_GLOBAL;
   const uint32_t *pointer_flags_by_symbol = find_pointer_flags(listing->arena, symbols);
   uint32_t *indices = arena_alloc(listing->arena, symbols.count * sizeof *indices);
   for (size_t i = 0; i < symbols.count; i++)

@@ -11,6 +11,7 @@
 #include "runtime/core/loader.h"
 #include "runtime/core/message.h"
 #include "runtime/core/modules.h"
+#include "runtime/core/offload.h"
 #include "runtime/core/symbols.h"
 
 const bool own_is_alone = true;
@@ -46,9 +47,10 @@ static void take_image(void) {
 ENTRY __attribute__((section(".preinit_array"))) static void (*const before_libraries)(void) =
     take_image;
 
-/* The environment cannot be read before the libraries have started. */
-__attribute__((constructor(101))) static void report_image(void) {
+/* Before the libraries have started, cudart cannot be called, nor the environment read. */
+__attribute__((constructor(101))) static void start(void) {
   if (message_wants_debug()) fputs("rdclink: the program uses its own image\n", stderr);
+  offload_arrive();
 }
 
 ENTRY void rdclink_arrive(register_symbols_function *register_symbols,

@@ -1,7 +1,7 @@
 /* The top of the registration code in a binary that may share device code. Its life, in order:
  *
  *   start            before its other constructors. Has a plan made, unless one has placed it
- *   rdclink_arrive   once for each module, from nvcc's constructors
+ *   rdclink_arrive   once for each module, from nvcc's constructors; for clang's, from start
  *   the state        other binaries call its entry points, to move it or to bind its variables
  *   depart           at dlclose and at exit */
 #include <unistd.h>
@@ -14,6 +14,7 @@
 #include "runtime/core/message.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/namesakes.h"
+#include "runtime/core/offload.h"
 #include "runtime/core/planning.h"
 #include "runtime/core/process.h"
 #include "runtime/core/survey.h"
@@ -152,4 +153,5 @@ __attribute__((constructor(101))) static void start(void) {
   modules_expect();
   if (own_table_has(FOREIGN) && foreign_code_complete()) plan_for_changed_library();
   if (rdclink_own_table.flags & RDCLINK_TABLE_JIT) guests_prepare();
+  offload_arrive();
 }

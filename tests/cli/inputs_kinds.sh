@@ -15,9 +15,9 @@ done
 gcc -c -xc /dev/null -o offload.o
 objcopy --add-section .llvm.offloading=pure.ptx offload.o
 fails rdclink link -o image.o offload.o
-says "offload.o: clang's new offload format is not supported"
+says "offload.o: damaged device code (in the section .llvm.offloading)"
 fails program run one.o offload.o
-says "offload.o: clang's new offload format is not supported"
+says "offload.o: damaged device code (in the section .llvm.offloading)"
 
 # What CUDA 12.9 and clang compiled: see tests/samples/README.md.
 [[ $(uname -m) == x86_64 ]] || { skip "the samples are for x86_64" && exit; }

@@ -1,26 +1,77 @@
 #!/bin/bash
-# CUDA code in clang's new offload format is never lost in silence, and OpenMP's is left alone.
+# Each layout of clang's new offload format is linked, or refused by name. OpenMP's is left alone.
 # shellcheck source=tests/lib.sh
 . "$TESTS/lib.sh"
 
 [[ $(uname -m) == x86_64 ]] || { skip "the samples are for x86_64" && exit 77; }
 cp "$TESTS"/samples/offload_* .
-user one answer && pure && host_object
-gcc -c -xc - -o caller.o <<<'int counter(void); int call(void) { return counter(); }'
-ar rcs liboffload.a offload_cuda.o
-ld -r offload_openmp.o offload_cuda.o -o joined.o
-refused() { fails "${@:2}" && says "error: $1: clang's new offload format is not supported" --no-offload-new-driver; }
+user left && user one answer && pure && host_object
+gcc -c -fPIC -xc - -o libomp.o <<<'void __tgt_target_kernel(void) {}'
+ld -r offload_openmp.o libomp.o offload_cuda.o -o joined.o
 
-for object in offload_cuda.o offload_cuda19.o offload_cuda.bc joined.o; do
-  refused $object program run $object
-  refused $object rdclink link -o image.o $object
+for object in offload_cuda19.o offload_cuda20.o offload_cuda.o offload_cuda23.o joined.o; do
+  works library counter $object && silent
+  plain_program plain -lcounter
+  registers "image: count counter_kernel" ./plain counter
+  works rdclink check libcounter.so && silent
 done
-refused offload_cuda.o library new offload_cuda.o
-refused offload_cuda.o rdclink wrap "$NVCC" host.o offload_cuda.o -o run
-refused "liboffload.a(offload_cuda.o)" program run caller.o -loffload
-absent run libnew.so
-works program run -loffload && silent
-works program run one.o pure.o -loffload && silent
+works rdclink inspect offload_cuda23.o && says "module counter.cu in offload_cuda23.o: sm_80, sm_90"
+
+# Entries of two layouts in one binary, which nothing but rdclink's object keeps alive.
+for linker in bfd gold lld mold; do
+  have ld.$linker || continue
+  works program run -rdynamic offload_cuda20.o offload_user19.o -fuse-ld=$linker -Wl,--gc-sections "${SHARED_CUDART[@]}" && silent
+  counts "1 2" ./run counter nineteen
+done
+# Two sources in one object, which has its device link too.
+ld -r offload_cuda.o offload_user19.o -o two.o
+works rdclink link -o image.o two.o && silent
+ld -r two.o image.o -o linked.o
+works program run -rdynamic linked.o "${SHARED_CUDART[@]}" && silent
+counts "1 2" ./run counter nineteen
+works program run -rdynamic two.o image.o "${SHARED_CUDART[@]}" && silent
+counts "1 2" ./run counter nineteen
+works rdclink wrap "$NVCC" -arch=sm_90 -cudart shared -Xlinker -E,-rpath="$CUDA_LIB" host.o offload_cuda.o left.o -o run -ldl && silent
+counts "1 2" ./run counter left
+
+# Archives. A program gets no host code of a member that only its device code needs, as with clang.
+gcc -c -fPIC -xc - -o caller.o <<<'int counter(void); int call(void) { return counter(); }'
+ar rcs liboffload.a offload_cuda.o
+ar rcsT libthin.a offload_cuda.o
+for archive in offload thin; do
+  works program run -rdynamic caller.o left.o -l$archive "${SHARED_CUDART[@]}" && silent
+  counts "1 2" ./run call left
+done
+works program run -rdynamic left.o -loffload "${SHARED_CUDART[@]}" && silent
+registers "image: left_kernel" ./run left
+# One member in a library and in its user is linked once.
+library counter caller.o -loffload && library user caller.o left.o -loffload -lcounter
+works program run -luser && silent
+counts "1 2" ./run call left
+works rdclink check run && silent
+
+# Bitcode, which the host compiler's -flto makes.
+refused() { fails "${@:2}" && says "error: $1: its device code is in LLVM bitcode, which only clang can link" -flto; }
+refused offload_cuda.bc program lost offload_cuda.bc
+refused offload_cuda.bc rdclink link -o image.o offload_cuda.bc
+ar rcS libbitcode.a offload_cuda.bc
+refused "libbitcode.a(offload_cuda.bc)" program lost -Wl,--whole-archive -lbitcode -Wl,--no-whole-archive
+absent lost
+
+# Damage: poke OFFSET BYTES writes bad.o, with those at that place in its first container.
+poke() {
+  cp offload_cuda23.o bad.o
+  local start
+  start=$(LC_ALL=C grep -obUaP '\x10\xff\x10\xad' bad.o | head -n 1 | cut -d: -f1)
+  printf '%b' "$2" | dd of=bad.o bs=1 seek=$((start + $1)) conv=notrunc status=none
+}
+poke 4 '\x03' && fails library bad bad.o && says "bad.o: its device code has version 3 of clang's offload format"
+for offset in 0 12 20 28 60 68; do
+  poke $offset '\x7f' && fails library bad bad.o && says "bad.o: damaged device code"
+done
+poke 44 '\x7f' && fails library bad bad.o && says "bad.o: damaged device code (a cubin has no architecture)"
+objcopy -w -L '.offloading.entry.*' offload_cuda.o bad.o
+fails library bad bad.o && says "bad.o: its kernels and variables cannot be registered"
 
 works library openmp offload_openmp.o && silent
 works library mixed offload_openmp.o one.o pure.o && silent
@@ -39,19 +90,9 @@ for linker in bfd lld; do
     done
   done
 done
-plain_library lost offload_cuda.o "${SHARED_CUDART[@]}"
 plain_program run -llost
-fails rdclink check run
-says "liblost.so has objects"
-
-clang=${CUDA_CLANG:-clang++}
-link=("$clang" --offload-link "--cuda-path=$CUDA_ROOT" host.o offload_cuda.o -rdynamic -o run "${SHARED_CUDART[@]}" -ldl)
-"${link[@]}" 2>/dev/null || { skip "set CUDA_CLANG to a clang++ that supports this toolkit" && exit; }
-works rdclink wrap "${link[@]}" && never_says rdclink:
-works rdclink check run && silent
-computes 1 ./run counter
-works rdclink wrap "${link[@]}" one.o pure.o
-says "offload_cuda.o: clang links its device code"
-works rdclink check run && silent
-computes "1 42" ./run counter one
-refused offload_cuda.o rdclink wrap "$clang" "${link[@]:3}"
+fails rdclink check run && says "liblost.so has objects"
+# A device link that was given only some of them.
+rdclink link -o image.o offload_cuda.o
+plain_program run image.o offload_cuda.o offload_user19.o "${SHARED_CUDART[@]}"
+fails rdclink check run && says "nothing registers nineteen_kernel(int*)"

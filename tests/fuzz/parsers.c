@@ -50,6 +50,7 @@ static void use_as_earlier_link(struct arena *arena, const struct elf_file *file
 
 static void fuzz_elf(struct arena *arena, struct bytes input) {
   struct elf_file file;
+  offload_contents(input);
   if (elf_file_open(arena, input, &file)) return;
   table_list tables;
   struct elf_dynamic dynamic;
@@ -60,7 +61,7 @@ static void fuzz_elf(struct arena *arena, struct bytes input) {
   elf_file_symbols(arena, &file, SHT_DYNSYM, &symbols);
   EACH (section, file.sections) elf_file_relocations(arena, &file, section);
   elf_reaches(arena, &file, &(struct map){0}, "__cudaRegisterVar", "count");
-  offload_object_has_cuda(&file);
+  offload_entry_symbols(arena, &file);
   offload_cuda_names(arena, &file);
   use_as_earlier_link(arena, &file);
   modules_read(arena, &file, "input", &modules);

@@ -5,6 +5,13 @@
 /* The handle of a binary that has a late link or none. cudart never sees it. */
 extern void *own_handle[1];
 
+/* With a shared cudart, these names lead to the stand-ins. */
+#pragma GCC visibility push(default)
+word __cudaRegisterFunction(WORDS_10(word));
+word __cudaRegisterVar(WORDS_8(word));
+int cudaGetSymbolAddress(void **address, const void *host);
+#pragma GCC visibility pop
+
 word rdclink_stand_in___cudaRegisterFunction(WORDS_10(word));
 word rdclink_stand_in___cudaRegisterVar(WORDS_8(word));
 /* Whether this binary's calls of cudart come to its stand-ins. A static cudart takes them itself.

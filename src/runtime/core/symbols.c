@@ -11,12 +11,6 @@
 #include "runtime/core/namesakes.h"
 #include "runtime/core/object.h"
 
-/* With a shared cudart, these names lead to the stand-ins. */
-#pragma GCC visibility push(default)
-word __cudaRegisterVar(WORDS_8(word));
-int cudaGetSymbolAddress(void **address, const void *host);
-#pragma GCC visibility pop
-
 void *own_handle[1];
 
 /* The host addresses that this binary has registered lie between these. */
