@@ -14,11 +14,11 @@ $(BUILD)/tests/unit/%: tests/unit/%.c tests/unit/support.h $(BUILD)/librdclink.a
 test: all $(UNIT_TESTS)
 	@BUILD=$(BUILD) tests/run.sh $(SCRIPTS) $(UNIT_TESTS)
 
-# The CMake projects add time, and no code of rdclink's that the other scripts leave out.
+# The CMake projects and clang's plugins add time, and no code of rdclink's that the other scripts leave out.
 test-sanitized:
 	STORE=$(abspath $(BUILD))/test-store ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
 	  UBSAN_OPTIONS=exitcode=99 $(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' \
-	  SCRIPTS='$(filter-out $(addprefix tests/cli/,case_% cmake_% example% packaging.sh),$(SCRIPTS))'
+	  SCRIPTS='$(filter-out $(addprefix tests/cli/,case_% clang_late.sh cmake_% example% packaging.sh),$(SCRIPTS))'
 
 test-matrix: all
 	@BUILD=$(BUILD) tests/tools/matrix.sh

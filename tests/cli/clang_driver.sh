@@ -28,6 +28,11 @@ for source in user.cu "-x cuda user.cpp"; do
   counts "1 2" ./direct direct counter
 done
 
+cp -r "$TESTS/../docs/examples" .
+works make -C examples/clang CLANG="${CLANG[*]}" CUDA="$CLANG_TOOLKIT" && never_says rdclink:
+registers "image: consume factor" examples/clang/run
+computes "the kernel computed 42" examples/clang/run
+
 # What only clang can link.
 mv counter.o cubin.o && by_clang counter -foffload-lto && mv counter.o bitcode.o
 fails rdclink wrap "${CLANG[@]}" host.o bitcode.o -o lost "${rest[@]}"

@@ -8,6 +8,7 @@
 #include "format/companion.h"
 #include "format/depfile.h"
 #include "format/elf_reach.h"
+#include "format/elf_writer.h"
 #include "format/linker_script.h"
 #include "format/offload.h"
 #include "format/ptx/writes.h"
@@ -66,6 +67,16 @@ static void fuzz_elf(struct arena *arena, struct bytes input) {
   use_as_earlier_link(arena, &file);
   modules_read(arena, &file, "input", &modules);
   EACH (module, modules) use_module(arena, *module);
+}
+
+/* Most changes to a whole object spoil it before the section is reached. */
+static void fuzz_offload(struct arena *arena, struct bytes input) {
+  struct object object = object_create(arena, EM_X86_64);
+  object_append(&object, object_add_section(&object, ".llvm.offloading", SHT_PROGBITS, 0, 8),
+                input);
+  struct buffer whole = {.arena = arena};
+  EACH (piece, object_finish(&object)) buffer_add(&whole, piece->data, piece->size);
+  fuzz_elf(arena, buffer_bytes(&whole));
 }
 
 static void fuzz_fatbin(struct arena *arena, struct bytes input) {
@@ -149,7 +160,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     void (*parse)(struct arena *, struct bytes);
   } parsers[] = {{"elf", fuzz_elf},         {"fatbin", fuzz_fatbin}, {"companion", fuzz_companion},
                  {"archive", fuzz_archive}, {"script", fuzz_script}, {"response", fuzz_response},
-                 {"line", fuzz_line},       {"ptx", fuzz_ptx},       {"cache", fuzz_cache}};
+                 {"line", fuzz_line},       {"ptx", fuzz_ptx},       {"cache", fuzz_cache},
+                 {"offload", fuzz_offload}};
   const char *name = getenv("PARSER");
   for (size_t i = 0; name && i < COUNT_OF(parsers); i++) {
     if (!text_equal(name, parsers[i].name)) continue;

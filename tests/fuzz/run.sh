@@ -3,19 +3,23 @@
 # What it finds, and the corpus, stay beside FUZZER.
 fuzzer=$(realpath "$1") limit=$2
 shift 2
-(($#)) || set -- elf fatbin companion archive script response line cache ptx
+(($#)) || set -- elf offload fatbin companion archive script response line cache ptx
 TESTS=$(realpath "$(dirname "$0")/..") BUILD=$(realpath "${BUILD:-build}")
 mkdir -p "$fuzzer.work" && cd "$fuzzer.work" || exit
 # shellcheck source=tests/lib.sh
 . "$TESTS/lib.sh"
 
-mkdir -p elf fatbin companion archive script response line cache ptx
+mkdir -p elf offload fatbin companion archive script response line cache ptx
 usual_chain
 pure 42 -arch=compute_80
 strip run libleft.so
 rdclink link -arch=sm_90 -Xnvlink -w counter.o -o ours.o
 "$NVCC" -dlink -arch=sm_90 counter.o -o theirs.o
 cp counter.o ours.o theirs.o libleft.so run "$TESTS"/samples/{*.o,version1/libg.rdcgroup.so} elf
+plain_library entries "$TESTS"/samples/offload_{cuda,user19}.o && cp libentries.so elf
+for object in "$TESTS"/samples/offload_*.o; do
+  objcopy --dump-section ".llvm.offloading=offload/${object##*/}" "$object" unused.o
+done
 cp ./*.rdc.a companion
 cp .cache/*.entry cache
 cu plain -Xfatbin=-compress=false <"$TESTS/fixtures/counter.cu"
