@@ -110,11 +110,13 @@ void offload_objects_settle(struct search *search, struct inputs *inputs,
                               *theirs = first_with(objects, OFFLOAD_CUDA_BITCODE | OFFLOAD_OTHER);
   if (!cuda) return;
   const struct driver_plan *plan = request->command.count ? search_plan(search) : NULL;
-  if (runs_wrapper(plan) && (theirs || wrapper_runs_anyway(search->context, plan))) {
+  const index_list words = find_wrapper_words(search->context->arena, &request->line);
+  /* If the compiler does not tell, its options do. */
+  const bool clang_would_link = plan ? runs_wrapper(plan) : words.count != 0;
+  if (clang_would_link && (theirs || (plan && wrapper_runs_anyway(search->context, plan)))) {
     leave_to_clang(search, inputs, cuda, theirs);
-    return;
+  } else {
+    report_bitcode(search, inputs, objects);
+    inputs->wrapper_words = words;
   }
-  report_bitcode(search, inputs, objects);
-  if (request->delivery == DELIVER_WRAPPED)
-    inputs->wrapper_words = find_wrapper_words(search->context->arena, &request->line);
 }

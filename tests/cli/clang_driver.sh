@@ -38,7 +38,7 @@ mv counter.o cubin.o && by_clang counter -foffload-lto && mv counter.o bitcode.o
 fails rdclink wrap "${CLANG[@]}" host.o bitcode.o -o lost "${rest[@]}"
 says "error: bitcode.o: its device code is in LLVM bitcode" -foffload-lto --offload-link
 by_itself=("${CLANG[@]}" --offload-link -rdynamic host.o "${rest[@]}")
-"${by_itself[@]}" bitcode.o -o stock "${rest[@]}" 2>/dev/null || { skip "this clang has no clang-linker-wrapper" && exit; }
+"${by_itself[@]}" bitcode.o -o stock "${rest[@]}" 2>/dev/null || { skip "this clang cannot link device code itself" && exit; }
 works rdclink wrap "${by_itself[@]}" bitcode.o -o lto "${rest[@]}" && never_says rdclink:
 works rdclink check lto && silent
 computes 1 ./lto counter

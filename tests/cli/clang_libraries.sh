@@ -49,7 +49,7 @@ EOF
 ar rcs libpure.a pure.o
 library scale scale.o && library scaled scaled.o -lpure -lscale
 works program scaling -lscaled && silent
-same "sm_80, sm_90" "$(image_archs scaling)"
+same "sm_80, sm_90" "$(image_archs libscale.so)"
 registers "image: factor local scaled_kernel seven" ./scaling scaled
 computes "84 2 2 7 0 126 3 3" ./scaling scaled mine peek theirs triple scaled mine peek
 RDCLINK_CACHE_DIR=$PWD/empty works rdclink link -v -o image.o scaled.o scale.o pure.o && says " -g "

@@ -57,6 +57,12 @@ refused offload_cuda.bc rdclink link -o image.o offload_cuda.bc
 ar rcS libbitcode.a offload_cuda.bc
 refused "libbitcode.a(offload_cuda.bc)" program lost -Wl,--whole-archive -lbitcode -Wl,--no-whole-archive
 absent lost
+works rdclink wrap --dry-run g++ host.o -o run -L. -lbitcode
+says "warning: libbitcode.a(offload_cuda.bc): its device code is in LLVM bitcode" "may lose it"
+# A compiler that does not tell what it would run keeps the option that OpenMP's code needs.
+forwarder mute/clang++ true 'echo "$*"'
+works rdclink wrap mute/clang++ --offload-link -shared offload_cuda.o offload_openmp.o -o libmute.so
+says "offload_cuda.o: clang links its device code" "--offload-link -shared"
 
 # Damage: poke OFFSET BYTES writes bad.o, with those at that place in its first container.
 poke() {
