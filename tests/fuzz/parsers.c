@@ -8,6 +8,7 @@
 #include "format/companion.h"
 #include "format/depfile.h"
 #include "format/elf_reach.h"
+#include "format/elf_writer.h"
 #include "format/linker_script.h"
 #include "format/offload.h"
 #include "format/ptx/writes.h"
@@ -50,6 +51,7 @@ static void use_as_earlier_link(struct arena *arena, const struct elf_file *file
 
 static void fuzz_elf(struct arena *arena, struct bytes input) {
   struct elf_file file;
+  offload_contents(input);
   if (elf_file_open(arena, input, &file)) return;
   table_list tables;
   struct elf_dynamic dynamic;
@@ -60,11 +62,21 @@ static void fuzz_elf(struct arena *arena, struct bytes input) {
   elf_file_symbols(arena, &file, SHT_DYNSYM, &symbols);
   EACH (section, file.sections) elf_file_relocations(arena, &file, section);
   elf_reaches(arena, &file, &(struct map){0}, "__cudaRegisterVar", "count");
-  offload_object_has_cuda(&file);
+  offload_entry_symbols(arena, &file);
   offload_cuda_names(arena, &file);
   use_as_earlier_link(arena, &file);
   modules_read(arena, &file, "input", &modules);
   EACH (module, modules) use_module(arena, *module);
+}
+
+/* Most changes to a whole object spoil it before the section is reached. */
+static void fuzz_offload(struct arena *arena, struct bytes input) {
+  struct object object = object_create(arena, EM_X86_64);
+  object_append(&object, object_add_section(&object, ".llvm.offloading", SHT_PROGBITS, 0, 8),
+                input);
+  struct buffer whole = {.arena = arena};
+  EACH (piece, object_finish(&object)) buffer_add(&whole, piece->data, piece->size);
+  fuzz_elf(arena, buffer_bytes(&whole));
 }
 
 static void fuzz_fatbin(struct arena *arena, struct bytes input) {
@@ -148,7 +160,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     void (*parse)(struct arena *, struct bytes);
   } parsers[] = {{"elf", fuzz_elf},         {"fatbin", fuzz_fatbin}, {"companion", fuzz_companion},
                  {"archive", fuzz_archive}, {"script", fuzz_script}, {"response", fuzz_response},
-                 {"line", fuzz_line},       {"ptx", fuzz_ptx},       {"cache", fuzz_cache}};
+                 {"line", fuzz_line},       {"ptx", fuzz_ptx},       {"cache", fuzz_cache},
+                 {"offload", fuzz_offload}};
   const char *name = getenv("PARSER");
   for (size_t i = 0; name && i < COUNT_OF(parsers); i++) {
     if (!text_equal(name, parsers[i].name)) continue;
