@@ -33,8 +33,21 @@ function(_rdclink_take_over_find_cuda)
     cmake_path(GET folder FILENAME target)
     _rdclink_seed_option("${target}" "${CUDA_NVCC_EXECUTABLE}" "${given}" seed)
     list(APPEND added ${seed})
+    _rdclink_find_cuda_lto("${given}" lto)
+    list(APPEND added ${lto})
   endif()
   set(nvcc_flags "${added}" PARENT_SCOPE)
+endfunction()
+
+# These flags hold for every configuration, so there are none if any has -G or other architectures.
+function(_rdclink_find_cuda_lto given result)
+  set(flags "")
+  _rdclink_current(RDCLINK_LTO wanted)
+  if(wanted AND NOT given MATCHES "CONFIG:[^;]*(-G|-device-debug|arch|code|lto|ptxas)")
+    list(FILTER given EXCLUDE REGEX "^\\$<")
+    _rdclink_ask(flags lto-flags "${CUDA_NVCC_EXECUTABLE}" ${given})
+  endif()
+  set(${result} "${flags}" PARENT_SCOPE)
 endfunction()
 
 # The options of FindCUDA's own device link. It leaves out those after a keyword such as DEBUG.

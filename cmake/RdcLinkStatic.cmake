@@ -16,7 +16,7 @@ done
 exec \"$@\"\n")
     _rdclink_quote("${script}" quoted)
   endif()
-  _rdclink_add_launcher("${target}" "/bin/sh ${quoted}")
+  _rdclink_add_launcher("${target}" LINK "/bin/sh ${quoted}")
 endfunction()
 
 function(_rdclink_resolve_early target shares shared_code)

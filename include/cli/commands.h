@@ -13,6 +13,7 @@ int command_doctor(struct context *context, string_list arguments);
 int command_inspect(struct context *context, string_list arguments);
 int command_why(struct context *context, string_list arguments);
 int command_cache(struct context *context, string_list arguments);
+int command_compile(struct context *context, string_list arguments);
 int command_ask(struct context *context, string_list arguments);
 int command_help(struct context *context, string_list arguments);
 int command_version(struct context *context, string_list arguments);
@@ -20,6 +21,9 @@ int command_cmake_include(struct context *context, string_list arguments);
 
 /* As command_wrap, for a step of a build whose host link rdclink may wrap too. */
 int command_wrap_step(struct context *context, string_list arguments, bool host_link_follows);
+
+/* Runs a compile, with LTO IR added if it makes RDC and can take that. */
+int compile_with_lto(struct context *context, string_list command);
 
 /* A file of the CMake package that came with this program; NULL after an error. */
 const char *cmake_package_file(struct context *context, const char *name);

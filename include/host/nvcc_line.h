@@ -44,5 +44,7 @@ bool nvcc_arch_is_keyword(const struct device_options *options);
 /* The architectures to link machine code for. A keyword adds none. */
 problem nvcc_real_archs(struct arena *arena, const struct device_options *options,
                         arch_list *archs);
+/* Those that the source is compiled for. A keyword adds none. */
+arch_list nvcc_virtual_archs(struct arena *arena, const struct device_options *options);
 /* The options that give the architectures, for another run of nvcc. */
 string_list nvcc_arch_words(struct arena *arena, const struct device_options *options);

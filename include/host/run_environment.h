@@ -6,8 +6,9 @@
 /* Set for what rdclink itself starts, where the one-word compilers add nothing. */
 #define INSIDE_VARIABLE "RDCLINK_INSIDE"
 
-/* Set by `rdclink run --no-image`. */
+/* Set by `rdclink run --no-image` and `--lto`. */
 #define NO_IMAGE_VARIABLE "RDCLINK_NO_IMAGE"
+#define LTO_VARIABLE "RDCLINK_LTO"
 
 /* Puts shims in front of the user's compilers, and gives CMake the file `toolchain`. */
 bool run_environment_enter(struct context *context, const char *toolchain);

@@ -16,3 +16,5 @@ shim_list shims_of_path(struct arena *arena);
 const char *shims_write(struct context *context, shim_list shims);
 /* The command that the program at `path` stands for; empty if that is no shim. */
 string_list shim_command(struct arena *arena, const char *path);
+/* Sets the variables of the options that run had when it wrote this shim. */
+void shim_recall_options(struct arena *arena, const char *path);

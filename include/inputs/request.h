@@ -20,6 +20,8 @@ struct request {
   struct device_options device;
   bool no_rpath, no_cache, explain_cache, empty_rules;
   bool no_image;             /* a library gets none unless its role needs one */
+  bool tries_lto;            /* device LTO where the code allows it, and never a failure for that */
+  const char *lto_failure;   /* why that was given up; NULL if it was not */
   string_list device_inputs; /* files for the device link alone */
   bool jit;                  /* export the entry point for code that is compiled at run time */
   bool host_link_follows;    /* this is a device link, and rdclink will also wrap the host link */

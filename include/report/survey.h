@@ -28,3 +28,5 @@ struct survey {
 struct survey *survey_read(struct context *context, string_list paths);
 /* The subject's image if rdclink made it, or NULL. */
 const struct table *subject_image(const struct subject *subject);
+/* A table of version 1 does not tell. */
+bool image_has_lto(const struct table *table);

@@ -21,7 +21,10 @@ string_list toolkit_library_folders(struct arena *arena, const struct toolkit *t
 const char *toolkit_libnvvm(struct arena *arena, const struct toolkit *toolkit);
 /* "13.0", or "of unknown version". Runs nvlink. */
 const char *toolkit_release(struct context *context, const struct toolkit *toolkit);
-/* Adds the architectures that `all`, `all-major` or `native` stands for. Runs nvcc. */
+/* The architectures that `all`, `all-major` or `native` stands for; for NULL, the default. Runs
+ * nvcc, and gives none if that does not answer. */
+arch_list toolkit_archs(struct context *context, const char *nvcc, const char *keyword);
+/* Adds those of a keyword. Finding none is an error. */
 bool toolkit_expand_archs(struct context *context, const struct toolkit *toolkit,
                           const char *keyword, arch_list *archs);
 /* What a compile with RDC should be given, as far as this nvcc takes it. `seed` may be NULL. */

@@ -20,6 +20,7 @@ static const struct {
     {"inspect", command_inspect, false},
     {"why", command_why, false},
     {"cache", command_cache, false},
+    {"compile", command_compile, true},
     {"ask", command_ask, false},
     {"--help -h help", command_help, false},
     {"--version -V", command_version, false},

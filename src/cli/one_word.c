@@ -39,6 +39,7 @@ int one_word_run(struct context *context, const char *path, string_list argument
   const bool inside = getenv(INSIDE_VARIABLE);
   setenv(INSIDE_VARIABLE, "1", 1);
   string_list command = shim_command(arena, path);
+  shim_recall_options(arena, path);
   /* CMake links with the host compiler that nvcc's PATH leads to, so that stays a shim. */
   if (inside || command.count != 1 || !nvcc_of_command(arena, command))
     run_environment_leave(arena);

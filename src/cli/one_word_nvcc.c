@@ -6,7 +6,8 @@
 #include "base/hash.h"
 #include "cli/commands.h"
 #include "cli/one_word.h"
-#include "host/nvcc_line.h"
+#include "host/nvcc_compile.h"
+#include "host/run_environment.h"
 #include "inputs/sources.h"
 #include "toolkit/toolkit.h"
 
@@ -38,7 +39,7 @@ int one_word_nvcc(struct context *context, string_list command) {
     return command_wrap(context, command);
   if (device.device_link && !line.not_a_link && device.output_kind == OUTPUT_OBJECT)
     return command_wrap_step(context, command, !line_has_sources(&line));
-  const bool rdc = device.relocatable_code || list_has(device.unsupported, "-dc") ||
-                   list_has(device.unsupported, "--device-c");
-  return command_wrap(context, rdc ? with_rdc_flags(context, command, &line) : command);
+  if (nvcc_makes_rdc(&device)) command = with_rdc_flags(context, command, &line);
+  return line.not_a_link && setting(LTO_VARIABLE) ? compile_with_lto(context, command)
+                                                  : command_wrap(context, command);
 }

@@ -40,6 +40,7 @@ static bool read_flag(struct context *context, const char *word, struct options 
       {"--separate", &request->role.is_separate},
       {"--lend", &request->role.lends},
       {"--no-image", &request->no_image},
+      {"--try-lto", &request->tries_lto},
       {"--jit", &request->jit},
       {"--no-rpath", &request->no_rpath},
       {"--no-cache", &request->no_cache},
@@ -181,6 +182,7 @@ int options_finish(struct context *context, struct options *options) {
   problem failure = nvcc_real_archs(arena, device, &archs);
   if (failure) return usage_error(context, "%s", failure);
   request->no_image |= setting(NO_IMAGE_VARIABLE) != NULL;
+  request->tries_lto |= setting(LTO_VARIABLE) != NULL;
   request->role.is_member = request->group != NULL;
   if (request->role.is_member && request->role.is_separate)
     return usage_error(context, "--group and --separate exclude each other");

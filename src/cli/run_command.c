@@ -7,8 +7,8 @@
 #include "host/run_environment.h"
 
 int command_run(struct context *context, string_list arguments) {
-  if (arguments.count && text_equal(arguments.items[0], "--no-image")) {
-    setenv(NO_IMAGE_VARIABLE, "1", 1);
+  while (arguments.count && text_among(arguments.items[0], "--no-image --lto")) {
+    setenv(text_equal(arguments.items[0], "--lto") ? LTO_VARIABLE : NO_IMAGE_VARIABLE, "1", 1);
     arguments = (string_list){arguments.items + 1, arguments.count - 1, 0};
   }
   if (arguments.count && text_equal(arguments.items[0], "--"))

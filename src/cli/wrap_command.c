@@ -48,12 +48,19 @@ static problem read_command(struct arena *arena, string_list command, struct req
   return failure;
 }
 
+static string_list compile_command(struct arena *arena, const struct request *request) {
+  string_list command = {0};
+  if (request->tries_lto) LIST_ADD(arena, command, "/proc/self/exe", "compile", "--lto");
+  list_append(arena, &command, nvcc_compile_command(arena, &request->line));
+  return command;
+}
+
 static int run_link(struct context *context, struct options *options) {
   struct request *request = &options->request;
   struct link_line *line = &request->line;
   const bool makes_rdc = request->device.relocatable_code || request->device.lto;
   if (line->is_nvcc && makes_rdc && line_has_sources(line) &&
-      !sources_compile(context, line, nvcc_compile_command(context->arena, line), true))
+      !sources_compile(context, line, compile_command(context->arena, request), true))
     return EXIT_FAILED;
   const bool is_device_link = line->is_nvcc && request->device.device_link;
   if (!(is_device_link ? options_compile_sources : options_add_device_inputs)(context, request))

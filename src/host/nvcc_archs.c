@@ -22,16 +22,20 @@ static problem add_code(struct arena *arena, const char *code, char family, bool
   return NULL;
 }
 
-/* Reads "arch=compute_80,code=[sm_80,compute_80]", with any brackets and quotes. */
-static problem add_specification(struct arena *arena, const char *text, bool lto,
-                                 arch_list *archs) {
+/* Of "arch=compute_80,code=[sm_80,compute_80]", with any brackets and quotes. */
+static string_list specification_fields(struct arena *arena, const char *text) {
   char *bare = text_copy(arena, text, strlen(text)), *end = bare;
   for (const char *c = text; *c; c++)
     if (!strchr("[]\"'\\ ", *c)) *end++ = *c;
   *end = '\0';
+  return text_split(arena, bare, ',');
+}
+
+static problem add_specification(struct arena *arena, const char *text, bool lto,
+                                 arch_list *archs) {
   struct arch source = {0};
   string_list codes = {0};
-  EACH (field, text_split(arena, bare, ',')) {
+  EACH (field, specification_fields(arena, text)) {
     const char *arch = text_after(*field, "arch="), *code = text_after(*field, "code=");
     enum code_kind kind;
     if (arch && !arch_parse(arch, &kind, &source))
@@ -57,6 +61,21 @@ problem nvcc_real_archs(struct arena *arena, const struct device_options *option
   const char *both =
       text_format(arena, "arch=%s,code=%s", options->arch, text_join(arena, options->codes, ","));
   return add_specification(arena, both, options->lto, archs);
+}
+
+arch_list nvcc_virtual_archs(struct arena *arena, const struct device_options *options) {
+  string_list names = {0};
+  if (options->arch) PUSH(arena, names, options->arch);
+  EACH (gencode, options->gencodes)
+    EACH (field, specification_fields(arena, *gencode))
+      if (text_starts(*field, "arch=")) PUSH(arena, names, text_after(*field, "arch="));
+  arch_list archs = {0};
+  EACH (name, names) {
+    enum code_kind kind;
+    struct arch arch;
+    if (arch_parse(*name, &kind, &arch)) arch_list_add(arena, &archs, arch);
+  }
+  return archs;
 }
 
 string_list nvcc_arch_words(struct arena *arena, const struct device_options *options) {

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "format/response_file.h"
+#include "host/run_environment.h"
 #include "toolkit/compiler.h"
 
 static const char compilers[] = "@(cc|c++|nvcc|mpicc|mpicxx|mpic++|mpifort|mpif90|"
@@ -56,6 +58,19 @@ string_list shim_command(struct arena *arena, const char *path) {
   if (file_map(arena, command_file(arena, path), &text) || response_split(arena, text, &command))
     return (string_list){0};
   return command;
+}
+
+/* A build folder that recorded a shim goes on with the options that run had. */
+static const char *const remembered[] = {LTO_VARIABLE, NO_IMAGE_VARIABLE};
+
+static const char *option_file(struct arena *arena, const char *folder, const char *variable) {
+  return text_format(arena, "%s/.%s", folder, variable);
+}
+
+void shim_recall_options(struct arena *arena, const char *path) {
+  for (size_t i = 0; i < COUNT_OF(remembered); i++)
+    if (path_is_file(option_file(arena, path_folder(arena, path), remembered[i])))
+      setenv(remembered[i], "1", 1);
 }
 
 /* Another run may be making the same links. */
@@ -112,9 +127,15 @@ const char *shims_write(struct context *context, shim_list shims) {
   EACH (shim, shims)
     key = hash_chain(hash_chain(key, hash_bytes(bytes_of_text(shim->name))),
                      hash_bytes(response_join(arena, shim->command)));
+  string_list options = {0};
+  for (size_t i = 0; i < COUNT_OF(remembered); i++)
+    if (setting(remembered[i])) PUSH(arena, options, remembered[i]);
+  EACH (option, options) key = hash_chain(key, hash_bytes(bytes_of_text(*option)));
   const char *folder = text_format(arena, "%s/rdclink/run/%.16s/bin", data, hash_text(arena, key));
   bool written = path_make_folder(arena, folder) ||
                  diag_error(context, "cannot make %s: %s", folder, strerror(errno));
+  EACH (option, options)
+    written = written && file_write(context, option_file(arena, folder, *option), (bytes_list){0});
   EACH (shim, shims) written = written && write_shim(context, self, folder, shim);
   if (!written) diag_hint(context, "set XDG_DATA_HOME to a folder that you can write and keep");
   return written ? folder : NULL;

@@ -27,6 +27,10 @@ bool inputs_need_linking(const struct inputs *inputs, const struct request *requ
   EACH (module, inputs->modules)
     if (request->role.is_library || request->role.is_member || !inputs_cover(inputs, (*module)->id))
       return true;
+  EACH (module, inputs->modules)
+    if (request->tries_lto && fatbin_has(&(*module)->fatbin, CODE_LTO) &&
+        inputs_cover(inputs, (*module)->id) == COVER_DROPPABLE)
+      return true;
   EACH (member, inputs->members)
     if (member->damage) return true;
   EACH (each, inputs->gathered)

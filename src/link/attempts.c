@@ -59,6 +59,29 @@ static bool keep_only_needed_libraries(const struct link *last, struct link *nex
   return last->selection && last->selection->libraries.count && !last->way.only_by_import;
 }
 
+static const char *cause_of(const struct link *link) {
+  EACH (job, link->failure.jobs)
+    if (job->failure) return job->failure;
+  return "it could not start";
+}
+
+/* A build that did not ask for LTO itself must not fail for it. */
+static bool do_without_lto(const struct link *last, struct link *next) {
+  if (!last->request->tries_lto || !last->selection || !last->selection->lto) return false;
+  if (last->selection->has_lto_only) return false;
+  struct request *request = arena_copy(last->context->arena, last->request, sizeof *request);
+  request->tries_lto = request->device.lto = false;
+  request->lto_failure = last->failure.lacks_symbol ? "a symbol is undefined" : cause_of(last);
+  next->request = request;
+  return start_with(last->gathered, next);
+}
+
+/* The retries in between give up code, which is worse than giving up LTO. An undefined symbol is
+ * hardly LTO's doing, though. */
+static bool blame_lto(const struct link *last, struct link *next) {
+  return !last->failure.lacks_symbol && do_without_lto(last, next);
+}
+
 /* A library may call what its users define. If nvlink could not even say that, it is an error. */
 static bool do_without_image(const struct link *last, struct link *next) {
   const struct request *request = last->request;
@@ -105,9 +128,11 @@ static const struct {
 } retries[] = {
     {take_in_more_libraries, false},
     {take_in_callees, true},
+    {blame_lto, false},
     {drop_dead_code, false},
     {drop_unused_members, true},
     {keep_only_needed_libraries, false},
+    {do_without_lto, false},
     {do_without_image, false},
     {add_spare_inputs, false},
     {leave_to_host_link, false},

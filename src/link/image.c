@@ -4,6 +4,7 @@
 #include "base/job.h"
 #include "base/limits.h"
 #include "inputs/earlier_links.h"
+#include "link/optional_lto.h"
 #include "link/unfolding.h"
 #include "link/wish.h"
 #include "lto/lto_link.h"
@@ -14,7 +15,7 @@ static nvlink_job_list make_jobs(const struct link *link, const struct nvlink_se
                                  arch_list archs) {
   struct arena *arena = link->context->arena;
   nvlink_job_list jobs = {0};
-  module_list modules = link->selection->linked;
+  module_list modules = optional_lto_modules(link);
   if (settings->prune && image_keeps_variables(link))
     modules = unfolding_widen_references(arena, modules);
   EACH (arch, archs) PUSH(arena, jobs, nvlink_job_create(arena, settings, modules, *arch));
@@ -156,6 +157,7 @@ static bool take_image_of_nvcc(const struct link *link, struct image *image) {
   const struct request *request = link->request;
   if (request->delivery != DELIVER_WRAPPED || link->selection->shares) return false;
   if (request->role.is_separate || request->jit) return false;
+  if (request->tries_lto && link->selection->lto) return false;
   const struct fatbin *earlier = earlier_link_image(arena, link->inputs, link->selection->linked);
   if (!earlier) return false;
   EACH (entry, earlier->entries) PUSH(arena, image->entries, entry->whole);
@@ -211,6 +213,7 @@ const struct image *image_link(const struct link *link, struct failure *failure)
     return image;
   }
   if (!lto_links_run(context, jobs)) return NULL;
+  optional_lto_hush(link, jobs);
   if (first_failed(jobs)) {
     *failure = failure_of(link, jobs);
     return NULL;

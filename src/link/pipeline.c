@@ -12,6 +12,7 @@
 #include "link/deliver.h"
 #include "link/emit.h"
 #include "link/lowering.h"
+#include "link/optional_lto.h"
 #include "link/validate.h"
 #include "link/wish.h"
 
@@ -135,6 +136,7 @@ static bool make_attempts(struct link *link) {
   if (linked && link->image && !image_is_spare(link)) lowering_warn(link);
   if (!linked) image_explain_failure(link);
   diag_release(link->context);
+  if (linked && link->context->timed) optional_lto_report(link);
   return linked;
 }
 
@@ -153,8 +155,15 @@ as_the_inputs_show(struct context *context, const struct request *given, struct 
   return request;
 }
 
+static const struct request *asking_for_lto(struct arena *arena, const struct request *given) {
+  struct request *request = arena_copy(arena, given, sizeof *request);
+  request->device.lto = true;
+  return request;
+}
+
 int link_run(struct context *context, const struct request *request) {
   heap_prefer_huge_pages();
+  if (request->tries_lto) request = asking_for_lto(context->arena, request);
   struct inputs *inputs = inputs_gather(context, request);
   struct link link = {.context = context, .request = request, .gathered = inputs, .inputs = inputs};
   if (request->delivery == DELIVER_WRAPPED) {

@@ -45,10 +45,10 @@ static json_t *describe_module(struct arena *arena, const struct module *module)
 static json_t *describe_table(struct arena *arena, const struct table *table) {
   json_t *libraries = json_array();
   EACH (library, table->libraries) json_array_append_new(libraries, text(arena, library->name));
-  return json_pack("{sIsososbsbsoso}", "version", (json_int_t)table->version, "name",
+  return json_pack("{sIsososbsbsbsoso}", "version", (json_int_t)table->version, "name",
                    text(arena, table->name), "group", text(arena, table->group), "separate",
                    (table->header.flags & RDCLINK_TABLE_SEPARATE) != 0, "has_image",
-                   table->has_image, "libraries", libraries, "dropped",
+                   table->has_image, "lto", image_has_lto(table), "libraries", libraries, "dropped",
                    texts(arena, table->dropped));
 }
 

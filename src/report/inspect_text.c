@@ -32,6 +32,8 @@ static void print_module(struct arena *arena, const struct module *module) {
 static void print_table(struct arena *arena, const struct table *table) {
   line(arena, "  table version %u%s", table->version,
        table->header.flags & RDCLINK_TABLE_SEPARATE ? ", separate" : "");
+  if (table->has_image && table->v2)
+    line(arena, "    its image has %sdevice LTO", image_has_lto(table) ? "" : "no ");
   if (table->group) line(arena, "    member of %s", table->group);
   EACH (module, table->modules)
     if (module->library)

@@ -13,6 +13,10 @@ const struct table *subject_image(const struct subject *subject) {
   return NULL;
 }
 
+bool image_has_lto(const struct table *table) {
+  return table->v2 && (table->v2->flags & RDCLINK_TABLE_LTO_IMAGE);
+}
+
 static void add_linked_file(struct context *context, struct survey *survey,
                             const struct library *library, bool named) {
   EACH (known, survey->subjects)

@@ -132,20 +132,24 @@ const char *toolkit_release(struct context *context, const struct toolkit *toolk
   return text_copy(context->arena, release, strspn(release, "0123456789."));
 }
 
-bool toolkit_expand_archs(struct context *context, const struct toolkit *toolkit,
-                          const char *keyword, arch_list *archs) {
+arch_list toolkit_archs(struct context *context, const char *nvcc, const char *keyword) {
   struct arena *arena = context->arena;
-  const string_list words = text_split(
-      arena, plan_of(context, toolkit->nvcc, text_format(arena, "-arch=%s", keyword)), ' ');
-  bool found = false;
-  EACH (word, words) {
+  const char *flag = keyword ? text_format(arena, "-arch=%s", keyword) : "-m64";
+  arch_list archs = {0};
+  EACH (word, text_split(arena, plan_of(context, nvcc, flag), ' ')) {
     enum code_kind kind;
     struct arch arch;
     const char *name = text_after(*word, "--arch=");
-    if (!name || !arch_parse(name, &kind, &arch)) continue;
-    arch_list_add(arena, archs, arch);
-    found = true;
+    if (name && arch_parse(name, &kind, &arch)) arch_list_add(arena, &archs, arch);
   }
-  return found || diag_error(context, "%s does not say which architectures -arch=%s stands for",
-                             toolkit->nvcc, keyword);
+  return archs;
+}
+
+bool toolkit_expand_archs(struct context *context, const struct toolkit *toolkit,
+                          const char *keyword, arch_list *archs) {
+  const arch_list found = toolkit_archs(context, toolkit->nvcc, keyword);
+  EACH (arch, found) arch_list_add(context->arena, archs, *arch);
+  return found.count ||
+         diag_error(context, "%s does not say which architectures -arch=%s stands for",
+                    toolkit->nvcc, keyword);
 }
