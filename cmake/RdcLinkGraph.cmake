@@ -84,6 +84,7 @@ endfunction()
 # The facts live in global properties, since imported targets may not be visible everywhere:
 #   NEEDS, USERS  its edges       CUDA  it compiles CUDA, with FLAGS
 #   CODE          it has RDC      MAYBE it may have      SHARED  it is, or names, a shared library with RDC
+#   CXX_RDC       its C++ is compiled to RDC      UNHIDES  other binaries may name its kernels
 #   LTO           when its device link is to optimize
 #   LENDS         it is a program whose plugins use its code      PROGRAM  the one that it links to
 #   UNSEEN        imported targets of other directories that it links

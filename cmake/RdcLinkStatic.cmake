@@ -16,7 +16,9 @@ done
 exec \"$@\"\n")
     _rdclink_quote("${script}" quoted)
   endif()
-  _rdclink_add_launcher("${target}" LINK "/bin/sh ${quoted}")
+  _rdclink_launcher("${target}" LINK launcher)
+  string(STRIP "${launcher} /bin/sh ${quoted}" launcher)
+  set_property(TARGET "${target}" PROPERTY RULE_LAUNCH_LINK "${launcher}")
 endfunction()
 
 function(_rdclink_resolve_early target shares shared_code)

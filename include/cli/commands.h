@@ -22,9 +22,6 @@ int command_cmake_include(struct context *context, string_list arguments);
 /* As command_wrap, for a step of a build whose host link rdclink may wrap too. */
 int command_wrap_step(struct context *context, string_list arguments, bool host_link_follows);
 
-/* Runs a compile, with LTO IR added if it makes RDC and can take that. */
-int compile_with_lto(struct context *context, string_list command);
-
 /* A file of the CMake package that came with this program; NULL after an error. */
 const char *cmake_package_file(struct context *context, const char *name);
 

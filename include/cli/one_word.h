@@ -7,5 +7,5 @@
 bool one_word_is(struct arena *arena, const char *path);
 /* Runs that compiler behind wrap. Returns the exit status. */
 int one_word_run(struct context *context, const char *path, string_list arguments);
-/* The same for a whole command of nvcc's. */
-int one_word_nvcc(struct context *context, string_list command);
+/* The same for a whole command. */
+int one_word_compiler(struct context *context, string_list command);

@@ -25,9 +25,11 @@ struct input_mode {
 };
 
 struct link_line {
-  string_list words; /* with response files expanded and -Wl lists split */
-  size_t driver_end; /* the words before it name the launchers and the compiler */
+  string_list words;    /* with response files expanded and -Wl lists split */
+  size_t driver_end;    /* the words before it name the launchers and the compiler */
+  string_list launcher; /* of the project's, if the CMake package has set it apart from `words` */
   bool is_nvcc;
+  bool is_wrapper; /* it only leads to nvcc: see nvcc_wrapper.h */
   bool not_a_link; /* compiles only, links partly, or prints something */
   const char *output, *soname, *sysroot, *depfile; /* NULL for none */
   bool shared, no_undefined;

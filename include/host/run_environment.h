@@ -6,6 +6,9 @@
 /* Set for what rdclink itself starts, where the one-word compilers add nothing. */
 #define INSIDE_VARIABLE "RDCLINK_INSIDE"
 
+/* The folder of shims that is first on PATH. */
+#define SHIMS_VARIABLE "RDCLINK_SHIMS"
+
 /* Set by `rdclink run --no-image` and `--lto`. */
 #define NO_IMAGE_VARIABLE "RDCLINK_NO_IMAGE"
 #define LTO_VARIABLE "RDCLINK_LTO"

@@ -5,7 +5,7 @@
 #include "base/interrupt.h"
 #include "base/job.h"
 #include "base/path.h"
-#include "cli/commands.h"
+#include "cli/build_tools.h"
 #include "host/nvcc_line.h"
 #include "host/run_environment.h"
 #include "host/shims.h"
@@ -36,10 +36,14 @@ static string_list installed_command(struct context *context, const char *name) 
 
 int one_word_run(struct context *context, const char *path, string_list arguments) {
   struct arena *arena = context->arena;
+  string_list command = shim_command(arena, path);
+  if (text_among(path_name(path), SHIMMED_TOOLS)) {
+    list_append(arena, &command, arguments);
+    return build_tool_run(context, command);
+  }
   const bool inside = getenv(INSIDE_VARIABLE);
   setenv(INSIDE_VARIABLE, "1", 1);
-  string_list command = shim_command(arena, path);
-  shim_recall_options(arena, path);
+  if (command.count) shim_enter(arena, path);
   /* CMake links with the host compiler that nvcc's PATH leads to, so that stays a shim. */
   if (inside || command.count != 1 || !nvcc_of_command(arena, command))
     run_environment_leave(arena);
@@ -48,6 +52,5 @@ int one_word_run(struct context *context, const char *path, string_list argument
   list_append(arena, &command, arguments);
   if (inside) return command_exec(context, command);
   interrupt_install();
-  return nvcc_of_command(arena, command) ? one_word_nvcc(context, command)
-                                         : command_wrap(context, command);
+  return one_word_compiler(context, command);
 }

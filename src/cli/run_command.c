@@ -1,7 +1,7 @@
 /* Becomes the user's command, so its signals and its exit status need no passing on. */
 #include <stdlib.h>
 
-#include "base/job.h"
+#include "cli/build_tools.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "host/run_environment.h"
@@ -18,5 +18,5 @@ int command_run(struct context *context, string_list arguments) {
   if (!arguments.count) return usage_error(context, "run needs a command");
   const char *toolchain = cmake_package_file(context, "RdcLinkToolchain.cmake");
   if (!toolchain || !run_environment_enter(context, toolchain)) return EXIT_FAILED;
-  return command_exec(context, arguments);
+  return build_tool_run(context, arguments);
 }

@@ -2,6 +2,7 @@
 #include "base/job.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "host/nvcc_wrapper.h"
 #include "inputs/sources.h"
 #include "link/pipeline.h"
 
@@ -9,6 +10,7 @@ static problem read_options(struct context *context, string_list words, size_t *
                             struct options *options) {
   problem failure = NULL;
   while (!failure && *index < words.count && words.items[*index][0] == '-') {
+    if (text_equal(words.items[*index], COMMAND_MARK)) break;
     if (text_equal(words.items[*index], "--")) {
       ++*index;
       break;
@@ -30,15 +32,22 @@ static problem read_nvcc_command(struct arena *arena, string_list command,
   device->dry_run = given.dry_run;
   device->unknown = given.unknown;
   device->unsupported = given.unsupported;
-  if (!request->nvcc) request->nvcc = nvcc_of_command(arena, command);
   return failure;
 }
 
-static problem read_command(struct arena *arena, string_list command, struct request *request) {
+static problem read_command(struct context *context, string_list launcher, string_list command,
+                            struct request *request) {
+  struct arena *arena = context->arena;
   const struct link_line options = request->line;
   struct link_line *line = &request->line;
-  problem failure = nvcc_of_command(arena, command) ? read_nvcc_command(arena, command, request)
-                                                    : link_line_read(arena, command, line);
+  const char *named = nvcc_of_command(arena, command);
+  problem failure = named ? NULL : link_line_read(arena, command, line);
+  const char *hidden = named || line->not_a_link ? NULL : nvcc_behind(context, launcher, command);
+  if (named || hidden) failure = read_nvcc_command(arena, command, request);
+  /* A wrapper has compiled with its own nvcc, whichever CMake has found. */
+  if (hidden || !request->nvcc) request->nvcc = named ? named : hidden;
+  line->launcher = launcher;
+  line->is_wrapper = hidden;
   list_append(arena, &line->library_folders, options.library_folders);
   line->no_undefined |= options.no_undefined;
   if (!line->is_nvcc) {
@@ -51,6 +60,8 @@ static problem read_command(struct arena *arena, string_list command, struct req
 static string_list compile_command(struct arena *arena, const struct request *request) {
   string_list command = {0};
   if (request->tries_lto) LIST_ADD(arena, command, "/proc/self/exe", "compile", "--lto");
+  list_append(arena, &command, request->line.launcher);
+  if (request->tries_lto) PUSH(arena, command, COMMAND_MARK);
   list_append(arena, &command, nvcc_compile_command(arena, &request->line));
   return command;
 }
@@ -89,9 +100,11 @@ int command_wrap_step(struct context *context, string_list arguments, bool host_
   string_list command = {arguments.items + first, arguments.count - first, 0};
   if (!failure) failure = options_take_files(context, &command, &options);
   if (failure) return usage_error(context, "%s", failure);
+  const string_list launcher = launcher_take(&command);
   if (!command.count) return usage_error(context, "wrap needs a command");
-  request->command = command;
-  problem unread = read_command(context->arena, command, request);
+  request->command = list_copy(context->arena, launcher);
+  list_append(context->arena, &request->command, command);
+  problem unread = read_command(context, launcher, command, request);
   const int status = options_finish(context, &options);
   if (status) return status;
   /* The compiler may well read what rdclink cannot, so this is no error. */
@@ -99,6 +112,6 @@ int command_wrap_step(struct context *context, string_list arguments, bool host_
     diag_warning(context, "cannot read the command, so it runs with no device link added: %s",
                  unread);
   if (unread || request->line.not_a_link || !request->line.inputs.count)
-    return command_exec(context, command);
+    return command_exec(context, request->command);
   return run_link(context, &options);
 }

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "format/linker_script.h"
 #include "format/response_file.h"
+#include "host/nvcc_wrapper.h"
 
 static const char marker[] = "-lrdclink-marker";
 
@@ -66,11 +67,21 @@ static const char *program_of_nvcc(struct arena *arena, const char *answer, cons
   return found ? found : name;
 }
 
-static const struct driver_plan *plan_of_nvcc(struct context *context, string_list command,
-                                              bool is_device_link) {
+static const char *answer_of_nvcc(struct context *context, const struct link_line *line,
+                                  string_list command) {
   struct arena *arena = context->arena;
   PUSH(arena, command, "input.o");
-  const char *answer = answer_to(context, command, "--dryrun", marker);
+  if (!line->is_wrapper) return answer_to(context, command, "--dryrun", marker);
+  string_list question = {0};
+  LIST_ADD(arena, question, "env", nvcc_flags_setting(arena, "NVCC_APPEND_FLAGS", "--dryrun"));
+  list_append(arena, &question, line->launcher);
+  list_append(arena, &question, command);
+  return answer_to(context, question, marker, NULL);
+}
+
+static const struct driver_plan *plan_of_nvcc(struct context *context, const char *answer,
+                                              bool is_device_link) {
+  struct arena *arena = context->arena;
   const string_list link = marked_command(arena, answer, "#$ ");
   if (is_device_link || !link.count) return read_plan(arena, (string_list){0}, link);
   string_list host = {0};
@@ -95,8 +106,9 @@ const struct driver_plan *driver_plan_of_line(struct context *context, const str
   for (size_t i = 0; i < line->words.count; i++)
     if (!skipped[i] || text_equal(line->words.items[i - 1], "-Xlinker"))
       PUSH(context->arena, command, line->words.items[i]);
-  return line->is_nvcc ? plan_of_nvcc(context, command, is_device_link)
-                       : driver_plan_of_command(context, command);
+  return line->is_nvcc
+             ? plan_of_nvcc(context, answer_of_nvcc(context, line, command), is_device_link)
+             : driver_plan_of_command(context, command);
 }
 
 string_list driver_plan_linker_folders(struct context *context, const struct driver_plan *plan) {

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "format/response_file.h"
+#include "host/nvcc_wrapper.h"
 
 /* What happens to one word of the line. */
 struct edit {
@@ -82,8 +83,25 @@ static bool address_to_nvcc(struct editor *editor, bool shared_cudart) {
   if (editor->context->verbose && words.count)
     diag_detail(editor->context, "for the host compiler: %s", text_join(arena, words, " "));
   const char *file = words.count ? write_words(editor->context, "host-options", words) : NULL;
-  if (file) LIST_ADD(arena, editor->first, "-Xcompiler", text_format(arena, "\"@%s\"", file));
-  return file || !words.count;
+  if (!file) return !words.count;
+  /* Only single quotes survive a file of nvcc's options. */
+  const char quote = strchr(file, '\'') ? '"' : '\'';
+  LIST_ADD(arena, editor->first, "-Xcompiler", text_format(arena, "%c@%s%c", quote, file, quote));
+  return true;
+}
+
+/* Moves the words into a file that nvcc reads through this variable. */
+static bool send_past_wrapper(struct context *context, const char *variable, string_list *words,
+                              string_list *command) {
+  struct arena *arena = context->arena;
+  if (!words->count) return true;
+  if (context->verbose) diag_detail(context, "in %s: %s", variable, text_join(arena, *words, " "));
+  const char *file = write_words(context, variable, *words);
+  if (!file) return false;
+  PUSH(arena, *command,
+       nvcc_flags_setting(arena, variable, text_format(arena, "--options-file=\"%s\"", file)));
+  words->count = 0;
+  return true;
 }
 
 static string_list assemble(struct editor *editor, const char *object) {
@@ -92,9 +110,16 @@ static string_list assemble(struct editor *editor, const char *object) {
   struct arena *arena = context->arena;
   const struct link_line *line = editor->line;
   string_list command = {0}, rest = {0};
-  list_append(arena, &command, (string_list){line->words.items, line->driver_end, 0});
   if (object) PUSH(arena, rest, object);
   list_append(arena, &rest, editor->first);
+  if (line->is_wrapper) {
+    PUSH(arena, command, "env");
+    if (!send_past_wrapper(context, "NVCC_PREPEND_FLAGS", &rest, &command) ||
+        !send_past_wrapper(context, "NVCC_APPEND_FLAGS", &editor->last, &command))
+      return (string_list){0};
+  }
+  list_append(arena, &command, line->launcher);
+  list_append(arena, &command, (string_list){line->words.items, line->driver_end, 0});
   for (size_t i = line->driver_end; i < line->words.count; i++) {
     list_append(arena, &rest, editor->edits[i].before);
     if (!editor->edits[i].dropped) PUSH(arena, rest, line->words.items[i]);
@@ -103,7 +128,8 @@ static string_list assemble(struct editor *editor, const char *object) {
   list_append(arena, &rest, editor->last);
   size_t length = 0;
   EACH (word, rest) length += strlen(*word) + 1;
-  if (length < LONGEST_LINE || context->dry_run) {
+  /* A wrapper would not look into the file. */
+  if (length < LONGEST_LINE || context->dry_run || line->is_wrapper) {
     list_append(arena, &command, rest);
     return command;
   }

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/file.h"
 #include "base/path.h"
+#include "format/elf_file.h"
 #include "format/response_file.h"
 #include "toolkit/compiler.h"
 
@@ -99,11 +101,25 @@ static bool names_compiler(struct arena *arena, const char *word) {
   return false;
 }
 
+/* On some mounts every file is executable, so the contents must tell a program from an input. */
+static bool names_program(struct arena *arena, const char *word) {
+  const char *path = path_find_program(arena, word);
+  struct bytes contents;
+  struct elf_file file;
+  struct elf_dynamic dynamic;
+  if (!path) return false;
+  if (!path_is_file(word) || file_map(arena, path, &contents) || bytes_start(contents, "#!"))
+    return true;
+  if (elf_file_open(arena, contents, &file) || elf_file_dynamic(arena, &file, &dynamic))
+    return false;
+  return file.header.e_type == ET_EXEC || dynamic.is_program;
+}
+
 /* Behind a launcher that has options of its own, such as `cmake -E time`. */
 static size_t compiler_end(struct arena *arena, string_list command, size_t end) {
   if (names_compiler(arena, command.items[end - 1])) return end;
   for (size_t i = end; i < command.count && !link_line_names_binary(command.items[i]); i++)
-    if (names_compiler(arena, command.items[i]) && path_find_program(arena, command.items[i]) &&
+    if (names_compiler(arena, command.items[i]) && names_program(arena, command.items[i]) &&
         !text_equal(command.items[i - 1], "-x"))
       return i + 1;
   return end;
@@ -118,8 +134,7 @@ size_t link_line_driver_end(struct arena *arena, string_list command) {
     const char *equals = strchr(word, '=');
     const bool assignment =
         equals && !memchr(word, '/', (size_t)(equals - word)) && !path_is_file(word);
-    if (!assignment &&
-        (!path_find_program(arena, word) || (!strchr(word, '/') && path_is_file(word))))
+    if (!assignment && (!names_program(arena, word) || (!strchr(word, '/') && path_is_file(word))))
       break;
   }
   return compiler_end(arena, command, end);

@@ -4,21 +4,22 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "host/link_line.h"
 #include "host/shims.h"
 #include "toolkit/compiler.h"
 
 static const struct compiler_variable {
-  const char *name, *shim;
+  const char *name;
   const char *usual; /* what it means when unset; NULL leaves it unset */
   bool from_toolkit; /* whose variables come before PATH */
 } variables[] = {
-    {"CC", "rdclink-cc", "cc", false},
-    {"CXX", "rdclink-c++", "c++", false},
-    {"FC", "rdclink-fc", NULL, false},
-    {"CUDACXX", "rdclink-nvcc", "nvcc", false},
-    {"CUDAHOSTCXX", "rdclink-cuda-host-c++", NULL, false},
-    {"NVCC", "rdclink-nvcc-make", NULL, false},
-    {"PYTORCH_NVCC", "rdclink-nvcc-pytorch", "nvcc", true},
+    {"CC", "cc", false},
+    {"CXX", "c++", false},
+    {"FC", NULL, false},
+    {"CUDACXX", "nvcc", false},
+    {"CUDAHOSTCXX", NULL, false},
+    {"NVCC", NULL, false},
+    {"PYTORCH_NVCC", "nvcc", true},
 };
 
 static void set_or_unset(const char *variable, const char *value) {
@@ -32,30 +33,35 @@ static const char *saved_name(struct arena *arena, const char *variable) {
   return text_format(arena, "RDCLINK_SAVED_%s", variable);
 }
 
+static const char *given_name(struct arena *arena, const char *variable) {
+  return text_format(arena, "RDCLINK_GIVEN_%s", variable);
+}
+
 static void replace(struct arena *arena, const char *variable, const char *value) {
   set_or_unset(saved_name(arena, variable), setting(variable));
+  setenv(given_name(arena, variable), value, 1);
   setenv(variable, value, 1);
 }
 
 /* The build may have given the variable another value since. */
-static void restore(struct arena *arena, const char *variable, const char *own_name) {
-  const char *value = setting(variable);
-  if (value && text_equal(path_name(value), own_name))
+static void restore(struct arena *arena, const char *variable) {
+  const char *value = setting(variable), *given = setting(given_name(arena, variable));
+  if (value && given && text_equal(value, given))
     set_or_unset(variable, setting(saved_name(arena, variable)));
   unsetenv(saved_name(arena, variable));
+  unsetenv(given_name(arena, variable));
 }
 
 void run_environment_leave(struct arena *arena) {
-  const char *folder = setting("RDCLINK_SHIMS");
+  const char *folder = setting(SHIMS_VARIABLE);
   if (!folder) return;
   string_list kept = {0};
   EACH (each, environment_folders(arena, "PATH"))
     if (!text_equal(*each, folder)) PUSH(arena, kept, *each);
   set_or_unset("PATH", kept.count ? text_join(arena, kept, ":") : NULL);
-  for (size_t i = 0; i < COUNT_OF(variables); i++)
-    restore(arena, variables[i].name, variables[i].shim);
-  restore(arena, "CMAKE_TOOLCHAIN_FILE", "RdcLinkToolchain.cmake");
-  unsetenv("RDCLINK_SHIMS");
+  for (size_t i = 0; i < COUNT_OF(variables); i++) restore(arena, variables[i].name);
+  restore(arena, "CMAKE_TOOLCHAIN_FILE");
+  unsetenv(SHIMS_VARIABLE);
 }
 
 static const char *usual_compiler(struct arena *arena, const struct compiler_variable *variable) {
@@ -80,29 +86,46 @@ static problem chosen_command(struct arena *arena, const struct compiler_variabl
   return NULL;
 }
 
+/* Builds choose their flags by the compiler's name, so a shim keeps it. Where CXX is unset, make
+ * says g++ and the others c++. The first tells more, if the two are one program. */
+static const char *name_of(struct arena *arena, const struct compiler_variable *variable,
+                           string_list command) {
+  const char *compiler = command.items[link_line_driver_end(arena, command) - 1];
+  const char *gnu = setting(variable->name) ? NULL : path_find_program(arena, "g++");
+  return gnu && path_is_same(gnu, compiler) ? "g++" : path_name(compiler);
+}
+
 bool run_environment_enter(struct context *context, const char *toolchain) {
   struct arena *arena = context->arena;
   run_environment_leave(arena);
   unsetenv(INSIDE_VARIABLE);
+  const char *home = shims_home(context);
+  if (!home) return false;
   shim_list shims = shims_of_path(arena);
-  ARRAY(const struct compiler_variable *) replaced = {0};
+  const char *values[COUNT_OF(variables)] = {0};
   for (size_t i = 0; i < COUNT_OF(variables); i++) {
-    struct shim shim = {.name = variables[i].shim};
+    struct shim shim = {.folder = variables[i].name};
     problem failure = chosen_command(arena, &variables[i], &shim.command);
     if (failure) return diag_error(context, "%s: %s", variables[i].name, failure);
     if (!shim.command.count) continue;
+    shim.name = name_of(arena, &variables[i], shim.command);
+    values[i] = path_join(arena, shim.folder, shim.name);
+    /* Builds hand these variables to a shell unquoted, so PATH must lead to an odd folder. */
+    if (strpbrk(home, " \t\"'\\$&;()<>|")) {
+      values[i] = shim.name = text_format(arena, "%s-rdclink-%s", shim.name, shim.folder);
+      shim.folder = "bin";
+    }
     PUSH(arena, shims, shim);
-    PUSH(arena, replaced, &variables[i]);
   }
-  const char *folder = shims_write(context, shims);
-  if (!folder) return false;
-  /* Builds hand these variables to a shell unquoted. */
-  const bool plain = !strpbrk(folder, " \t\"'\\$&;()<>|");
-  EACH (each, replaced)
-    replace(arena, (*each)->name, plain ? path_join(arena, folder, (*each)->shim) : (*each)->shim);
+  const char *root = shims_write(context, home, shims);
+  if (!root) return false;
+  for (size_t i = 0; i < COUNT_OF(variables); i++)
+    if (values[i])
+      replace(arena, variables[i].name,
+              strchr(values[i], '/') ? path_join(arena, root, values[i]) : values[i]);
   replace(arena, "CMAKE_TOOLCHAIN_FILE", toolchain);
-  const char *path = setting("PATH");
+  const char *path = setting("PATH"), *folder = path_join(arena, root, "bin");
   setenv("PATH", text_format(arena, "%s:%s", folder, path ? path : "/usr/bin:/bin"), 1);
-  setenv("RDCLINK_SHIMS", folder, 1);
+  setenv(SHIMS_VARIABLE, folder, 1);
   return true;
 }

@@ -1,5 +1,7 @@
 #include "inputs/sources.h"
 
+#include <string.h>
+
 #include "base/file.h"
 #include "base/path.h"
 #include "inputs/units.h"
@@ -9,6 +11,8 @@ static bool is_source(const struct link_line *line, const struct line_input *inp
   const char *name = input->name;
   /* What an option holds goes to the linker as it is. */
   if (input->is_library_name || line->words.items[input->words.first] != name) return false;
+  const char *ending = strrchr(name, '.');
+  if (line->is_wrapper && ending && text_among(ending, ".cpp .cxx .cc .C .c++")) return true;
   return (line->is_nvcc && line->language) || text_ends(name, ".cu") || text_ends(name, ".ptx") ||
          text_ends(name, ".cubin");
 }

@@ -70,9 +70,30 @@ static void check_foreign_modules(const struct audit *audit, const struct binary
   }
 }
 
+/* These come with the driver, on the machine that has the GPU. None holds RDC. */
+static bool is_of_driver(const char *name) {
+  return text_starts(name, "libcuda.so") || text_starts(name, "libnvidia-") ||
+         text_starts(name, "libnvcuvid.so") || text_starts(name, "libnvoptix.so");
+}
+
+/* Python loads PyTorch's libraries before it opens an extension, and the loader then takes those.
+ * A program has nobody to do that. */
+static bool may_be_loaded_already(const struct audit *audit, const struct binary *binary,
+                                  const char *name) {
+  if (audit->survey->is_package) return true;
+  if (binary->global && audit->binaries.items[0].library->dynamic.is_program) return false;
+  EACH (table, binary->library->tables) {
+    if (list_has(table->wanted, name)) return false;
+    EACH (record, table->libraries)
+      if (record->file && text_equal(record->file, name)) return false;
+  }
+  return true;
+}
+
 static void check_dependencies_exist(const struct audit *audit, const struct binary *binary) {
   EACH (name, binary->library->not_found) {
-    if (audit->survey->is_package) {
+    if (is_of_driver(*name)) continue;
+    if (may_be_loaded_already(audit, binary, *name)) {
       diag_warning(audit->context,
                    "%s needs %s, which was not found: any device code in it is unchecked",
                    binary->library->path, *name);

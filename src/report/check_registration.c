@@ -38,8 +38,18 @@ static holder_list arrivals_at(const struct audit *audit, const struct binary *l
   return arrivals;
 }
 
+/* The empty source of a "final" library registers too, but nothing of it can fail. */
+static bool can_be_used(const struct module *module) {
+  if (module_flags(module) & RDCLINK_MODULE_DEVRT) return false;
+  EACH (symbol, module_symbols(module))
+    if (symbol->kind == SYMBOL_KERNEL || symbol->is_state) return true;
+  return module_flags(module) & RDCLINK_MODULE_LTO_ONLY;
+}
+
 bool nvcc_link_is_used(const struct audit *audit, const struct binary *link) {
-  return arrivals_at(audit, link).count;
+  EACH (each, arrivals_at(audit, link))
+    if (can_be_used(each->module)) return true;
+  return false;
 }
 
 static bool surely_comes_before(const struct holder *one, const struct holder *other) {
@@ -105,7 +115,7 @@ static void check_link_of(const struct audit *audit, const struct binary *link) 
     if (!holder.module)
       absent = *id;
     else if (holder.binary == link)
-      has_some |= !(module_flags(holder.module) & RDCLINK_MODULE_DEVRT);
+      has_some |= can_be_used(holder.module);
     else if (holder.binary)
       taken = holder;
   }

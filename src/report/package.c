@@ -12,6 +12,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "format/module.h"
 #include "inputs/library.h"
 
 static bool is_folder(const char *path) {
@@ -78,11 +79,25 @@ static string_list files_under(struct arena *arena, const char *folder) {
   return files;
 }
 
+/* A "final" library holds a device link for others, and no function that anyone could open it for.
+ * Each program picks one, so they never meet. */
+static bool is_only_a_device_link(struct arena *arena, const struct elf_file *file) {
+  bool registers = false;
+  EACH (symbol, elf_file_host_symbols(arena, file)) {
+    if (!elf_symbol_is_offered(symbol) || symbol->type != STT_FUNC) continue;
+    if (text_starts(symbol->name, REGISTER_PREFIX))
+      registers = true;
+    else if (symbol->bind == STB_GLOBAL && !text_among(symbol->name, "_init _fini"))
+      return false;
+  }
+  return registers;
+}
+
 process_list package_processes(struct context *context, const char *folder) {
   struct arena *arena = context->arena;
   process_list processes = {0};
   string_list libraries = {0}, names = {0}, roots = {0};
-  struct map needed = {0};
+  struct map needed = {0}, finals = {0};
   EACH (path, files_under(arena, folder)) {
     struct bytes contents;
     struct elf_file file;
@@ -99,11 +114,18 @@ process_list package_processes(struct context *context, const char *folder) {
       PUSH(arena, processes, (string_list){path, 1, 0});
       continue;
     }
+    if (is_only_a_device_link(arena, &file)) map_add(arena, &finals, *path, *path);
     PUSH(arena, libraries, *path);
     PUSH(arena, names, dynamic.soname ? dynamic.soname : path_name(*path));
   }
-  for (size_t i = 0; i < libraries.count; i++)
-    if (!map_get(&needed, names.items[i])) PUSH(arena, roots, libraries.items[i]);
+  const bool has_programs = processes.count;
+  for (size_t i = 0; i < libraries.count; i++) {
+    if (map_get(&needed, names.items[i])) continue;
+    if (!map_get(&finals, libraries.items[i]))
+      PUSH(arena, roots, libraries.items[i]);
+    else if (!has_programs)
+      PUSH(arena, processes, (string_list){&libraries.items[i], 1, 0});
+  }
   if (roots.count) PUSH(arena, processes, roots);
   if (!processes.count && !context->errors)
     diag_error(context, "%s holds no program or shared library", folder);

@@ -12,6 +12,13 @@ if have libtool; then
   registers "image: count counter_kernel left_kernel" ./run left
 fi
 
+# SCons gives its commands an environment of its own, unless the project passes the user's on.
+# shellcheck disable=SC2016
+forwarder tools/scons env 'set -- "$@" g++ --version'
+PATH=$PWD/tools:$PATH works rdclink run sh -c 'scons -i PATH=/usr/bin:/bin' && says "warning: scons" "ENV=os.environ"
+exits 127 rdclink run tools/scons -i PATH=/nowhere && says "warning: scons"
+works rdclink run tools/scons && never_says rdclink
+
 needs meson
 library counter counter.o
 echo "project('p', 'cpp')
@@ -20,3 +27,13 @@ executable('run', objects: ['host.o', 'left.o'], link_language: 'cpp', export_dy
 works rdclink run meson setup build
 works ninja -C build
 registers "image: count counter_kernel left_kernel" build/run left
+
+# Meson takes nvcc from no variable, and would record the bare word.
+mkdir cuda && cp "$TESTS/fixtures/counter.cu" "$TESTS/cases/case.h" cuda
+echo "project('p', 'cpp', 'cuda')
+executable('run', 'counter.cu', cuda_args: ['-rdc=true', '-arch=sm_90'], objects: ['../host.o'],
+  link_args: ['-arch=sm_90', '-Xlinker=-E,--no-as-needed,-rpath,$PWD', '-L$PWD', '-lleft'])" >cuda/meson.build
+library left left.o
+works rdclink run sh -c 'meson setup cuda/build cuda'
+works ninja -C cuda/build
+counts "1 2" cuda/build/run left counter
