@@ -41,7 +41,7 @@ export CCACHE_DIR=$PWD/ccache
 configure project b "${launcher[@]}"
 build b
 says "Elapsed time"
-grep -q 'rdclink wrap .* -o run' launched
+grep -q 'cmake_device_link.o .* -o run' launched || fail "the project's launcher did not run the finished link"
 
 works env RDCLINK_DEBUG=1 b/run
 says "libleft.so joins the image of the program" "libresolved.so joins the image of the program" "libapart.so uses its own image"
