@@ -111,7 +111,7 @@ bool run_environment_enter(struct context *context, const char *toolchain) {
     shim.name = name_of(arena, &variables[i], shim.command);
     values[i] = path_join(arena, shim.folder, shim.name);
     /* Builds hand these variables to a shell unquoted, so PATH must lead to an odd folder. */
-    if (strpbrk(home, " \t\"'\\$&;()<>|")) {
+    if (strpbrk(home, " \t\n`#*?[{\"'\\$&;()<>|")) {
       values[i] = shim.name = text_format(arena, "%s-rdclink-%s", shim.name, shim.folder);
       shim.folder = "bin";
     }

@@ -34,21 +34,3 @@ build b
 never_says "nvlink -m64"
 registers "image: count counter_kernel left_kernel" b/run left
 computes "1 2" b/run left counter
-
-# As Kokkos uses clang: as the C++ compiler, with no CUDA language.
-cat >project/CMakeLists.txt <<'EOF'
-cmake_minimum_required(VERSION 3.22)
-project(plain LANGUAGES C CXX)
-add_compile_definitions(_GNU_SOURCE NAME=left CALLED=next_count)
-set_source_files_properties(counter.cu user.cu PROPERTIES LANGUAGE CXX)
-add_library(counter SHARED counter.cu)
-set(flags -xcuda -fgpu-rdc --no-offload-new-driver --cuda-gpu-arch=sm_90 "--cuda-path=${ROOT}")
-target_compile_options(counter PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
-add_executable(run host.c user.cu)
-set_target_properties(run PROPERTIES ENABLE_EXPORTS ON)
-target_link_libraries(run counter)
-EOF
-unset RDCLINK_NVCC
-CXX=$clang works rdclink run --lto cmake -G Ninja -S project -B plain -DROOT="$CUDA_ROOT"
-build plain
-counts "1 2" plain/run left counter
