@@ -71,7 +71,8 @@ void optional_lto_hush(const struct link *link, nvlink_job_list jobs) {
   if (!link->request->tries_lto) return;
   EACH (job, jobs) {
     string_list lines = text_split(arena, job->messages, '\n');
-    KEEP(line, lines, !strstr(*line, "so doing partial LTO") && !strstr(*line, "Info: no reference to"));
+    KEEP(line, lines,
+         !strstr(*line, "so doing partial LTO") && !strstr(*line, "Info: no reference to"));
     job->messages = text_join(arena, lines, "\n");
   }
 }

@@ -6,7 +6,7 @@
 has_lto() { works rdclink inspect "$1" && says "its image has device LTO"; }
 lacks_lto() { works rdclink inspect "$1" && says "its image has no device LTO"; }
 cp "$TESTS"/fixtures/{counter,user}.cu "$TESTS/cases/case.h" . && host_object
-here=(-L. "-Wl,-rpath,$PWD" -L"$CUDA_LIB" -lcudart)
+here=(-L. "-Wl,-rpath,$PWD" "${SHARED_CUDART[@]}")
 
 # What each compile is given. This nvcc refuses LTO where the test says so.
 # shellcheck disable=SC2016
