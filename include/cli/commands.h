@@ -13,6 +13,7 @@ int command_doctor(struct context *context, string_list arguments);
 int command_inspect(struct context *context, string_list arguments);
 int command_why(struct context *context, string_list arguments);
 int command_cache(struct context *context, string_list arguments);
+int command_compile(struct context *context, string_list arguments);
 int command_ask(struct context *context, string_list arguments);
 int command_help(struct context *context, string_list arguments);
 int command_version(struct context *context, string_list arguments);
