@@ -64,7 +64,7 @@ static string_list clang_compile_command(struct arena *arena, const struct link_
   EACH (input, line->inputs)
     for (size_t i = input->words.first; input != source && i <= input->words.last; i++)
       dropped[i] = true;
-  string_list command = {0};
+  string_list command = list_copy(arena, line->launcher);
   for (size_t i = 0; i < line->words.count; i++)
     if (!dropped[i]) PUSH(arena, command, line->words.items[i]);
   /* The last -o wins. */

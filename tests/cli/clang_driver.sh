@@ -28,6 +28,12 @@ for source in user.cu "-x cuda user.cpp"; do
   counts "1 2" ./direct direct counter
 done
 
+# A project's launcher sees that compile too.
+forwarder launcher /usr/bin/env 'echo "$*" >>launched'
+works rdclink wrap ./launcher --rdclink-command "${CLANG[@]}" "${NEW_FORMAT[@]}" -I"$TESTS/cases" -DNAME=direct \
+  -DCALLED=next_count -fPIC -shared user.cu -o libdirect.so -lcounter "${rest[@]}"
+same 1 "$(grep -c 'user.cu .* -c -o ' launched)"
+
 cp -r "$TESTS/../docs/examples" .
 works make -C examples/clang CLANG="${CLANG[*]}" CUDA="$CLANG_TOOLKIT" && never_says rdclink:
 registers "image: consume factor" examples/clang/run
