@@ -23,7 +23,7 @@ const struct proof proofs[] = {
      .command = "plain_program left=1 right=2 counter=3",
      .advice = "link every program and plugin with rdclink, so that it has an image"},
     {.name = "join",
-     .claim = "a library joins a link that is not yet in use",
+     .claim = "a library joins an image that is not yet in use",
      .command = "opener +libleft.so start_driver +libright.so left=1 right=2 counter=3",
      .advice = "do not open libraries that share device code one by one; put them in a group"},
     {.name = "group",
@@ -69,7 +69,7 @@ const struct proof proofs[] = {
                 "lender_factor=149",
      .advice = "do not capture the kernels of late plugins that read another binary's constant"},
     {.name = "late-pointer",
-     .claim = "a late plugin calls into an earlier link through a pointer",
+     .claim = "a late plugin calls into an earlier image through a pointer",
      .command = "opener +liblender.so store_function=1 +borrower.so call_stored_function=2 "
                 "store_function=3",
      .advice = "put binaries that pass function pointers or virtual objects in a group"},

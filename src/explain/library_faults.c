@@ -19,7 +19,7 @@ static void warn_of_full_bank(const struct evidence *evidence, module_list own,
   if (!bank_is_full(&bank)) return;
   diag_warning(evidence->context,
                "the constant bank is full: %s and the libraries that it calls have %ju bytes of "
-               "__constant__ variables, and a link holds %d",
+               "__constant__ variables, and an image holds %d",
                evidence->request->binary, (uintmax_t)bank.size, CONSTANT_BANK_SIZE);
   explain_constant_bank(evidence);
 }

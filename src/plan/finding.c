@@ -53,7 +53,7 @@ static void put_home(FILE *text, const struct planned_link *link) {
 #define REFUSED "the kernels of %n will fail" WHY
 #define IN_USE REFUSED "it needs %1 of %a, in use in %h" WHY
 #define OR_EARLIER "open %n before the GPU is used"
-#define CROSSING REFUSED "calls through function pointers may pass between it and a link in use" WHY
+#define CROSSING REFUSED "calls through function pointers may pass between it and an image in use" WHY
 static const char *const patterns[] = {
     [FINDING_STALE] =
         "%x has other device code than the image of %n, so the driver links it at each start: "
@@ -108,7 +108,7 @@ static const char *const patterns[] = {
         IN_USE "%b was linked by rdclink 1.1.0, and cannot mirror a __constant__" HINT
                "link %b again, or " OR_EARLIER,
     [FINDING_CALLBACK_FIXED] =
-        CROSSING "%a cannot give up its kernels for a new link: it has a static cudart or "
+        CROSSING "%a cannot give up its kernels for a new image: it has a static cudart or "
                  "another, or was not linked by this rdclink" HINT
                  "link %a with this rdclink and the shared cudart, or " OR_EARLIER,
     [FINDING_CALLBACK_LTO] =
@@ -117,7 +117,7 @@ static const char *const patterns[] = {
                  "make both members of one group",
     [FINDING_OLD_POINTER] =
         CROSSING "a plain pointer that exists already may lead to %1 of %a, which works only in "
-                 "its old link" HINT "make that function virtual, or keep __shared__ variables "
+                 "its old image" HINT "make that function virtual, or keep __shared__ variables "
                  "out of it and compile with -Xptxas --disable-optimizer-constants, or " OR_EARLIER,
 };
 

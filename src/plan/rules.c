@@ -6,7 +6,7 @@
  *
  * Say liba.so and libb.so both include `inline __device__ int calls;`. In a program that links
  * both, it is one variable, as in a static build. In two plugins that are opened apart it is two.
- * docs/runtime.md lists the rules, and this is the only place that applies them. */
+ * docs/how-it-works.md lists the rules, and this is the only place that applies them. */
 #include "plan/rules.h"
 
 #include <string.h>

@@ -105,7 +105,7 @@ static void welcome(const struct node *member, struct deferred *deferred) {
   if (!message_wants_debug()) return;
   if (link->is_late)
     deferred_say(deferred, SAY_DEBUG,
-                 "%s gets a late link %s%s, bound to %zu of the variables of other links",
+                 "%s gets a late link %s%s, bound to %zu of the variables of other images",
                  member->name, link->image_of ? "from the image of " : "by the driver",
                  link->image_of ? link->image_of->name : "", link->bindings.count);
   else if (link->holder == member)

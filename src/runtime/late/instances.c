@@ -107,11 +107,11 @@ const struct unbound_code *instances_code(struct instances *instances) {
 static void explain_lost_variable(const struct rdclink_late_plan *plan,
                                   const struct rdclink_binding *binding) {
   message_print("the kernels of %s will fail\n"
-                "  the address of %s cannot be had from the link that it lives in\n"
+                "  the address of %s cannot be had from the image that it lives in\n"
                 "  hint: %s",
                 plan->name, binding->name,
                 binding->may_be_absent
-                    ? "that link has failed too: see its message, or the first CUDA error"
+                    ? "that image has failed too: see its message, or the first CUDA error"
                     : "its linker may have removed it. Link its binary with -Xnvlink "
                       "-ignore-host-info");
 }
@@ -179,7 +179,7 @@ static bool mirror_claims(const struct rdclink_late *late, struct instance *inst
     if (collides(instance->mirrors.constants, wanted, &is_there)) {
       message_print(
           "the kernels of %s will fail\n"
-          "  old function pointers lead into two links, and another constant is where one "
+          "  old function pointers lead into two images, and another constant is where one "
           "expects %s\n  hint: make it __device__, or open %s before the GPU is used",
           late->plan.name, claim->symbol.name, late->plan.name);
       return false;
