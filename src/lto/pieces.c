@@ -243,12 +243,11 @@ static struct lto_piece cut_piece(const struct cutter *cutter, lto_symbol_list r
   write_gap(&text, done, cutter->outline.text.data + cutter->outline.text.size);
   const struct module *origin =
       cutter->cutting->program->modules.items[roots.items[0]->module].module;
-  static const char moves_registers[] = "setmaxnreg.";
   struct lto_piece piece = {.ptx = {arena_copy(cutter->arena, text.data, text.size), text.size},
                             .origin = origin,
                             .label = module_describe(cutter->arena, origin),
                             .closure = closure_of(cutter, fates)};
-  piece.moves_registers = memmem(text.data, text.size, moves_registers, strlen(moves_registers));
+  piece.moves_registers = bytes_contain(piece.ptx, "setmaxnreg.");
   EACH (item, cutter->outline.items) {
     const enum fate fate = fates[item - cutter->outline.items.items];
     piece.has_kernels |= item->symbol.kind == SYMBOL_KERNEL && fate > FATE_DECLARE;

@@ -53,7 +53,8 @@ static void put_home(FILE *text, const struct planned_link *link) {
 #define REFUSED "the kernels of %n will fail" WHY
 #define IN_USE REFUSED "it needs %1 of %a, in use in %h" WHY
 #define OR_EARLIER "open %n before the GPU is used"
-#define CROSSING REFUSED "calls through function pointers may pass between it and an image in use" WHY
+#define CROSSING \
+  REFUSED "calls through function pointers may pass between it and an image in use" WHY
 static const char *const patterns[] = {
     [FINDING_STALE] =
         "%x has other device code than the image of %n, so the driver links it at each start: "

@@ -43,7 +43,11 @@ def callbacks() -> None:
     for_all(link_plugin, range(PLUGINS))
     figures = medians("./callbacks", "./solver.so", *plugins, rounds=3)
     size = Path(plugins[0]).stat().st_size // 1024
-    print(f"plugin after plugin, of {size} kB each: ms for the last, and kB more than for the first")
+    print(
+        f"plugin after plugin, of {size} kB each: ms for the last, and kB more than for the first"
+    )
     for count in (25, 50, 75, PLUGINS):
         taken, host, gpu = figures[3 * count - 3 : 3 * count]
-        print(f"  {count}: {taken:.1f} ms, heap {host - figures[1]:.0f}, GPU {gpu - figures[2]:.0f}")
+        print(
+            f"  {count}: {taken:.1f} ms, heap {host - figures[1]:.0f}, GPU {gpu - figures[2]:.0f}"
+        )

@@ -3,7 +3,7 @@
 # shellcheck source=tests/lib.sh
 . "$TESTS/lib.sh"
 
-NO_PTX=(-gencode=arch=compute_90\,code=sm_90 "${VISIBLE[@]}")
+NO_PTX=("-gencode=arch=compute_90,code=sm_90" "${VISIBLE[@]}")
 plain_program host
 unit core "${NO_PTX[@]}" <<EOF
 $(<"$TESTS/fixtures/driver_calls.h")

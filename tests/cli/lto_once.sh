@@ -20,6 +20,7 @@ works "${parts[@]}" -cubin user.o ops.o -o image.cubin && says "in 2 parts"
 works "${parts[@]}" user.o ops.o -o linked.o && runs "112 ./run sum" user.o ops.o
 
 # A join that loses such an entry is not used.
+# shellcheck disable=SC2016
 fake_toolkit '[[ $* == *-dlto* ]] || { "'"$CUDA_ROOT"'/bin/nvlink" "$@" && python3 "$HERE/lose.py" sm_90.cubin; exit; }'
 ln -sf "$CUDA_ROOT/bin/ptxas" toolkit/bin
 cat >lose.py <<'EOF'

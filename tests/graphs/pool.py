@@ -12,7 +12,12 @@ from commands import run
 from modules import MODULES, Module, source_of
 
 HERE = Path(__file__).resolve().parent
-HEADERS = [HERE / "module.h", HERE / "ways.h", HERE.parent / "fixtures" / "driver_calls.h", HERE.parent / "cases" / "case.h"]
+HEADERS = [
+    HERE / "module.h",
+    HERE / "ways.h",
+    HERE.parent / "fixtures" / "driver_calls.h",
+    HERE.parent / "cases" / "case.h",
+]
 INCLUDES = [f"-I{header.parent}" for header in HEADERS]
 # Outside their groups, which the oracle removes, only weak symbols may be defined twice.
 HOST_OPTIONS = ["-c", "-std=c++17", "-fPIC", "-w", "-fno-rtti", "-fno-gnu-unique", "-xc++"]

@@ -38,7 +38,11 @@ FEATURES = {
         "extern __constant__ @_Row @_rows[2]; extern __device__ int @_count;",
         "__device__ int @_count = #; static __device__ const int @_weights[2] = {#, #};"
         '__constant__ @_Row @_rows[2] = {{&@_count, "left#", @_weights}, {&@_count, "right#", @_weights}};',
-        ["++*@_rows[x & 1].count", "@_rows[x & 1].name[x % 5] + @_count", "@_rows[0].weights[x & 1]"],
+        [
+            "++*@_rows[x & 1].count",
+            "@_rows[x & 1].name[x % 5] + @_count",
+            "@_rows[0].weights[x & 1]",
+        ],
     ),
     "virtual_class": Feature(
         "struct @_Shape : Base { int side; __device__ @_Shape(int); __device__ int at(int) const override; };"

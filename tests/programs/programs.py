@@ -16,7 +16,12 @@ from seeds import parser_for_seeds
 from sources import File, draw_files
 
 RUN_LIMIT = 20
-CUDART = [f"-L{os.environ['CUDA_LIB']}", f"-Wl,-rpath,{os.environ['CUDA_LIB']}", "-lcudadevrt", "-lcudart"]
+CUDART = [
+    f"-L{os.environ['CUDA_LIB']}",
+    f"-Wl,-rpath,{os.environ['CUDA_LIB']}",
+    "-lcudadevrt",
+    "-lcudart",
+]
 BY_NVCC = ["nvcc", "-dlink", "-arch=sm_90", "-w", "-Xnvlink=-w", "-Xnvlink=-disable-infos"]
 
 
@@ -103,7 +108,9 @@ def main() -> int:
                 print(line, flush=True)
     names = ["programs", "failed", "links", "in parts", "where nvcc's LTO differs"]
     names += ["not started"] * ("not started" in totals)
-    print(*(f"{totals[name]} {name}" for name in names), f"{time.monotonic() - start:.0f} s", sep=", ")
+    print(
+        *(f"{totals[name]} {name}" for name in names), f"{time.monotonic() - start:.0f} s", sep=", "
+    )
     return int(totals["failed"] > 0 or totals["programs"] == 0)
 
 

@@ -16,12 +16,18 @@ def run_command(command: str, expected: str, has_gpu: bool) -> None:
     if not has_gpu and NEEDS_GPU.search(command):
         command, expected = NEEDS_GPU.sub("", command), "..."
     done = subprocess.run(
-        ["bash", "-c", command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+        ["bash", "-c", command],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
     )
     pattern = re.escape(expected).replace(r"\.\.\." + "\\\n", r"(.*\n)*").replace(r"\.\.\.", ".*")
     is_whole_match = expected == "..." or re.fullmatch(pattern, done.stdout)
     if not is_whole_match or bool(done.returncode) != ("error" in expected):
-        sys.exit(f"$ {command}\n{done.stdout}(status {done.returncode}) but the page says:\n{expected}")
+        sys.exit(
+            f"$ {command}\n{done.stdout}(status {done.returncode}) but the page says:\n{expected}"
+        )
 
 
 def follow(page: str, has_gpu: bool) -> None:

@@ -37,7 +37,10 @@ def mismatches(commands: Path, man: Path) -> Iterator[str]:
     variables = r"\b(?:RDCLINK|NVCC|XDG|NO)_[A-Z_]+"
     man_text = re.sub(r"\\f.", "", man.read_text()).replace("\\-", "-")
     usage = subprocess.check_output(["rdclink", "--help"], text=True)
-    for name, text, pattern in [("--help", usage, options), (man, man_text, f"{options}|{variables}")]:
+    for name, text, pattern in [
+        ("--help", usage, options),
+        (man, man_text, f"{options}|{variables}"),
+    ]:
         theirs, ours = (set(re.findall(pattern, each)) for each in (text, " ".join(cells)))
         for word in sorted((theirs ^ ours) - {"--help", "--version"}):
             yield f"{word} is only in {name if word in theirs else commands}"
