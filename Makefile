@@ -1,4 +1,4 @@
-VERSION := 1.1.0
+VERSION := 2.0.0
 PREFIX ?= /usr/local
 BUILD := build
 PROGRAM := rdclink
@@ -35,7 +35,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PACKAGE := $(patsubst cmake/%,$(BUILD)/share/cmake/RdcLink/%,$(wildcard cmake/RdcLink*.cmake))
 COMPILERS := rdclink-cc rdclink-c++ rdclink-nvcc
 
-.PHONY: all deps demo install dist deb wheel clean
+.PHONY: all deps demo install dist deb wheel sources clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/rdclink $(addprefix $(BUILD)/,$(COMPILERS)) $(PACKAGE)
@@ -46,9 +46,10 @@ $(addprefix $(BUILD)/,$(COMPILERS)): | $(BUILD)/rdclink
 $(BUILD)/rdclink: $(BUILD)/src/cli/main.o $(BUILD)/librdclink.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-# What the packages hold. It needs no library, so it starts on a glibc of any age.
+# What the packages hold. It needs no library, so it starts on a glibc of any age. The linker's list
+# of its inputs tells whose licences must go with it.
 $(BUILD)/rdclink-static: $(BUILD)/src/cli/main.o $(BUILD)/librdclink.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -static -s -Wl,--gc-sections -o $@ $^ $(ARCHIVES)
+	$(CC) $(CFLAGS) $(LDFLAGS) -static -s -Wl,--gc-sections,--trace -o $@ $^ $(ARCHIVES) >$@.inputs
 
 $(BUILD)/librdclink.a: $(OBJECTS)
 	rm -f $@
@@ -92,9 +93,12 @@ install: all
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man1" docs/rdclink.1
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/rdclink" LICENSE README.md
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/rdclink/docs" docs/*.md
+	cp -r docs/examples "$(DESTDIR)$(PREFIX)/share/doc/rdclink/docs"
 
-dist deb wheel: all $(BUILD)/rdclink-static
-stage = rm -rf $(BUILD)/$@ && $(MAKE) install PROGRAM=rdclink-static DESTDIR=$(BUILD)/$@ PREFIX=$1
+dist deb wheel sources: all $(BUILD)/rdclink-static
+LIBRARY_TERMS := src/packaging/library_terms.sh
+stage = rm -rf $(BUILD)/$@ && $(MAKE) install PROGRAM=rdclink-static DESTDIR=$(BUILD)/$@ PREFIX=$1 && \
+  $(LIBRARY_TERMS) licences $(BUILD)/rdclink-static.inputs $(BUILD)/$@$1/share/doc/rdclink/licences
 
 dist:
 	+$(call stage,/rdclink-$(VERSION))
@@ -114,6 +118,9 @@ deb:
 wheel:
 	+$(call stage,)
 	python3 src/packaging/pack_wheel.py $(VERSION) $(BUILD)/wheel $(BUILD)
+
+sources:
+	$(LIBRARY_TERMS) sources $(BUILD)/rdclink-static.inputs $(BUILD)/rdclink-$(VERSION)-library-sources
 
 clean:
 	rm -rf $(BUILD)

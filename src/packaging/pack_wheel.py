@@ -20,7 +20,8 @@ def contents(name: str, version: str, tag: str, prefix: Path) -> dict[str, bytes
                 place = path.relative_to(prefix / folder)
                 files[f"{name}.data/{scheme}/{place}"] = path.read_bytes()
     files[f"{name}.dist-info/METADATA"] = (
-        f"Metadata-Version: 2.1\nName: rdclink\nVersion: {version}\nLicense: MIT\n"
+        f"Metadata-Version: 2.1\nName: rdclink\nVersion: {version}\n"
+        "License: MIT, with libraries under the terms in share/doc/rdclink/licences\n"
         "Summary: Links CUDA relocatable device code across shared libraries\n"
     ).encode()
     files[f"{name}.dist-info/WHEEL"] = (

@@ -5,6 +5,7 @@
 
 source=$(realpath "$TESTS/..")
 [[ -e /usr/include/archive.h ]] || { skip "no headers to build rdclink with" && exit 77; }
+needs dpkg-query
 counter
 try_prefix() {
   local program=$1/bin/rdclink
@@ -13,6 +14,7 @@ try_prefix() {
   same "$(c++ --version)" "$("$program-c++" --version)"
   works "$program" run true
   grep -q '^.TH RDCLINK 1' < <(zcat -f "$1"/share/man/man1/rdclink.1*)
+  python3 "$TESTS/tools/manual.py" links "$1/share/doc/rdclink"
   # shellcheck disable=SC2016
   printf 'find_package(RdcLink REQUIRED)\nmessage("${RDCLINK_EXECUTABLE}")\n' >find.cmake
   same "$PWD/$program" "$(cmake -DCMAKE_PREFIX_PATH="$PWD/$1" -P find.cmake 2>&1)"
@@ -55,6 +57,18 @@ if python3 -m pip --version >/dev/null || ! skip "no pip"; then
 fi
 for program in unpacked/bin/rdclink "$built"/build/{wheel,deb/usr}/bin/rdclink; do
   [[ ! -e $program ]] || same "" "$(dynamic NEEDED "$program")"
+done
+
+# Each package has the terms of the libraries in its program, and the source to link that again with.
+for terms in {unpacked,"$built"/build/{wheel,deb/usr}}/share/doc/rdclink/licences; do
+  [[ -d ${terms%/*} ]] || continue
+  for library in glibc elfutils libarchive nettle jansson; do
+    grep -q "^  $library [0-9]" "$terms/README" || fail "$terms/README lacks $library"
+    grep -qi copyright "$terms/$library"
+  done
+  grep -q "GNU LESSER GENERAL PUBLIC LICENSE" "$terms"/texts/LGPL-2.1 && grep -q "Version 3" "$terms"/texts/LGPL-3
+  mkdir -p relink && tar -xf "$terms/rdclink-source.tar.gz" -C relink
+  diff -r checkout/src relink/src && works make -n -C relink build/rdclink-static
 done
 
 # As on a system that has only shared libraries.
