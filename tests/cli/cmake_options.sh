@@ -43,3 +43,19 @@ build b --config Debug --target mixed
 grep -q 'nvlink -m64.* -g ' out
 never_says --suppress-stack-size-warning
 computes 1 b/Debug/mixed counter
+
+# The compiler's default architecture is no choice of the user's, so a C program takes its libraries'.
+project <<'END'
+cmake_minimum_required(VERSION 3.22)
+project(defaults LANGUAGES C CXX CUDA)
+add_compile_definitions(_GNU_SOURCE NAME=left CALLED=next_count)
+add_library(counter SHARED counter.cu)
+add_library(left SHARED user.cu)
+target_link_libraries(left counter)
+set_target_properties(counter left PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_ARCHITECTURES 90-real)
+add_executable(run host.c)
+target_link_libraries(run left)
+END
+configure project defaults -UCMAKE_CUDA_ARCHITECTURES
+build defaults
+same sm_90 "$(image_archs defaults/run)"
