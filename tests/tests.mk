@@ -1,10 +1,13 @@
 # Everything that checks rdclink. docs/testing.md describes the targets.
-.PHONY: test test-sanitized test-matrix lint format fuzz bench
+.PHONY: test test-sanitized test-matrix lint lint-shell lint-python lint-warnings format fuzz bench
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TEST_FLAGS := -DTESTS_FOLDER='"$(CURDIR)/tests"'
 SCRIPTS ?= $(wildcard tests/cli/*.sh)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DRDCLINK_SANITIZE
+# The scripts that give rdclink itself the most kinds of input. The others mostly wait for compilers.
+SANITIZED ?= bad_input cache_% check_% companion_% depfile_names errors_% foreign_% formats inputs_% inspect limits \
+  lto_constants lto_flag lto_parts options pack_and_link run_unchanged untrusted_names usage wrap_nvcc_line wrap_unknown_words
 FUZZ_LIMIT ?= -max_total_time=600
 
 $(BUILD)/tests/unit/%: tests/unit/%.c tests/unit/support.h $(BUILD)/librdclink.a
@@ -14,11 +17,10 @@ $(BUILD)/tests/unit/%: tests/unit/%.c tests/unit/support.h $(BUILD)/librdclink.a
 test: all $(UNIT_TESTS)
 	@BUILD=$(BUILD) tests/run.sh $(SCRIPTS) $(UNIT_TESTS)
 
-# The CMake projects and clang's plugins add time, and no code of rdclink's that the other scripts leave out.
 test-sanitized:
-	STORE=$(abspath $(BUILD))/test-store ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
+	STORE=$${STORE:-$(abspath $(BUILD))/test-store} ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
 	  UBSAN_OPTIONS=exitcode=99 $(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' \
-	  SCRIPTS='$(filter-out $(addprefix tests/cli/,case_% clang_late.sh cmake_% example% packaging.sh),$(SCRIPTS))'
+	  SCRIPTS='$(filter $(SANITIZED:%=tests/cli/%.sh),$(SCRIPTS))'
 
 test-matrix: all
 	@BUILD=$(BUILD) tests/tools/matrix.sh
@@ -45,14 +47,21 @@ $(BUILD)/lint/%.done: % .clang-tidy $(call files,*.h)
 	  { cat $@.log; false; }
 	@touch $@
 
-lint: $(LINTED)
+# Separate targets, so that make -j keeps every core busy.
+lint: lint-shell lint-python lint-warnings $(LINTED)
 	clang-format --dry-run --Werror $(FORMATTED)
 	tests/tools/layers.sh
+
+lint-shell:
 	shellcheck -x $(call files,*.sh) .ci/run
+
+lint-python:
 	ruff check --no-cache --line-length 100 $(call files,*.py)
 	ruff format --no-cache --line-length 100 --check $(call files,*.py)
 	$(MYPY) $(filter-out %/setup.py,$(call files,*.py))
 	for script in $(call files,setup.py); do $(MYPY) $$script || exit; done
+
+lint-warnings:
 	$(MAKE) all BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror'
 
 format:

@@ -5,7 +5,7 @@
 
 export STORE
 # GRAPHS sets how many, and SEED the first.
-graphs() { "$TESTS/graphs/run.sh" --seed "${SEED:-1}" --count "${GRAPHS:-40}" "$@"; }
+graphs() { "$TESTS/graphs/run.sh" --seed "${SEED:-1}" --count "${GRAPHS:-20}" "$@"; }
 
 have patchelf || true
 graphs

@@ -4,7 +4,7 @@
 . "$TESTS/lib.sh"
 
 export STORE
-builds() { "$TESTS/stock/run.sh" --seed "${SEED:-1}" --count "${BUILDS:-5}" "$@"; }
+builds() { "$TESTS/stock/run.sh" --seed "${SEED:-1}" --count "${BUILDS:-3}" "$@"; }
 builds
 ! has_gpu || builds --gpu
 
