@@ -19,6 +19,8 @@ CUDA_LIB = next(CUDA.glob("lib*/libcudadevrt.a")).parent
 CORES = len(os.sched_getaffinity(0))
 FUNCTIONS = 48
 PER_LIBRARY = 10
+# Libraries that share nothing keep their own images, and would leave the measured link no work.
+LEAVE_TO_PROGRAM = "--no-image"
 
 
 @dataclass
@@ -95,14 +97,14 @@ def library_needs(number: int, size: int) -> list[int]:
     return sorted({other // size for index in modules for other in callees(index)} - {number})
 
 
-def link_libraries(folder: Path, count: int, archs: list[str]) -> Workload:
+def link_libraries(folder: Path, count: int, archs: list[str], *options: str) -> Workload:
     size = PER_LIBRARY if count >= 2 * PER_LIBRARY else 1
     objects = [str(folder / f"m{index:04}.o") for index in range(count)]
     libraries = [str(folder / f"lib{count}_{number}.so") for number in range(count // size)]
     for number, library in enumerate(libraries):
         needs = [libraries[other] for other in library_needs(number, size)]
         own = objects[number * size : (number + 1) * size]
-        run("rdclink", "wrap", "g++", "-shared", *own, *needs, "-o", library)
+        run("rdclink", "wrap", *options, "g++", "-shared", *own, *needs, "-o", library)
     return Workload(folder, archs, objects, libraries)
 
 
@@ -115,7 +117,7 @@ def plain(count: int, archs: list[str]) -> Workload:
 def thrust(count: int) -> Workload:
     folder = Path("thrust").resolve()
     compile_modules(folder, count, gencodes(["90"]), thrust_source)
-    return link_libraries(folder, count, ["90"])
+    return link_libraries(folder, count, ["90"], LEAVE_TO_PROGRAM)
 
 
 def cloned(count: int) -> Workload:
@@ -129,4 +131,4 @@ def cloned(count: int) -> Workload:
         model = (models / f"m{index % PER_LIBRARY:04}.o").read_bytes()
         clone = re.sub(rb"m000(?=\d_)", b"m%03d" % (index // PER_LIBRARY), model)
         (folder / f"m{index:04}.o").write_bytes(clone)
-    return link_libraries(folder, count, ["90"])
+    return link_libraries(folder, count, ["90"], LEAVE_TO_PROGRAM)
