@@ -20,6 +20,8 @@ struct sorting {
   size_t *elders; /* lead to a lower ordinal of one's family, and from the lowest to itself */
   bool *is_whole; /* all of its code counts, and not only what its own image would keep */
   bool *is_in;
+  struct draft draft; /* of the first `drafted` binaries that are in and have modules */
+  size_t drafted;
 };
 
 static size_t eldest_of(const size_t *elders, size_t ordinal) {
@@ -125,21 +127,31 @@ static bool would_disturb(const struct sorting *sorting, struct node *guest, nod
   return disturbs;
 }
 
-static bool fits(const struct sorting *sorting, node_array inside, node_array family) {
-  EACH (guest, family)
-    if (would_disturb(sorting, *guest, inside)) return false;
-  struct draft draft = {.graph = sorting->graph};
-  EACH (node, inside)
-    EACH_MODULE (module, *node) draft_add(&draft, module);
-  draft.problem.kind = FINDING_NONE;
-  EACH (node, family)
-    EACH_MODULE (module, *node) draft_add(&draft, module);
-  const bool clashes = draft.problem.kind && !nodes_include(family, draft.problem.first.node);
-  draft_free(&draft);
-  return !clashes && !sorting->questions->differ(inside, family);
+static void forget_draft(struct sorting *sorting) {
+  draft_free(&sorting->draft);
+  sorting->draft = (struct draft){.graph = sorting->graph};
+  sorting->drafted = 0;
 }
 
-static bool is_guest(const struct sorting *sorting, node_array inside, node_array family) {
+/* The draft grows with each guest. Nothing can be taken out of it, so a refusal starts a new one. */
+static bool fits(struct sorting *sorting, node_array inside, node_array family) {
+  EACH (guest, family)
+    if (would_disturb(sorting, *guest, inside)) return false;
+  if (sorting->questions->differ(inside, family)) return false;
+  struct draft *draft = &sorting->draft;
+  for (; sorting->drafted < inside.count; sorting->drafted++)
+    EACH_MODULE (module, inside.items[sorting->drafted]) draft_add(draft, module);
+  draft->problem.kind = FINDING_NONE;
+  EACH (node, family) {
+    EACH_MODULE (module, *node) draft_add(draft, module);
+    sorting->drafted += (*node)->table->modules.count != 0;
+  }
+  const bool clashes = draft->problem.kind && !nodes_include(family, draft->problem.first.node);
+  if (clashes) forget_draft(sorting);
+  return !clashes;
+}
+
+static bool is_guest(struct sorting *sorting, node_array inside, node_array family) {
   const enum hospitality hospitality = sorting->questions->hospitality;
   if (hospitality == TAKES_NO_GUESTS || !lacks_image(family)) return false;
   EACH (node, family)
@@ -163,6 +175,7 @@ static bool sort_families(struct sorting *sorting) {
   }
   const bool shares = inside.count && inside.items[inside.count - 1] != nodes.items[0];
   RELEASE(inside);
+  forget_draft(sorting);
   return shares;
 }
 
@@ -179,8 +192,12 @@ static bool follow_dead_code(struct sorting *sorting) {
 
 node_array apart_choose(struct load_graph *graph, const struct apart_questions *questions) {
   const size_t count = graph->nodes.count;
-  struct sorting sorting = {graph, questions, zeroed(count, sizeof(size_t)),
-                            zeroed(count, sizeof(bool)), zeroed(count, sizeof(bool))};
+  struct sorting sorting = {.graph = graph,
+                            .questions = questions,
+                            .elders = zeroed(count, sizeof(size_t)),
+                            .is_whole = zeroed(count, sizeof(bool)),
+                            .is_in = zeroed(count, sizeof(bool)),
+                            .draft.graph = graph};
   link_gather(graph, NULL, graph->nodes);
   rules_prepare(graph);
   for (size_t i = 0; i < count; i++) sorting.elders[i] = i;
