@@ -127,7 +127,7 @@ enum rdclink_use_kind {
   RDCLINK_USE_LETS_GO,      /* it may now be launched unseen, as through a CUfunction */
   RDCLINK_USE_ADDED_NODE,   /* `node` of `graph` has just been made for it */
   RDCLINK_USE_CHANGES_NODE, /* `node` is about to be given it */
-  RDCLINK_USE_NAMES,        /* the answer is its host address */
+  RDCLINK_USE_NAMES,        /* the answer is its host address, out of `kernels` if one fits */
   /* Of anything, for late links that watch. */
   RDCLINK_USE_WROTE,        /* the variable at `address`, in `stream` */
   RDCLINK_USE_EXPOSES,      /* the variable at `address` may now be written unseen */
@@ -139,7 +139,8 @@ struct rdclink_use {
   uint32_t size;
   uint32_t kind; /* rdclink_use_kind */
   void *stream, *graph, *node, *address;
-  bool waits; /* for its work in the stream */
+  bool waits;                           /* for its work in the stream */
+  const struct rdclink_kernel *kernels; /* that the caller's binary has registered */
 };
 
 /* A late link is bound to variables of other links, once for each context. It is never freed, and

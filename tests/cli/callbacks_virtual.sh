@@ -56,6 +56,9 @@ computes "7 42 42 7 42" ./run solver ^cases cases +asker asks_plugin asks_solver
 # A takeover waits for the old kernels, and may happen during a capture.
 computes "7 0 42 7" ./run solver start_slowly +constant constant finish_slowly
 computes "7 0 7 42 7" ./run solver +constant capture replay constant replay
+# So may that of a second successor, which unloads the first.
+computes "7 42 0 7 42" ./run solver +constant constant +shared capture replay shared
+SPY_COUNTS=steps spy ./run solver +constant constant +shared capture >/dev/null
 
 # What was set for the kernel holds for its heir.
 computes "0 7 42 42" ./run take_much_room solver +heavy heavy +frame frame

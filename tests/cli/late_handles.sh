@@ -138,3 +138,6 @@ EOF
   library $name $name.o -lcounter
 done
 computes "1 1 1" ./host +left +right left right left
+# The same in one late link.
+user both && library both --plugin -- both.o -Wl,--no-as-needed -lleft -lright -lcounter
+counts "1 1 1 1" ./host +counter counter +both +left +right left right left

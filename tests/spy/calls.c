@@ -183,11 +183,11 @@ int cudaGraphKernelNodeSetParams(struct work *node, const struct kernel_paramete
   return CALLED(plan_launch(node, given));
 }
 int cudaGraphKernelNodeGetParams(const struct work *node, struct kernel_parameters *found) {
-  found->kernel = node->kernel->host;
+  found->kernel = symbol_first_copy(node->kernel)->host;
   return CALLED(0);
 }
 int cudaGraphNodeGetParams(const struct work *node, struct any_parameters *found) {
-  *found = (struct any_parameters){.kernel.kernel = node->kernel->host};
+  *found = (struct any_parameters){.kernel.kernel = symbol_first_copy(node->kernel)->host};
   return CALLED(0);
 }
 int cudaGraphAddDependencies(void) { return CALLED(0); }
@@ -281,21 +281,29 @@ int cudaStreamCreate(struct stream **stream) {
   return 0;
 }
 
-int cudaStreamBeginCapture(struct stream *stream) { return cudaGraphCreate(&stream->captured); }
+atomic_uint captures;
+
+int cudaStreamBeginCapture(struct stream *stream) {
+  captures++;
+  return cudaGraphCreate(&stream->captured);
+}
 
 int cudaStreamEndCapture(struct stream *stream, struct work **graph) {
+  captures--;
   *graph = stream->captured;
   stream->captured = NULL;
   return 0;
 }
 
 int cudaMalloc(void **memory, size_t size) {
+  unload_queued();
   started = true;
   *memory = getenv("SPY_COUNTS") ? allocate(size) : NULL;
   return 0;
 }
 
 int cudaFree(void *memory) {
+  unload_queued();
   started = true;
   free(memory);
   return 0;

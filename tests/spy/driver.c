@@ -56,6 +56,15 @@ __attribute__((weak)) int cuDeviceGetAttribute(int *value, int attribute) {
   return 0;
 }
 
+_Thread_local int capture_mode;
+
+int cuThreadExchangeStreamCaptureMode(int *mode) {
+  const int former = capture_mode;
+  capture_mode = *mode;
+  *mode = former;
+  return 0;
+}
+
 int cuStreamCreate(void) { return 0; }
 int cuStreamSynchronize(void) { return 0; }
 int cuMemAlloc_v2(void) { return 0; }

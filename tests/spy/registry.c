@@ -19,6 +19,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct handle *handles;
 static struct symbol *symbols;
 static struct variable *_Atomic variables;
+static atomic_bool has_queued_unload;
 bool started;
 
 int major_version(void) {
@@ -129,8 +130,14 @@ void __cudaUnregisterFatBinary(struct handle *handle) {
     free(symbol);
   }
   record("unregister", handle, "-");
+  if (handle->loaded) has_queued_unload = true;
   free(handle);
   pthread_mutex_unlock(&lock);
+}
+
+void unload_queued(void) {
+  if (atomic_exchange(&has_queued_unload, false) && captures && !capture_mode)
+    record("wrong", NULL, "capture");
 }
 
 void __cudaRegisterFatBinaryEnd(struct handle *handle) {
@@ -215,8 +222,18 @@ static void load_with_managed(struct handle *handle) {
   load(handle);
 }
 
+const struct symbol *symbol_first_copy(const struct symbol *symbol) {
+  pthread_mutex_lock(&lock);
+  const struct symbol *first = symbols;
+  while (first->handle != symbol->handle || strcmp(first->name, symbol->name) != 0)
+    first = first->next;
+  pthread_mutex_unlock(&lock);
+  return first;
+}
+
 /* The first registration of an address wins. */
 const struct symbol *symbol_use(const void *host) {
+  unload_queued();
   pthread_mutex_lock(&lock);
   started = true;
   const struct symbol *symbol = symbols;

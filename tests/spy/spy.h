@@ -55,6 +55,8 @@ struct symbol {
 };
 
 extern bool started;
+extern atomic_uint captures;           /* that are under way */
+extern _Thread_local int capture_mode; /* 0 is the global one */
 extern _Thread_local uint64_t context; /* the current one */
 
 int major_version(void);
@@ -64,6 +66,10 @@ void record(const char *event, const struct handle *handle, const char *detail);
 void save(FILE *file, const void *code);
 /* Loads its link in the current context. NULL if cudart would not know the address. */
 const struct symbol *symbol_use(const void *host);
+/* The first that its link has of this name, which is the one that cudart reads back from a graph. */
+const struct symbol *symbol_first_copy(const struct symbol *symbol);
+/* cudart only queues the unloading of a link. Its next call does that, which a capture forbids. */
+void unload_queued(void);
 /* The memory that a link uses for a variable, in the current context. */
 char *variable_memory(const struct handle *handle, const char *name);
 /* The same for every address of an allocation; 0 for none. */

@@ -211,10 +211,21 @@ static const void *follow_symbol(const struct late_route *route, const struct rd
   return proxy_in(symbol, instance)->host;
 }
 
+/* Several binaries of the link may each have a host address for one kernel: see kernel_copies.c. */
+static const void *address_among(const struct rdclink_kernel *known,
+                                 const struct late_symbol *symbol) {
+  for (; known; known = known->next) {
+    if (strcmp(known->name, symbol->symbol.name) != 0) continue;
+    for (const struct late_symbol *each = symbol->link->symbols; each; each = each->next)
+      if (each->symbol.host == known->host) return known->host;
+  }
+  return symbol->symbol.host;
+}
+
 static const void *follow_fully(struct rdclink_full_route *full, const struct rdclink_use *use) {
   const struct late_route *route = (struct late_route *)full;
   struct late_link *link = route->symbol->link;
-  if (use->kind == RDCLINK_USE_NAMES) return route->symbol->symbol.host;
+  if (use->kind == RDCLINK_USE_NAMES) return address_among(use->kernels, route->symbol);
   if (!link->late.succession) return follow_symbol(route, use);
   link->visitors++;
   const void *found = follow_symbol(route, use);

@@ -178,8 +178,10 @@ static word give_node(enum call call, word *words, size_t at, bool is_new) {
 static word read_node(enum call call, const word *words) {
   const word error = cudart_call(call, words);
   word *kernel = (int)error ? NULL : kernel_in_node(call, words[1]);
-  if (kernel && *kernel)
-    *kernel = use_is_full(*kernel) ? use_fully(*kernel, USE(NAMES)) : kernel_copies_own(*kernel);
+  if (!kernel || !*kernel) return error;
+  *kernel = use_is_full(*kernel)
+                ? use_fully(*kernel, USE(NAMES, .kernels = rdclink_own_state.kernels))
+                : kernel_copies_own(*kernel);
   return error;
 }
 

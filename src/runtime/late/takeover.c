@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "runtime/core/cudart.h"
 #include "runtime/core/message.h"
 #include "runtime/core/symbols.h"
 #include "runtime/late/driver.h"
@@ -128,6 +129,9 @@ bool takeover_complete(struct instances *instances, struct instance *instance,
   const bool is_done = find_overwrites(instances->late, instance, &overwrites) &&
                        switch_over(succession, instance, overwrites, kernels);
   RELEASE(overwrites);
+  /* cudart leaves the unloading of earlier successors to its next call. If that were the user's,
+   * it would end a capture. */
+  if (is_done && succession->predecessor_count) cudaFree(NULL);
   if (!is_done && !atomic_exchange(&succession->has_complained, true))
     message_print("the kernels of %s fail\n"
                   "  the objects that exist cannot be led to its functions\n"
