@@ -11,5 +11,7 @@ bool image_is_wanted(const struct link *link);
 bool image_is_spare(const struct link *link);
 /* Whether code that the link cannot see may use what host code does not refer to. */
 bool image_keeps_all(const struct link *link);
+/* Whether a late link will need it uncompressed, because the driver could not make its like. */
+bool image_must_stay_plain(const struct link *link);
 /* Whether device LTO must leave its variables alone, even if unused kernels go. */
 bool image_keeps_variables(const struct link *link);

@@ -33,6 +33,7 @@ struct nvlink_settings {
   bool lto, debug;
   bool is_tentative; /* LTO IR may need a library that was left out, so look before working */
   bool prune;        /* drop what host code does not refer to */
+  bool stays_plain;  /* not compressed, however large */
   enum statics statics;
   enum pointers pointers;
   const struct module *devrt; /* NULL for none */

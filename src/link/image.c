@@ -65,6 +65,7 @@ static bool make_settings(const struct link *link, struct nvlink_settings *setti
                                        .machine = link->inputs->machine,
                                        .lto = selection->lto,
                                        .debug = selection->debug,
+                                       .stays_plain = image_must_stay_plain(link),
                                        .statics = statics_of(link),
                                        .pointers = pointers_of(link),
                                        .devrt = selection->devrt,

@@ -78,6 +78,14 @@ bool image_keeps_all(const struct link *link) {
   return request->role.is_separate || request->jit;
 }
 
+/* fatbinary compresses large cubins unasked. The user's own options for it decide, if there are
+ * any. */
+bool image_must_stay_plain(const struct link *link) {
+  const struct request *request = link->request;
+  if (!request->role.is_library || request->device.fatbinary_flags.count) return false;
+  return link->selection->shares && (link->selection->lto || newest_release(link) % 10 != 0);
+}
+
 bool image_keeps_variables(const struct link *link) {
   if (!link->selection->lto || link->way.drops == DROPS_VARIABLES) return false;
   return link->selection->shares || role_has_companion(link->request->role);

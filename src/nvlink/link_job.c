@@ -112,6 +112,7 @@ string_list nvlink_job_fatbinary_command(struct arena *arena, const struct nvlin
            text_format(arena, "--create=%s", file_of(arena, job, "fatbin")), "-64",
            "--cmdline=--compile-only  ", "-link");
   if (keeps_debug_information(job)) PUSH(arena, command, "-g");
+  if (job->settings->stays_plain) PUSH(arena, command, "-compress=false");
   add_user_flags(arena, job->settings->options->fatbinary_flags, &command);
   PUSH(arena, command,
        text_format(arena, "--image3=kind=elf,sm=%s,file=%s", text_after(job->name, "sm_"),

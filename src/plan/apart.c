@@ -133,7 +133,8 @@ static void forget_draft(struct sorting *sorting) {
   sorting->drafted = 0;
 }
 
-/* The draft grows with each guest. Nothing can be taken out of it, so a refusal starts a new one. */
+/* The draft grows with each guest. Nothing can be taken out of it, so a refusal starts a new one.
+ */
 static bool fits(struct sorting *sorting, node_array inside, node_array family) {
   EACH (guest, family)
     if (would_disturb(sorting, *guest, inside)) return false;

@@ -78,3 +78,13 @@ EOF
     computes "11111 11222 0 55333 55444" ./host +core core +late late set late core
   done
 done
+
+# fatbinary compresses a cubin of 10 MiB unasked, and the driver could not link this one in its place.
+counter -gencode=arch=compute_90,code=lto_90 && library counter -dlto -- counter.o
+unit late -gencode=arch=compute_90,code=lto_90 <<'EOF'
+__device__ int next_count();
+__device__ char ballast[11 << 20] = {1};
+RUN(late, next_count() * ballast[ballast[1]])
+EOF
+library late --plugin -dlto -- late.o -lcounter
+linked 0 "${steps[@]}"

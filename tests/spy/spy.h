@@ -66,7 +66,8 @@ void record(const char *event, const struct handle *handle, const char *detail);
 void save(FILE *file, const void *code);
 /* Loads its link in the current context. NULL if cudart would not know the address. */
 const struct symbol *symbol_use(const void *host);
-/* The first that its link has of this name, which is the one that cudart reads back from a graph. */
+/* The first that its link has of this name, which is the one that cudart reads back from a graph.
+ */
 const struct symbol *symbol_first_copy(const struct symbol *symbol);
 /* cudart only queues the unloading of a link. Its next call does that, which a capture forbids. */
 void unload_queued(void);

@@ -78,7 +78,8 @@ static struct cubin link_around_claims(const struct rdclink_late *late, claim_ar
   if (has_claims && (!cubin.bytes || (reserved.size == room && !reserved.offset))) return cubin;
   message_print("the kernels of %s will fail\n"
                 "  old function pointers lead to code whose constants cannot be put in place\n"
-                "  hint: link without -compress-all, or open it before the GPU is used",
+                "  hint: link the older binary with -Xfatbin -compress=false, or open this one "
+                "before the GPU is used",
                 late->plan.name);
   free(cubin.bytes);
   return (struct cubin){0};
