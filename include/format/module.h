@@ -27,6 +27,7 @@ struct module {
   bool is_offloaded;             /* its object is in clang's new offload format */
   uint32_t given_flags;          /* those that its file shows: see module_flags */
   bool all_flags_given;          /* so its code need not be read for them */
+  bool lacks_pointers;           /* to functions, as its library's table shows */
   uint64_t address;              /* of the fatbin, in a linked file */
   const char *file;              /* where users know it from: "libfoo.a(a.o)" */
   const char *archive;           /* "libfoo.a" for a member on the link line, or NULL */

@@ -16,6 +16,13 @@ static struct map index_modules(struct arena *arena, module_list modules) {
   return by_id;
 }
 
+static bool shows_no_pointers(const struct table *table, size_t module) {
+  if (!table->v2 || (table->v2->flags & RDCLINK_TABLE_OPAQUE)) return false;
+  const uint32_t flags =
+      TABLE_ITEM(struct rdclink_code, table->whole, table->v2->code, module)->flags;
+  return !(flags & (RDCLINK_CODE_TAKES_ADDRESSES | RDCLINK_CODE_CALLS_INDIRECTLY));
+}
+
 /* Picks the modules that a table lists from `found`, if all of them are there unchanged. */
 static bool match_table(struct arena *arena, const struct table *table, module_list found,
                         bool with_references, module_list *matched) {
@@ -32,6 +39,7 @@ static bool match_table(struct arena *arena, const struct table *table, module_l
     module->id = entry->id;
     module->given_flags = entry->record.flags;
     module->all_flags_given = true;
+    module->lacks_pointers = shows_no_pointers(table, (size_t)(entry - table->modules.items));
     references = hash_chain(references, module_reference_hash(module));
     PUSH(arena, *matched, module);
   }

@@ -38,9 +38,10 @@ static enum statics statics_of(const struct link *link) {
 }
 
 static bool may_have_pointers(const struct selection *selection) {
-  EACH (module, selection->linked)
-    if (module_code(*module)->takes_addresses || module_code(*module)->calls_indirectly)
-      return true;
+  EACH (module, selection->linked) {
+    const struct code *code = (*module)->lacks_pointers ? NULL : module_code(*module);
+    if (code && (code->takes_addresses || code->calls_indirectly)) return true;
+  }
   return selection->has_lto_only;
 }
 

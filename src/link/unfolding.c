@@ -43,6 +43,7 @@ module_list unfolding_widen_references(struct arena *arena, module_list modules)
 bool unfolding_may_meet_statics(module_list modules) {
   EACH (module, modules) {
     if (!fatbin_has(&(*module)->fatbin, CODE_LTO)) continue;
+    if (!(module_flags(*module) & RDCLINK_MODULE_STATEFUL)) continue;
     if (module_flags(*module) & RDCLINK_MODULE_LTO_ONLY) return true;
     EACH (symbol, module_symbols(*module))
       if (symbol->is_state && symbol_is_in_function(symbol->name)) return true;
