@@ -51,6 +51,7 @@ struct rdclink_symbol {
 enum rdclink_code_flag {
   RDCLINK_CODE_TAKES_ADDRESSES = 1 << 0,
   RDCLINK_CODE_CALLS_INDIRECTLY = 1 << 1,
+  RDCLINK_CODE_POINTERS = RDCLINK_CODE_TAKES_ADDRESSES | RDCLINK_CODE_CALLS_INDIRECTLY,
   RDCLINK_CODE_SHARES_CONSTANTS = 1 << 2, /* has or names one that others can too */
   RDCLINK_CODE_BORROWED = 1 << 3,         /* its variables live in a library that nvcc linked */
   RDCLINK_CODE_FROM_IMAGE =

@@ -20,7 +20,7 @@ static bool shows_no_pointers(const struct table *table, size_t module) {
   if (!table->v2 || (table->v2->flags & RDCLINK_TABLE_OPAQUE)) return false;
   const uint32_t flags =
       TABLE_ITEM(struct rdclink_code, table->whole, table->v2->code, module)->flags;
-  return !(flags & (RDCLINK_CODE_TAKES_ADDRESSES | RDCLINK_CODE_CALLS_INDIRECTLY));
+  return !(flags & RDCLINK_CODE_POINTERS);
 }
 
 /* Picks the modules that a table lists from `found`, if all of them are there unchanged. */

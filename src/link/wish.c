@@ -38,9 +38,9 @@ bool image_is_wanted(const struct link *link) {
   return !request->role.is_member && !request->no_image && !selection->shares;
 }
 
-/* As 132 for CUDA 13.2. Tables tell it with no code being read. */
-static uint32_t newest_release(const struct link *link) {
-  uint32_t newest = 0;
+/* Only the objects of a release x.0 suit every driver. Tables tell it with no code being read. */
+static bool may_be_newer_than_driver(const struct link *link) {
+  uint32_t newest = 0; /* as 132 for CUDA 13.2 */
   EACH (choice, link->selection->listed) {
     const bool is_devrt = choice->flags & RDCLINK_MODULE_DEVRT;
     const uint32_t release = is_devrt ? 0 : module_code(choice->module)->release;
@@ -51,7 +51,7 @@ static uint32_t newest_release(const struct link *link) {
       const uint32_t release = table->v2 ? table->v2->flags >> RDCLINK_TABLE_RELEASE_SHIFT : 0;
       if (release > newest) newest = release;
     }
-  return newest;
+  return newest % 10 != 0;
 }
 
 /* The bound is linear in the library's own code, so that of a whole build is too. */
@@ -67,7 +67,7 @@ bool image_is_spare(const struct link *link) {
   const struct request *request = link->request;
   if (request->role.is_member || request->no_image || link->way.has_no_image) return false;
   if (!link->toolkit || !link->selection->shares || image_is_asked_for(link)) return false;
-  return repeats_little(link->selection) && newest_release(link) % 10 != 0;
+  return repeats_little(link->selection) && may_be_newer_than_driver(link);
 }
 
 bool image_keeps_all(const struct link *link) {
@@ -83,7 +83,7 @@ bool image_keeps_all(const struct link *link) {
 bool image_must_stay_plain(const struct link *link) {
   const struct request *request = link->request;
   if (!request->role.is_library || request->device.fatbinary_flags.count) return false;
-  return link->selection->shares && (link->selection->lto || newest_release(link) % 10 != 0);
+  return link->selection->shares && (link->selection->lto || may_be_newer_than_driver(link));
 }
 
 bool image_keeps_variables(const struct link *link) {

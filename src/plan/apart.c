@@ -115,12 +115,11 @@ static bool lacks_image(node_array family) {
 
 /* What a draft does not see: a body that would replace another, and registers for pointers. */
 static bool would_disturb(const struct sorting *sorting, struct node *guest, node_array inside) {
-  const uint32_t pointers = RDCLINK_CODE_TAKES_ADDRESSES | RDCLINK_CODE_CALLS_INDIRECTLY;
   bool *has_twin = partners_find_twins(sorting->graph, guest), disturbs = false;
-  const uint32_t own = node_code_flags(guest) & pointers;
+  const uint32_t own = node_code_flags(guest) & RDCLINK_CODE_POINTERS;
   EACH (node, inside) {
-    const uint32_t theirs = own ? node_code_flags(*node) & pointers : 0;
-    disturbs |= has_twin[(*node)->ordinal] || (theirs && (own | theirs) == pointers);
+    const uint32_t theirs = own ? node_code_flags(*node) & RDCLINK_CODE_POINTERS : 0;
+    disturbs |= has_twin[(*node)->ordinal] || (theirs && (own | theirs) == RDCLINK_CODE_POINTERS);
     disturbs |= node_is_opaque(*node);
   }
   free(has_twin);

@@ -7,13 +7,11 @@
  * offset of `table`. Such a function is tied to its link. This file finds the ties. */
 #include "plan/pointers.h"
 
-enum { POINTER_FLAGS = RDCLINK_CODE_TAKES_ADDRESSES | RDCLINK_CODE_CALLS_INDIRECTLY };
-
 static uint32_t pointer_flags_of(struct place module) {
-  if (!node_is_opaque(module.node)) return place_code(module)->flags & POINTER_FLAGS;
+  if (!node_is_opaque(module.node)) return place_code(module)->flags & RDCLINK_CODE_POINTERS;
   if (MODULE_IS(module, DEVRT)) return 0;
-  if (!place_outline(module) || MODULE_IS(module, POINTERS)) return POINTER_FLAGS;
-  return place_outline(module)->flags & POINTER_FLAGS;
+  if (!place_outline(module) || MODULE_IS(module, POINTERS)) return RDCLINK_CODE_POINTERS;
+  return place_outline(module)->flags & RDCLINK_CODE_POINTERS;
 }
 
 bool pointers_are_possible(const struct load_graph *graph, struct node *node) {
