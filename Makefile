@@ -26,7 +26,7 @@ LACKING := $(filter-out /%,$(foreach name,$(STATIC_LIBRARIES),$(shell $(CC) -pri
 LDLIBS ?= $(if $(LACKING),$(LIBRARIES:%=-l%),$(ARCHIVES))
 COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
-RUNTIME_PARTS := $(sort $(wildcard src/plan/*.c src/runtime/core/*.c)) \
+RUNTIME_PARTS := $(sort $(wildcard src/plan/*.c src/patch/*.c src/runtime/core/*.c)) \
   $(addprefix src/runtime/late/,driver.c holds.c stand_in.c uses.c)
 # rdclink doctor carries these as text, and compiles them on the user's machine.
 PROOF_SOURCES := $(wildcard src/doctor/programs/*)
@@ -64,7 +64,7 @@ $(BUILD)/src/doctor/sources.o: $(PROOF_SOURCES)
 
 # One file for each form, so that a cross compiler can build it from the copy inside rdclink.
 $(BUILD)/sharing.c $(BUILD)/alone.c: $(BUILD)/%.c: $(RUNTIME_PARTS) src/runtime/%.c \
-  $(wildcard include/abi/*.h include/base/each.h include/plan/*.h include/runtime/*/*.h)
+  $(wildcard include/abi/*.h include/base/each.h include/plan/*.h include/patch/*.h include/runtime/*/*.h)
 	@mkdir -p $(@D)
 	awk -f src/packaging/one_file.awk $(filter %.c,$^) >$@
 

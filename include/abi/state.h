@@ -91,6 +91,20 @@ struct rdclink_kernel {
   struct rdclink_kernel *next;
 };
 
+/* A name that a binary's symbol cannot have in a successor, since another's has it. */
+struct rdclink_alias {
+  const struct rdclink_state *binary;
+  uint64_t key;
+  uint32_t number;    /* equal for those that mean one symbol */
+  char *_Atomic name; /* that it has instead; NULL until that is asked for */
+};
+
+/* A kernel that a successor takes over, as a binary registers it. */
+struct rdclink_due {
+  const struct rdclink_state *binary;
+  uint64_t key;
+};
+
 /* What makes a late link a successor. */
 struct rdclink_succession {
   uint32_t size;
@@ -99,11 +113,16 @@ struct rdclink_succession {
   size_t circle_size;
   struct rdclink_late **predecessors; /* the successors that they had until now */
   size_t predecessor_count;
-  uint64_t *kernels; /* the keys of those that it takes over */
+  struct rdclink_due *kernels;
   size_t kernel_count;
   struct rdclink_binding *vtables, *claims; /* each with a member of the link that has this copy */
   size_t vtable_count, claim_count;
-  atomic_bool *turnstile; /* held during a takeover; one for the process */
+  struct rdclink_alias *aliases; /* sorted by binary, and then by key */
+  size_t alias_count;
+  /* These two are NULL if it has no aliases. */
+  const struct rdclink_state **owners; /* of the plan's sources */
+  const char **lent_names;             /* of the plan's bindings, as their providers know them */
+  atomic_bool *turnstile;              /* held during a takeover; one for the process */
   bool must_serve;        /* a newcomer cannot be made to wait, so the old kernels will not do */
   atomic_bool is_lasting; /* addresses may lead into it, or variables live in it */
   atomic_bool has_taken_over, is_superseded, has_complained;
@@ -161,7 +180,7 @@ struct rdclink_late {
   bool (*retire)(struct rdclink_late *late, bool unloads);
   uint8_t *(*code)(struct rdclink_late *late); /* its cubin for the current GPU, to read; or NULL */
   struct rdclink_succession *succession;       /* NULL unless it is a successor, which has these: */
-  void (*take_over)(struct rdclink_late *late,
+  void (*take_over)(struct rdclink_late *late, const struct rdclink_state *binary,
                     const struct rdclink_kernel *kernel); /* if it is due */
   bool (*admit)(struct rdclink_late *late);               /* takes over now, or says why not */
 };

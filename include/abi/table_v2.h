@@ -117,9 +117,11 @@ _Static_assert(sizeof(struct rdclink_code) == 24, "version 2 is fixed");
 _Static_assert(sizeof(struct rdclink_wanted) == 32, "version 2 is fixed");
 _Static_assert(sizeof(struct rdclink_table_v2) == 160, "version 2 is fixed");
 
-/* The 64-bit FNV-1a hash of a name. */
-static inline uint64_t rdclink_key(const char *name) {
+/* The 64-bit FNV-1a hash of a name, which ends at a NUL or after `length` bytes. */
+static inline uint64_t rdclink_key_of_text(const char *name, size_t length) {
   uint64_t hash = 0xcbf29ce484222325U;
-  for (; *name; name++) hash = (hash ^ (uint8_t)*name) * 0x100000001b3U;
+  for (; length-- && *name; name++) hash = (hash ^ (uint8_t)*name) * 0x100000001b3U;
   return hash;
 }
+
+static inline uint64_t rdclink_key(const char *name) { return rdclink_key_of_text(name, SIZE_MAX); }

@@ -16,3 +16,6 @@ void *array_grow(void *items, size_t count, size_t *capacity, size_t size)
    (array).items[(array).count] = (__VA_ARGS__), (void)(array).count++)
 #define RELEASE(array) \
   (free((void *)(array).items), (array).items = NULL, (void)((array).count = (array).capacity = 0))
+
+typedef ARRAY(uint8_t) byte_array;
+void bytes_append(byte_array *array, const void *bytes, size_t size);

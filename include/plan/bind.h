@@ -11,7 +11,7 @@ bool bind_needs_mirror(const struct reach *reach);
 /* The same for a successor, which is in the graph only if `reach` has members. Without one, it sets
  * `problem`. */
 struct planned_link *bind_successor(const struct reach *reach, const struct node *binder,
-                                    struct finding *problem);
+                                    node_array circle, struct finding *problem);
 /* A late link of what `reach` holds, which `binder` would make. It is not in the graph, and the
  * caller frees it. NULL if a variable cannot be bound. */
 struct planned_link *bind_without_members(const struct reach *reach, const struct node *binder);

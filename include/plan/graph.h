@@ -67,6 +67,14 @@ struct bank {
   struct index counted;
 };
 
+/* In a successor, a binary's name with this key has the meaning with this number: see aliases.c. */
+struct alias {
+  struct node *node;
+  uint64_t key;
+  uint32_t number;
+};
+typedef ARRAY(struct alias) alias_array;
+
 /* One registration with cudart. Members register their kernels and variables with it, and each
  * variable lives in the link of the binary that defines it. Other binaries may lend it code. */
 struct planned_link {
@@ -82,6 +90,7 @@ struct planned_link {
   place_array bindings;    /* the variables of other links that it uses */
   struct node *image_of;   /* whose image is bound to them; NULL if the driver links it */
   key_array readers;       /* the kernels that can read a constant among them */
+  alias_array aliases;     /* of a successor */
   bool all_read_constants; /* which kernels do is not known */
 
   /* What the last plan did to it. */
@@ -117,6 +126,7 @@ struct succession {
   node_array newcomers; /* of the circle, which must not run until it has taken over */
   struct node *owner;   /* whose code makes it */
   place_array kernels;
+  copy_array due;     /* the same, for each binary that registers one */
   copy_array vtables; /* to overwrite */
   copy_array claims;  /* the constants that old code reads */
   bool is_lasting;    /* so its own successor cannot unload it */
@@ -191,6 +201,8 @@ bool place_registers_elsewhere(struct place place);
 bool place_is_borrowed(struct place place);
 /* For a symbol: whether its own code calls through a pointer. */
 bool place_calls_indirectly(struct place place);
+/* Finds what an entry of the table's `uses` names. False if it is past those of `user`. */
+bool place_used(struct place user, uint32_t use, struct place *used);
 /* Of its symbol, or else the id of its module. */
 const char *place_name(struct place place);
 #define place_of_node(of) ((struct place){of, WHOLE, WHOLE})
@@ -209,3 +221,7 @@ const char *place_name(struct place place);
 #define EACH_SYMBOL(each, of)                                                      \
   for (struct place each = {(of).node, (of).module, place_code(of)->first_symbol}; \
        each.symbol < place_code(of)->first_symbol + place_code(of)->symbol_count; each.symbol++)
+/* The symbols of its own module that a definition uses. */
+#define EACH_USED(each, of)                                                    \
+  for (struct place each, each##_at = {.symbol = place_symbol(of)->first_use}; \
+       place_used(of, each##_at.symbol, &each); each##_at.symbol++)

@@ -20,7 +20,7 @@ struct reach {
   struct scope scope;     /* its members are its own, and include those that were added */
   place_array modules;    /* that the link must hold */
   place_array variables;  /* of other binaries, that the members' kernels can use */
-  place_array mirrors;    /* the definitions, in `modules`, of the constants among those */
+  place_array copies;     /* the definition, in `modules`, of each of those */
   ARRAY(struct use) uses; /* among the symbols that can run or be used */
   struct finding problem; /* the first */
   struct place culprit;   /* the kernel or variable that led to it */

@@ -1,6 +1,7 @@
 /* Works out from finished files what the loader and the registration code would do with them. */
 #pragma once
 
+#include "plan/graph.h"
 #include "report/survey.h"
 
 /* A program or library of the process. */
@@ -22,6 +23,10 @@ struct driver_link {
   module_list modules;
   bool is_successor; /* so no image can stand in for it */
 };
+
+/* The module as a successor links it, where `owner` is the binary that has it. */
+const struct module *module_with_aliases(struct arena *arena, const struct module *module,
+                                         const struct node *owner, alias_array aliases);
 
 struct audit {
   struct context *context;

@@ -10,12 +10,15 @@ void bank_add(struct bank *bank, uint64_t key, uint64_t size) {
   bank->size += size;
 }
 
+uint32_t bank_weak_size(struct place symbol) {
+  const uint32_t *sizes = table_part(symbol.node->table, symbol.node->v2->weak_sizes);
+  return sizes ? sizes[symbol.symbol] : 0;
+}
+
 void bank_add_module(struct bank *bank, struct place module) {
-  const struct node *node = module.node;
   bank_add(bank, place_module_key(module), place_code(module)->constant_size);
-  const uint32_t *sizes = node->v2 ? table_part(node->table, node->v2->weak_sizes) : NULL;
-  if (sizes)
-    EACH_SYMBOL (each, module) bank_add(bank, place_symbol(each)->key, sizes[each.symbol]);
+  if (module.node->v2 && module.node->v2->weak_sizes)
+    EACH_SYMBOL (each, module) bank_add(bank, place_symbol(each)->key, bank_weak_size(each));
 }
 
 bool bank_is_full(const struct bank *bank) {

@@ -7,7 +7,7 @@
  * links it. This file decides whether all that works. */
 #include "plan/bind.h"
 
-#include "plan/draft.h"
+#include "plan/aliases.h"
 #include "plan/readers.h"
 
 static struct finding obstacle(enum finding_kind kind, struct place variable, struct place cause) {
@@ -120,17 +120,22 @@ static struct planned_link *link_without_members(struct draft *draft) {
 }
 
 struct planned_link *bind_successor(const struct reach *reach, const struct node *binder,
-                                    struct finding *problem) {
+                                    node_array circle, struct finding *problem) {
   *problem = reach->problem.kind ? reach->problem : obstacle_in_variables(reach, binder);
   if (problem->kind) return NULL;
   struct draft draft = {.graph = reach->scope.graph, .reach = reach};
   EACH (module, reach->modules) draft_add(&draft, *module);
+  const bool has_namesakes =
+      draft.problem.kind == FINDING_TWO_COPIES || draft.problem.kind == FINDING_DUPLICATE;
+  const alias_array aliases = has_namesakes ? aliases_draft(&draft, circle) : (alias_array){0};
   *problem = draft.problem;
   struct planned_link *link = reach->scope.members.count || problem->kind
                                   ? draft_commit(&draft, reach->scope.members)
                                   : link_without_members(&draft);
-  if (link) add_bindings(link, reach);
-  if (link) link->is_successor = true;
+  if (!link) return NULL;
+  add_bindings(link, reach);
+  link->is_successor = true;
+  link->aliases = aliases;
   return link;
 }
 

@@ -167,6 +167,7 @@ void planned_link_free(struct planned_link *link) {
   RELEASE(link->modules);
   RELEASE(link->bindings);
   RELEASE(link->readers);
+  RELEASE(link->aliases);
   RELEASE(link->replaced);
   index_free(&link->symbols);
   index_free(&link->bank.counted);
@@ -178,6 +179,7 @@ void succession_free(struct succession *succession) {
   RELEASE(succession->circle);
   RELEASE(succession->newcomers);
   RELEASE(succession->kernels);
+  RELEASE(succession->due);
   RELEASE(succession->vtables);
   RELEASE(succession->claims);
 }
@@ -269,6 +271,14 @@ bool place_is_borrowed(struct place place) {
 bool place_calls_indirectly(struct place place) {
   if (node_has_v2_flag(place.node, RDCLINK_TABLE_MIRRORS)) return SYMBOL_IS(place, CALLS);
   return CODE_IS(place, CALLS_INDIRECTLY) && !SYMBOL_IS(place, DATA) && !SYMBOL_IS(place, IMPORT);
+}
+
+bool place_used(struct place user, uint32_t use, struct place *used) {
+  const struct node *node = user.node;
+  if (use >= table_uses_end(node->v2, user.symbol)) return false;
+  *used = user;
+  used->symbol = *TABLE_ITEM(uint32_t, node->table, node->v2->uses.first, use);
+  return true;
 }
 
 const char *place_name(struct place place) {

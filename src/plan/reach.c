@@ -8,7 +8,6 @@
 #include "plan/reach.h"
 
 #include "plan/rules.h"
-#include "plan/table.h"
 
 enum level { LINKED = 1, LIVE };
 
@@ -118,10 +117,8 @@ static struct place original_of(struct load_graph *graph, struct place variable)
 
 static void reach_state(struct walk *walk, struct place variable, struct place origin) {
   raise_to(walk, place_of_module(variable), LIVE);
-  const size_t bound = walk->reach.variables.count;
   use_variable(walk, original_of(walk->graph, variable), origin);
-  const bool is_constant = variable.symbol != WHOLE && SYMBOL_IS(variable, CONSTANT);
-  if (is_constant && walk->reach.variables.count > bound) APPEND(walk->reach.mirrors, variable);
+  if (walk->reach.variables.count > walk->reach.copies.count) APPEND(walk->reach.copies, variable);
 }
 
 static void take_whole(struct walk *walk, struct node *node, struct place origin) {
@@ -186,10 +183,7 @@ static void follow_definition(struct walk *walk, struct step step) {
   const struct place strong =
       SYMBOL_IS(place, WEAK) ? rules_override(walk->graph, place) : (struct place){0};
   if (strong.node) step_on(walk, step, strong);
-  const uint32_t *uses = table_part(place.node->table, place.node->v2->uses.first);
-  const uint32_t end = table_uses_end(place.node->v2, place.symbol);
-  for (uint32_t use = place_symbol(place)->first_use; use < end; use++)
-    step_on(walk, step, (struct place){place.node, place.module, uses[use]});
+  EACH_USED (used, place) step_on(walk, step, used);
 }
 
 static void follow_all(struct walk *walk) {
@@ -262,6 +256,6 @@ void reach_free(struct reach *reach) {
   RELEASE(reach->scope.members);
   RELEASE(reach->modules);
   RELEASE(reach->variables);
-  RELEASE(reach->mirrors);
+  RELEASE(reach->copies);
   RELEASE(reach->uses);
 }

@@ -49,7 +49,8 @@ static place_array kernels_behind(struct search *search, const struct reach *rea
 key_array readers_of_constants(const struct reach *reach) {
   struct search search = {0};
   key_array keys = {0};
-  EACH (constant, reach->mirrors) visit_user(&search, *constant);
+  EACH (copy, reach->copies)
+    if (copy->symbol != WHOLE && SYMBOL_IS(*copy, CONSTANT)) visit_user(&search, *copy);
   place_array kernels = kernels_behind(&search, reach);
   EACH (kernel, kernels) APPEND(keys, place_symbol(*kernel)->key);
   RELEASE(kernels);

@@ -17,6 +17,7 @@
 #include "plan/draft.h"
 #include "plan/pointers.h"
 #include "plan/readers.h"
+#include "plan/rules.h"
 
 static bool holds_addressed_code(const struct planned_link *link, struct node *taker) {
   EACH_MODULE (module, taker) {
@@ -99,6 +100,26 @@ static place_array find_callers(struct load_graph *graph, node_array circle) {
   reach_free(&reach);
   RELEASE(kernels);
   return callers;
+}
+
+static uint64_t key_of_kernel(struct place kernel) {
+  return place_module_key(kernel) ^ place_symbol(kernel)->key;
+}
+
+/* By their code, since another plugin may have a kernel of the same name that calls nothing. */
+static copy_array find_due(const struct load_graph *graph, const struct succession *succession) {
+  struct index taken = {0};
+  copy_array due = {0};
+  EACH (kernel, succession->kernels) index_add(&taken, key_of_kernel(*kernel), *kernel);
+  EACH (node, succession->circle)
+    EACH_MODULE (own, *node) {
+      const struct place module = rules_fatbin(graph, own);
+      if (module.node)
+        EACH_SYMBOL (each, module)
+          if (index_first(&taken, key_of_kernel(each))) APPEND(due, (struct copy){each, *node});
+    }
+  index_free(&taken);
+  return due;
 }
 
 /* Another binary that launches such a kernel by name would go on with the old one. */
@@ -229,7 +250,8 @@ static struct finding link_successor(struct load_graph *graph, struct succession
   list_vtables(succession, *members);
   succession->has_members = members->count;
   succession->is_lasting = members->count || gives_out_addresses(&reach);
-  if (!problem.kind) succession->link = bind_successor(&reach, succession->owner, &problem);
+  if (!problem.kind)
+    succession->link = bind_successor(&reach, succession->owner, succession->circle, &problem);
   reach_free(&reach);
   return problem;
 }
@@ -239,6 +261,7 @@ static struct finding draft_successor(struct load_graph *graph, struct successio
   struct finding problem = obstacle_in_binaries(graph, succession);
   if (problem.kind) return problem;
   succession->kernels = find_callers(graph, succession->circle);
+  succession->due = find_due(graph, succession);
   problem = obstacle_in_launchers(graph, succession);
   if (!problem.kind) problem = sort_out_plain_pointers(graph, succession, &members);
   if (!problem.kind) problem = link_successor(graph, succession, &members);

@@ -16,7 +16,7 @@ bool binary_loads(const struct binary *binary, const struct library *library) {
   return false;
 }
 
-/* The registration code cannot decompress. */
+/* The registration code binds no compressed image. */
 bool binary_binds_image(const struct binary *binary, const struct arch *gpu) {
   if (binary->late_image)
     EACH (entry, binary->late_image->entries)
@@ -181,12 +181,14 @@ static const struct module *module_at(const struct audit *audit, struct place pl
 
 static void note_driver_link(struct audit *audit, const struct binary *member,
                              const struct planned_link *link) {
+  struct arena *arena = audit->context->arena;
   struct driver_link noted = {.member = member, .is_successor = link->is_successor};
   EACH (place, link->modules) {
     const struct module *module = module_at(audit, *place);
-    if (module) PUSH(audit->context->arena, noted.modules, module);
+    if (module)
+      PUSH(arena, noted.modules, module_with_aliases(arena, module, place->node, link->aliases));
   }
-  if (noted.modules.count) PUSH(audit->context->arena, audit->driver_links, noted);
+  if (noted.modules.count) PUSH(arena, audit->driver_links, noted);
 }
 
 /* A program has its own copy of a library's variable, so there that shows as defined. */

@@ -18,6 +18,7 @@
 #include "inputs/earlier_links.h"
 #include "lto/placement.h"
 #include "lto/program.h"
+#include "patch/rename.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -77,6 +78,17 @@ static void fuzz_offload(struct arena *arena, struct bytes input) {
   struct buffer whole = {.arena = arena};
   EACH (piece, object_finish(&object)) buffer_add(&whole, piece->data, piece->size);
   fuzz_elf(arena, buffer_bytes(&whole));
+}
+
+static uint32_t every_other_name(const void *unused, uint64_t key) {
+  (void)unused;
+  return key % 2;
+}
+
+static void fuzz_rename(struct arena *arena, struct bytes input) {
+  const struct new_names names = {every_other_name, NULL};
+  free(rename_in_cubin(input.data, input.size, names).items);
+  free(rename_in_ptx(text_copy(arena, input.data, input.size), names).items);
 }
 
 static void fuzz_fatbin(struct arena *arena, struct bytes input) {
@@ -161,7 +173,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   } parsers[] = {{"elf", fuzz_elf},         {"fatbin", fuzz_fatbin}, {"companion", fuzz_companion},
                  {"archive", fuzz_archive}, {"script", fuzz_script}, {"response", fuzz_response},
                  {"line", fuzz_line},       {"ptx", fuzz_ptx},       {"cache", fuzz_cache},
-                 {"offload", fuzz_offload}};
+                 {"offload", fuzz_offload}, {"rename", fuzz_rename}};
   const char *name = getenv("PARSER");
   for (size_t i = 0; name && i < COUNT_OF(parsers); i++) {
     if (!text_equal(name, parsers[i].name)) continue;

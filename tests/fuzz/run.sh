@@ -3,13 +3,13 @@
 # What it finds, and the corpus, stay beside FUZZER.
 fuzzer=$(realpath "$1") limit=$2
 shift 2
-(($#)) || set -- elf offload fatbin companion archive script response line cache ptx
+(($#)) || set -- elf offload fatbin companion archive script response line cache ptx rename
 TESTS=$(realpath "$(dirname "$0")/..") BUILD=$(realpath "${BUILD:-build}")
 mkdir -p "$fuzzer.work" && cd "$fuzzer.work" || exit
 # shellcheck source=tests/lib.sh
 . "$TESTS/lib.sh"
 
-mkdir -p elf offload fatbin companion archive script response line cache ptx
+mkdir -p elf offload fatbin companion archive script response line cache ptx rename
 usual_chain
 pure 42 -arch=compute_80
 strip run libleft.so
@@ -28,6 +28,7 @@ for object in counter.o pure.o plain.o "$TESTS/samples/pure_cuda12.o"; do
 done
 echo '__constant__ int c[2]; static __device__ int n; __device__ int f(int i) { return n += c[i]; }' >seed.cu
 "$NVCC" -rdc=true -lineinfo -ptx seed.cu -o ptx/seed
+"$NVCC" -rdc=true -arch=sm_100 -cubin seed.cu -o rename/seed
 rm -f archive/{thin,full}.a
 echo text >a-member-with-a-long-name.txt
 ar rcsT archive/thin.a counter.o left.o

@@ -154,11 +154,7 @@ def main() -> int:
         names += ["that work", "that check fails", "with a hidden copy"]
     else:
         names += ["with a late link", "with a bound image", "with a successor"]
-        names += [
-            "with a refusal",
-            "of them for private copies",
-            "with a refusal in check's order only",
-        ]
+        names += ["with aliases", "with a refusal", "with a refusal in check's order only"]
         names += ["calls", *["right", "refused", "wrong"] * options.gpu]
     names += ["not started"] * ("not started" in totals)
     print(", ".join(f"{totals[name]} {name}" for name in names), end="")

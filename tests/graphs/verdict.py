@@ -16,7 +16,7 @@ from steps import History, Script, orderly_steps
 RUN_LIMIT = 60
 # A function's static has no host side, and is registered only when a late link needs it.
 COUNTED = [name for name in WEAK if name != "ticket"]
-TWO_COPIES = "were opened apart and each have their own"
+ALIASES = re.compile(r"gives [1-9]\d* aliases")
 REFUSAL = re.compile(r"^rdclink: the kernels of (.+?) will fail$", re.MULTILINE)
 
 
@@ -36,9 +36,9 @@ def environment(graph: Graph) -> list[str]:
 
 def may_be_refused(graph: Graph, stderr: str) -> bool:
     """Release 1.1.0 needs PTX for a constant in use, and beside newer binaries cannot have one.
-    A successor cannot hold two private copies of a variable, nor serve plain pointers of whole LTO."""
+    A successor cannot serve plain pointers of whole LTO."""
     has_old = any(binary.is_old for binary in graph.binaries)
-    is_impossible = graph.has_callbacks and (TWO_COPIES in stderr or "device LTO has" in stderr)
+    is_impossible = graph.has_callbacks and "device LTO has" in stderr
     return not graph.is_whole and (has_old or is_impossible)
 
 
@@ -53,8 +53,8 @@ def judge_messages(graph: Graph, status: int, verdict: Verdict) -> None:
     verdict.counts["with a late link"] = int("gets a late link" in verdict.stderr)
     verdict.counts["with a bound image"] = int("late link from the image" in verdict.stderr)
     verdict.counts["with a successor"] = int("brings a successor" in verdict.stderr)
+    verdict.counts["with aliases"] = int(bool(ALIASES.search(verdict.stderr)))
     verdict.counts["with a refusal"] = int(bool(REFUSAL.search(verdict.stderr)))
-    verdict.counts["of them for private copies"] = int(TWO_COPIES in verdict.stderr)
     if status:
         verdict.faults.append("a hang" if status == 124 else f"status {status}")
     if graph.is_whole and verdict.stderr:

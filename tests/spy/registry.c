@@ -202,13 +202,19 @@ char *variable_memory(const struct handle *handle, const char *name) {
   return add_variable(handle, name, is_managed(handle, name) ? 0 : context)->memory;
 }
 
+/* A successor may have added an alias to either. */
+static bool are_namesakes(const char *one, const char *other) {
+  const size_t length = strcspn(one, "$");
+  return length == strcspn(other, "$") && !strncmp(one, other, length);
+}
+
 /* On a GPU this would read another variable, or another context's. */
 static void check_bindings(const struct handle *handle) {
   for (const struct variable *each = variables; each; each = each->next) {
     if (each->handle != handle->number || !each->bound) continue;
     const struct variable *target = variable_at(each->bound);
     const bool is_same =
-        target && target->memory == each->bound && !strcmp(target->name, each->name);
+        target && target->memory == each->bound && are_namesakes(target->name, each->name);
     if (!is_same || (target->context && target->context != context))
       record("wrong", handle, each->name);
   }

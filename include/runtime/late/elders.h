@@ -5,13 +5,14 @@
 
 /* A symbol in a link from before a successor: that of a binary, or else an earlier successor. */
 struct elder_symbol {
-  const char *name;
+  const char *name;                         /* as its binary knows it */
+  const char *name_in_elder, *name_in_heir; /* either may be an alias */
   struct rdclink_state *member;
   struct rdclink_late *successor;
 };
 typedef ARRAY(struct elder_symbol) elder_symbols;
 
-/* These copies, and those of the same names in each earlier successor that stays. The caller
+/* These copies, and those of the same symbols in each earlier successor that stays. The caller
  * releases them. */
 elder_symbols elders_with(const struct rdclink_succession *succession,
                           const struct rdclink_binding *copies, size_t count);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/late/cubin.h"
+#include "patch/cubin.h"
 #include "runtime/late/elders.h"
 #include "runtime/late/mirror.h"
 

@@ -10,6 +10,7 @@
 
 #include <string.h>
 
+#include "runtime/core/alias_names.h"
 #include "runtime/core/link.h"
 #include "runtime/core/questions.h"
 #include "runtime/core/succeed.h"
@@ -130,6 +131,20 @@ static struct rdclink_binding binding_of(struct place variable) {
   return (struct rdclink_binding){place_name(variable), state_of(node), NULL, !may_be_folded};
 }
 
+static void apply_aliases(const struct load_graph *graph, const struct planned_link *link,
+                          struct rdclink_binding *bindings, struct rdclink_succession *succession) {
+  ARRAY(const struct rdclink_state *) owners = {0};
+  EACH (module, link->modules)
+    if (present_fatbin(graph, *module)) APPEND(owners, state_of(module->node));
+  succession->owners = owners.items;
+  succession->lent_names = (const char **)zeroed(link->bindings.count, sizeof(char *));
+  for (size_t i = 0; i < link->bindings.count; i++) {
+    succession->lent_names[i] = bindings[i].name;
+    bindings[i].name =
+        alias_or_name(succession, state_of(link->bindings.items[i].node), bindings[i].name);
+  }
+}
+
 static struct rdclink_late *create_late(const struct load_graph *graph,
                                         const struct planned_link *link, const struct node *owner,
                                         struct rdclink_succession *succession,
@@ -140,6 +155,7 @@ static struct rdclink_late *create_late(const struct load_graph *graph,
     bindings[i] = binding_of(link->bindings.items[i]);
     keep_loaded(link->bindings.items[i].node, deferred);
   }
+  if (link->aliases.count) apply_aliases(graph, link, bindings, succession);
   keep_loaded(owner, deferred);
   if (link->image_of) keep_loaded(link->image_of, deferred);
   const struct rdclink_full_plan plan = {
@@ -183,8 +199,10 @@ static void make_successor(const struct load_graph *graph, const struct successi
   EACH (module, link->modules) keep_loaded(module->node, deferred);
   succeed_announce(succession, late);
   deferred_say(deferred, SAY_DEBUG,
-               "%s brings a successor, which takes over %zu kernels and overwrites %zu vtables",
-               late->succession->name, succession->kernels.count, succession->vtables.count);
+               "%s brings a successor, which takes over %zu kernels, overwrites %zu vtables and "
+               "gives %zu aliases",
+               late->succession->name, succession->kernels.count, succession->vtables.count,
+               link->aliases.count);
 }
 
 /* False if one has been used since the plan was made. */

@@ -14,7 +14,8 @@ void kernel_copies_note(word host, const char *name) {
   *kernel = (struct rdclink_kernel){(const void *)host, name, rdclink_own_state.kernels};
   rdclink_own_state.kernels = kernel;
   struct rdclink_late *successor = rdclink_own_state.successor;
-  if (successor && successor != rdclink_own_state.late) successor->take_over(successor, kernel);
+  if (successor && successor != rdclink_own_state.late)
+    successor->take_over(successor, &rdclink_own_state, kernel);
 }
 
 static word function_of(word host) {

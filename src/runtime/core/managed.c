@@ -4,6 +4,7 @@
 #include "runtime/core/managed.h"
 
 #include "plan/array.h"
+#include "runtime/core/alias_names.h"
 #include "runtime/core/symbols.h"
 
 static bool has_placeholders;
@@ -15,14 +16,15 @@ static struct rdclink_link *link_of(void **handle) {
 
 ENTRY word rdclink_stand_in___cudaRegisterManagedVar(WORDS_8(word)) {
   void **handle = (void **)a, **pointer = (void **)b;
-  const struct rdclink_host_symbol symbol = {(void *)pointer, (const char *)d, f,
-                                             RDCLINK_HOST_MANAGED};
+  struct rdclink_host_symbol symbol = {(void *)pointer, (const char *)d, f, RDCLINK_HOST_MANAGED};
   struct rdclink_late *late = own_late;
   if (handle == own_handle) {
     /* Its kernels may fail, but its host code must not crash. */
     if (!*pointer) *pointer = zeroed(1, symbol.size);
     has_placeholders = true;
-    if (late) late->add(late, &symbol);
+    if (!late) return 0;
+    symbol.name = alias_in_late(late, &rdclink_own_state, symbol.name);
+    late->add(late, &symbol);
     return 0;
   }
   if (has_placeholders) *pointer = NULL;

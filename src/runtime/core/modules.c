@@ -10,6 +10,7 @@
 #include <sched.h>
 #include <string.h>
 
+#include "runtime/core/alias_names.h"
 #include "runtime/core/link.h"
 #include "runtime/core/loader.h"
 #include "runtime/core/managed.h"
@@ -141,7 +142,8 @@ static enum rdclink_lookup locate_in_link(struct rdclink_link *link, const char 
 enum rdclink_lookup modules_locate(const char *name, size_t size,
                                    struct rdclink_location *location) {
   struct rdclink_late *late = own_late;
-  if (late) return late->locate(late, name, size, location);
+  if (late)
+    return late->locate(late, alias_in_late(late, &rdclink_own_state, name), size, location);
   modules_finish();
   struct rdclink_link *link = rdclink_own_state.link;
   if (!link) return RDCLINK_FAILED;

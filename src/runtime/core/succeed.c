@@ -2,6 +2,7 @@
  * waits for the first use of a newcomer, or of a kernel that is taken over. */
 #include "runtime/core/succeed.h"
 
+#include "runtime/core/alias_names.h"
 #include "runtime/core/object.h"
 
 static struct rdclink_binding *describe_copies(copy_array copies) {
@@ -33,6 +34,15 @@ static void describe_circle(node_array circle, struct rdclink_succession *descri
   described->predecessor_count = predecessors.count;
 }
 
+static void describe_aliases(const struct planned_link *link,
+                             struct rdclink_succession *described) {
+  described->aliases = zeroed(link->aliases.count, sizeof *described->aliases);
+  EACH (alias, link->aliases)
+    described->aliases[described->alias_count++] =
+        (struct rdclink_alias){state_of(alias->node), alias->key, alias->number, NULL};
+  aliases_sort(described->aliases, described->alias_count);
+}
+
 struct rdclink_succession *succeed_describe(const struct succession *succession) {
   struct rdclink_succession *described = zeroed(1, sizeof *described);
   const node_array named = succession->newcomers.count ? succession->newcomers : succession->circle;
@@ -44,9 +54,11 @@ struct rdclink_succession *succeed_describe(const struct succession *succession)
   described->vtable_count = succession->vtables.count;
   described->claims = describe_copies(succession->claims);
   described->claim_count = succession->claims.count;
-  described->kernels = zeroed(succession->kernels.count, sizeof *described->kernels);
-  EACH (kernel, succession->kernels)
-    described->kernels[described->kernel_count++] = place_symbol(*kernel)->key;
+  described->kernels = zeroed(succession->due.count, sizeof *described->kernels);
+  EACH (due, succession->due)
+    described->kernels[described->kernel_count++] =
+        (struct rdclink_due){state_of(due->member), place_symbol(due->symbol)->key};
+  describe_aliases(succession->link, described);
   describe_circle(succession->circle, described);
   EACH (node, succession->newcomers) described->must_serve |= !(*node)->can_bind;
   for (size_t i = 0; i < described->predecessor_count; i++) {
@@ -63,6 +75,6 @@ void succeed_announce(const struct succession *succession, struct rdclink_late *
     if (nodes_include(succession->newcomers, *node)) state->status |= RDCLINK_AWAITS_SUCCESSOR;
     for (const struct rdclink_kernel *each = state->kernels; each && state->late != late;
          each = each->next)
-      late->take_over(late, each);
+      late->take_over(late, state, each);
   }
 }

@@ -6,6 +6,7 @@
  * has no host side: register some free address under its name, and ask cudart for that. */
 #include "runtime/core/symbols.h"
 
+#include "runtime/core/alias_names.h"
 #include "runtime/core/kernel_copies.h"
 #include "runtime/core/link.h"
 #include "runtime/core/namesakes.h"
@@ -27,9 +28,11 @@ static word take_registration(enum call call, const word *words) {
   if (words[0] != (word)own_handle) return cudart_call(call, words);
   /* Where the loader gave a kernel another binary's address, that binary's registration counts. */
   if (late && (!is_kernel || object_is_own((const void *)words[1])))
-    late->add(late, &(struct rdclink_host_symbol){
-                        (void *)words[1], (const char *)words[3], is_kernel ? 0 : words[5],
-                        is_kernel ? RDCLINK_HOST_KERNEL : RDCLINK_HOST_VARIABLE});
+    late->add(late,
+              &(struct rdclink_host_symbol){
+                  (void *)words[1], alias_in_late(late, &rdclink_own_state, (const char *)words[3]),
+                  is_kernel ? 0 : words[5],
+                  is_kernel ? RDCLINK_HOST_KERNEL : RDCLINK_HOST_VARIABLE});
   return 0;
 }
 

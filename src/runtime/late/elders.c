@@ -4,10 +4,11 @@
  * copies of the solver. */
 #include "runtime/late/elders.h"
 
-#include <string.h>
-
+#include "plan/index.h"
+#include "runtime/core/alias_names.h"
 #include "runtime/core/message.h"
 #include "runtime/late/driver.h"
+#include "runtime/late/entries.h"
 #include "runtime/late/linker.h"
 
 typedef ARRAY(struct rdclink_late *) late_array;
@@ -22,22 +23,38 @@ static late_array ancestors_of(const struct rdclink_succession *succession) {
   return ancestors;
 }
 
-static bool comes_earlier(const struct rdclink_binding *copies, size_t index) {
-  for (size_t i = 0; i < index; i++)
-    if (!strcmp(copies[i].name, copies[index].name)) return true;
-  return false;
+/* A binary that it served, and for which a name means what it does for `member`. Or NULL. */
+static const struct rdclink_state *fellow_in(const struct rdclink_succession *succession,
+                                             const struct rdclink_state *member) {
+  for (size_t i = 0; i < succession->circle_size; i++) {
+    const struct rdclink_state *each = succession->circle[i];
+    if (each->link == member->link && each->late == member->late) return each;
+  }
+  return NULL;
 }
 
 elder_symbols elders_with(const struct rdclink_succession *succession,
                           const struct rdclink_binding *copies, size_t count) {
   elder_symbols symbols = {0};
+  struct index seen = {0};
   late_array stay = ancestors_of(succession);
   KEEP(each, stay, (*each)->succession->is_lasting && (*each)->succession->has_taken_over);
   for (size_t i = 0; i < count; i++) {
-    APPEND(symbols, (struct elder_symbol){copies[i].name, copies[i].provider, NULL});
-    if (stay.count && !comes_earlier(copies, i))
-      EACH (each, stay) APPEND(symbols, (struct elder_symbol){copies[i].name, NULL, *each});
+    struct rdclink_state *member = copies[i].provider;
+    const struct rdclink_late *late = member->late;
+    const char *name = copies[i].name, *in_heir = alias_or_name(succession, member, name);
+    APPEND(symbols, (struct elder_symbol){name, late ? alias_in_late(late, member, name) : name,
+                                          in_heir, member, NULL});
+    EACH (each, stay) {
+      const struct rdclink_state *fellow = fellow_in((*each)->succession, member);
+      const char *there = alias_in_late(*each, fellow, name);
+      const uint64_t key = rdclink_key(there) ^ (uintptr_t)*each;
+      if (!fellow || index_first(&seen, key)) continue;
+      index_add(&seen, key, (struct place){0});
+      APPEND(symbols, (struct elder_symbol){name, there, in_heir, NULL, *each});
+    }
   }
+  index_free(&seen);
   RELEASE(stay);
   return symbols;
 }
@@ -45,7 +62,7 @@ elder_symbols elders_with(const struct rdclink_succession *succession,
 enum rdclink_lookup elder_locate(const struct elder_symbol *symbol, size_t size,
                                  struct rdclink_location *location) {
   if (symbol->member) return symbol->member->locate(symbol->name, size, location);
-  return symbol->successor->locate(symbol->successor, symbol->name, size, location);
+  return symbol->successor->locate(symbol->successor, symbol->name_in_elder, size, location);
 }
 
 /* The driver keeps a load-time link to itself, but makes the same one again. */
@@ -76,7 +93,7 @@ bool elders_find_claims(const struct rdclink_succession *succession, claim_array
     const struct cubin code = late ? (struct cubin){late->code(late), 0} : of_link;
     has_all = has_all && code.bytes;
     const struct cubin_variable constant =
-        code.bytes ? cubin_find(code, symbol->name) : (struct cubin_variable){0};
+        code.bytes ? cubin_find(code, symbol->name_in_elder) : (struct cubin_variable){0};
     if (constant.is_constant)
       APPEND(*claims, (struct claim){*symbol, constant.offset, constant.size});
   }

@@ -14,6 +14,7 @@
 #include "runtime/core/message.h"
 #include "runtime/core/symbols.h"
 #include "runtime/late/driver.h"
+#include "runtime/late/entries.h"
 #include "runtime/late/linker.h"
 
 /* The instance of one context. */
@@ -30,19 +31,39 @@ const struct rdclink_binding *late_binding_named(const struct rdclink_late *late
   return NULL;
 }
 
+/* What its provider calls it. */
+static const char *lent_name(const struct rdclink_late *late,
+                             const struct rdclink_binding *binding) {
+  const struct rdclink_succession *succession =
+      rdclink_late_is_full(late) ? late->succession : NULL;
+  if (!succession || !succession->lent_names) return binding->name;
+  return succession->lent_names[binding - late->plan.bindings];
+}
+
+static const struct rdclink_binding *binding_to(const struct rdclink_late *late,
+                                                const struct rdclink_state *provider,
+                                                const char *name) {
+  for (size_t i = 0; i < late->plan.binding_count; i++) {
+    const struct rdclink_binding *each = &late->plan.bindings[i];
+    if (each->provider == provider && !strcmp(lent_name(late, each), name)) return each;
+  }
+  return NULL;
+}
+
 /* A variable that its provider's link has dropped lives in the first late link to need it. */
 enum rdclink_lookup late_locate_binding(const struct rdclink_late *late,
                                         const struct rdclink_binding *binding, size_t size,
                                         struct rdclink_location *location) {
+  const char *name = lent_name(late, binding);
   const enum rdclink_lookup result = binding->provider
-                                         ? binding->provider->locate(binding->name, size, location)
+                                         ? binding->provider->locate(name, size, location)
                                          : symbol_locate(binding->host, location);
   if (result != RDCLINK_ABSENT) return result;
   if (!binding->may_be_absent) return RDCLINK_FAILED;
   for (struct rdclink_late *earlier = late->earlier; earlier; earlier = earlier->earlier) {
-    const struct rdclink_binding *other = late_binding_named(earlier, binding->name);
-    if (!other || other->provider != binding->provider) continue;
-    const enum rdclink_lookup there = earlier->locate(earlier, binding->name, size, location);
+    const struct rdclink_binding *other = binding_to(earlier, binding->provider, name);
+    if (!other) continue;
+    const enum rdclink_lookup there = earlier->locate(earlier, other->name, size, location);
     /* A successor that fails has no variable, and the next may do better. */
     const bool is_successor = rdclink_late_is_full(earlier) && earlier->succession;
     if (there == RDCLINK_FOUND || (there == RDCLINK_FAILED && !is_successor)) return there;
@@ -72,7 +93,8 @@ static struct cubin link_around_claims(const struct rdclink_late *late, claim_ar
                             room);
   struct cubin cubin = {0};
   if (has_claims)
-    cubin = linker_link(&late->plan, (struct extra_code){room ? text : NULL, (size_t)size, false});
+    cubin =
+        linker_link_successor(late, (struct extra_code){room ? text : NULL, (size_t)size, false});
   const struct cubin_variable reserved =
       cubin.bytes && room ? cubin_find(cubin, RESERVED_ROOM) : (struct cubin_variable){0};
   if (has_claims && (!cubin.bytes || (reserved.size == room && !reserved.offset))) return cubin;
@@ -185,7 +207,7 @@ static bool mirror_claims(const struct rdclink_late *late, struct instance *inst
           late->plan.name, claim->symbol.name, late->plan.name);
       return false;
     }
-    const struct rdclink_binding *binding = late_binding_named(late, claim->symbol.name);
+    const struct rdclink_binding *binding = late_binding_named(late, claim->symbol.name_in_heir);
     if (!is_there) mirrors_add(&instance->mirrors, claim->symbol.name, binding, wanted);
   }
   return true;
@@ -205,7 +227,7 @@ static bool find_mirrors(struct instances *instances, struct instance *instance)
                     plan->name);
       return false;
     }
-    mirrors_add(&instance->mirrors, binding->name, binding,
+    mirrors_add(&instance->mirrors, lent_name(instances->late, binding), binding,
                 (struct mirrored){mirror.address, original, variable.size});
   }
   if (instance->code->claims.count && !mirror_claims(instances->late, instance)) return false;

@@ -8,7 +8,9 @@
 
 #include <string.h>
 
+#include "patch/rename.h"
 #include "plan/index.h"
+#include "runtime/core/alias_names.h"
 #include "runtime/core/link.h"
 #include "runtime/core/process.h"
 #include "runtime/core/symbols.h"
@@ -45,7 +47,7 @@ struct late_link {
   bool all_read;
   struct late_symbol *_Atomic symbols;
   struct late_symbol *_Atomic sought; /* variables that other links have asked for by name */
-  struct index due;                   /* the kernels that a successor takes over, by key */
+  struct index due;                   /* the kernels that a successor takes over: see key_of_due */
   struct rdclink_kernel *_Atomic taken;
   atomic_uint visitors; /* threads that are using a successor, which must not be unloaded */
 };
@@ -215,9 +217,10 @@ static const void *follow_symbol(const struct late_route *route, const struct rd
 static const void *address_among(const struct rdclink_kernel *known,
                                  const struct late_symbol *symbol) {
   for (; known; known = known->next) {
-    if (strcmp(known->name, symbol->symbol.name) != 0) continue;
+    if (strncmp(known->name, symbol->symbol.name, strlen(known->name)) != 0) continue;
     for (const struct late_symbol *each = symbol->link->symbols; each; each = each->next)
-      if (each->symbol.host == known->host) return known->host;
+      if (each->symbol.host == known->host && !strcmp(each->symbol.name, symbol->symbol.name))
+        return known->host;
   }
   return symbol->symbol.host;
 }
@@ -239,18 +242,11 @@ static struct late_symbol *symbol_create(struct late_link *link,
   struct late_symbol *symbol = zeroed(1, sizeof *symbol);
   symbol->symbol = *host;
   symbol->link = link;
-  symbol->reads_mirror = host->kind == RDCLINK_HOST_KERNEL &&
-                         (link->all_read || index_first(&link->readers, rdclink_key(host->name)));
+  symbol->reads_mirror =
+      host->kind == RDCLINK_HOST_KERNEL &&
+      (link->all_read || index_first(&link->readers, rename_plain_key(host->name)));
   while (!atomic_compare_exchange_weak(list, &symbol->next, symbol)) continue;
   return symbol;
-}
-
-static bool note_if_due(struct late_link *link, const void *host, const char *name) {
-  if (!index_first(&link->due, rdclink_key(name))) return false;
-  struct rdclink_kernel *kernel = zeroed(1, sizeof *kernel);
-  *kernel = (struct rdclink_kernel){host, name, link->taken};
-  link->taken = kernel;
-  return true;
 }
 
 /* The members of a successor may have routes from a late link that they had before. */
@@ -258,15 +254,21 @@ static void late_add(struct rdclink_late *late, const struct rdclink_host_symbol
   struct late_link *link = (struct late_link *)late;
   struct late_symbol *symbol = symbol_create(link, host, &link->symbols);
   add_route(symbol, host->host);
-  if (!late->succession) return;
-  note_if_due(link, host->host, host->name);
-  heirs_add(host->host, &route_create(symbol, host->host)->full);
+  if (late->succession) heirs_add(host->host, &route_create(symbol, host->host)->full);
 }
 
-static void late_take_over(struct rdclink_late *late, const struct rdclink_kernel *kernel) {
+static uint64_t key_of_due(struct rdclink_due due) { return due.key ^ (uintptr_t)due.binary; }
+
+static void late_take_over(struct rdclink_late *late, const struct rdclink_state *binary,
+                           const struct rdclink_kernel *kernel) {
   struct late_link *link = (struct late_link *)late;
-  if (!note_if_due(link, kernel->host, kernel->name)) return;
-  const struct rdclink_host_symbol host = {(void *)(uintptr_t)kernel->host, kernel->name, 0,
+  const struct rdclink_due due = {binary, rdclink_key(kernel->name)};
+  if (!index_first(&link->due, key_of_due(due))) return;
+  struct rdclink_kernel *taken = zeroed(1, sizeof *taken);
+  *taken = (struct rdclink_kernel){kernel->host, kernel->name, link->taken};
+  link->taken = taken;
+  const struct rdclink_host_symbol host = {(void *)(uintptr_t)kernel->host,
+                                           alias_in_late(late, binary, kernel->name), 0,
                                            RDCLINK_HOST_KERNEL};
   struct late_symbol *symbol = symbol_create(link, &host, &link->symbols);
   symbol->is_inherited = true;
@@ -369,7 +371,7 @@ struct rdclink_late *late_create(const struct rdclink_late_plan *plan) {
   for (size_t i = 0; i < full->reader_count; i++)
     index_add(&link->readers, full->readers[i], (struct place){0});
   for (size_t i = 0; full->succession && i < full->succession->kernel_count; i++)
-    index_add(&link->due, full->succession->kernels[i], (struct place){0});
+    index_add(&link->due, key_of_due(full->succession->kernels[i]), (struct place){0});
   process->last_late = &link->late;
   if (!process->routes) process->routes = &own_routes;
   return &link->late;

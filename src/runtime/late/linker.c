@@ -7,6 +7,8 @@
 #include "runtime/core/object.h"
 #include "runtime/core/own.h"
 #include "runtime/late/driver.h"
+#include "runtime/late/entries.h"
+#include "runtime/late/renamed.h"
 
 enum input_kind { INPUT_CUBIN, INPUT_PTX, INPUT_FATBIN };
 
@@ -76,7 +78,9 @@ static int add_input(void *linker, enum input_kind kind, const void *code, size_
                 void **)(linker, (int)kind, code, size, name, 0, NULL, NULL);
 }
 
-struct cubin linker_link(const struct rdclink_late_plan *plan, struct extra_code extra) {
+/* `sources` are the plan's, or edited copies of them. */
+static struct cubin link_sources(const struct rdclink_late_plan *plan, const void *const *sources,
+                                 struct extra_code extra) {
   enum { LOG = 5, LOG_SIZE = 6 };
   char log[400] = "";
   int options[] = {LOG, LOG_SIZE};
@@ -89,14 +93,32 @@ struct cubin linker_link(const struct rdclink_late_plan *plan, struct extra_code
   if (!error && copy)
     error = add_input(linker, kind_of_guest(copy, extra.size), copy, extra.size + 1, "guest");
   for (size_t i = 0; !error && i < plan->source_count; i++)
-    error = add_input(linker, INPUT_FATBIN, plan->sources[i], fatbin_size(plan->sources[i]),
-                      plan->name);
+    error = add_input(linker, INPUT_FATBIN, sources[i], fatbin_size(sources[i]), plan->name);
   if (!error) error = DRIVER(cuLinkComplete, void *, void **, size_t *)(linker, &bytes, &size);
   const struct cubin cubin = !error && bytes ? cubin_copy(bytes, size) : (struct cubin){0};
   if (linker) DRIVER(cuLinkDestroy, void *)(linker);
   free(copy);
   log[strcspn(log, "\n")] = 0;
   if (error) explain(plan, extra.is_guest, error, log);
+  return cubin;
+}
+
+struct cubin linker_link(const struct rdclink_late_plan *plan, struct extra_code extra) {
+  return link_sources(plan, plan->sources, extra);
+}
+
+struct cubin linker_link_successor(const struct rdclink_late *late, struct extra_code extra) {
+  const struct rdclink_late_plan *plan = &late->plan;
+  const void **sources = (const void **)zeroed(plan->source_count, sizeof *sources);
+  bool has_all = true;
+  for (size_t i = 0; has_all && i < plan->source_count; i++) {
+    sources[i] = renamed_source(late, i);
+    has_all = sources[i];
+  }
+  const struct cubin cubin = has_all ? link_sources(plan, sources, extra) : (struct cubin){0};
+  for (size_t i = 0; i < plan->source_count; i++)
+    if (sources[i] != plan->sources[i]) free((void *)(uintptr_t)sources[i]);
+  free((void *)sources);
   return cubin;
 }
 

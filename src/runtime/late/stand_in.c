@@ -79,10 +79,23 @@ static word get_token(word *words) {
   return 0;
 }
 
+/* Nor should a routed launch ask each time. Threads share the slots with no lock: one that two
+ * have written at once fits no kernel. 0 if cudart has no handle. */
+static word handle_to_launch(word kernel) {
+  static const word mixer = 0x9e3779b97f4a7c15U;
+  static struct { _Atomic word handle, proof; } slots[256];
+  __typeof__(*slots) *slot = &slots[kernel * mixer >> 56];
+  word handle = slot->handle;
+  if (handle && slot->proof == (kernel ^ handle * mixer)) return handle;
+  if ((int)CUDART_CALL(__cudaGetKernel, (word)&handle, kernel)) return 0;
+  slot->handle = handle;
+  slot->proof = kernel ^ handle * mixer;
+  return handle;
+}
+
 static word launch_routed(enum call call, word *words, size_t at, word kernel) {
-  words[at] = kernel;
   const bool wants_handle = call == CALL___cudaLaunchKernel || call == CALL___cudaLaunchKernel_ptsz;
-  if (wants_handle && (int)CUDART_CALL(__cudaGetKernel, (word)&words[at], kernel)) words[at] = 0;
+  words[at] = wants_handle ? handle_to_launch(kernel) : kernel;
   return cudart_call(call, words);
 }
 

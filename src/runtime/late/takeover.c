@@ -26,11 +26,11 @@ static bool find_overwrites(struct rdclink_late *late, const struct instance *in
   elder_symbols vtables = elders_with(succession, succession->vtables, succession->vtable_count);
   bool has_all = true;
   EACH (vtable, vtables) {
-    const size_t size = cubin_find(instance->code->cubin, vtable->name).size;
+    const size_t size = cubin_find(instance->code->cubin, vtable->name_in_heir).size;
     struct rdclink_location old, fresh;
     const enum rdclink_lookup result = elder_locate(vtable, size, &old);
     if (result == RDCLINK_ABSENT) continue;
-    has_all = !result && !late->locate(late, vtable->name, size, &fresh);
+    has_all = !result && !late->locate(late, vtable->name_in_heir, size, &fresh);
     if (!has_all) break;
     APPEND(*overwrites, (struct overwrite){old.address, fresh.address, size});
   }
