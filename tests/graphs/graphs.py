@@ -92,7 +92,7 @@ def check_seed(
     only_whole = options.whole or options.lto or options.stock
     # A device link cannot cover a module that another binary hides.
     may_hide = recipe in (None, Recipe.COPIES)
-    graph = draw_graph(rng, only_whole, may_hide, may_collide=not options.callbacks)
+    graph = draw_graph(rng, only_whole, may_hide)
     if options.callbacks:
         graph.has_callbacks = True
         tools = replace(tools, options=["-dlto", "-arch=sm_90"] * (seed % 4 == 0))

@@ -5,7 +5,7 @@ have underlinking, names that collide, binaries of an older release and edits.
 """
 
 import random
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import combinations
 
 from edits import EDITS
@@ -184,9 +184,8 @@ def add_edits(graph: Graph, rng: random.Random) -> None:
         binary.edits = rng.choices(EDITS, k=rng.randint(0, 3))
 
 
-def draw_graph(rng: random.Random, only_whole: bool, may_hide: bool, may_collide: bool) -> Graph:
+def draw_graph(rng: random.Random, only_whole: bool, may_hide: bool) -> Graph:
     traits = draw_traits(rng, only_whole, may_hide)
-    traits = replace(traits, collides=traits.collides and may_collide)
     while True:
         program = Binary("run", Kind.PROGRAM if traits.has_image else Kind.PLAIN_PROGRAM)
         draft = Draft(rng, traits, program)
