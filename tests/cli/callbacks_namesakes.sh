@@ -36,7 +36,7 @@ struct Same : Model {
     return calls++, ticket()++, stage[x];
   }
 };
-__global__ void ask(int *out) { static __device__ char room[sizeof(Same)]; Model *volatile own = new (room) Same; *out = own->value(2); }
+__global__ void ask(int *out) { static void *room; Model *volatile own = new (&room) Same; *out = own->value(2); }
 extern "C" API int NAME() { static Model *own = make<Same>(); return own ? solve(own, nullptr) : -1; }
 extern "C" API int OWN(NAME, _count)() { return result_of(init); }
 extern "C" API int OWN(NAME, _ask)() { return result_of(ask); }
@@ -49,7 +49,7 @@ for codes in -arch=sm_90 -arch=compute_80 "-arch=sm_90 -Xfatbin=-compress-mode=s
   namesake two 2 "${flags[@]}" && namesake three 3 "${flags[@]}"
   works rdclink check run libtwo.so libthree.so && silent
   served ./run solver +two two +three three
-  computes "7 203 304 204 305 6 7 207 309 0 207 1354 7" \
+  computes "7 203 304 204 305 6 7 206 307 0 206 1354 7" \
     ./run solver +two two +three three two three two_count three_count two_ask three_ask three_tune two three solver
   computes "7 304 203 4 5" ./run solver +two +three three two two_count three_count
 done
