@@ -302,6 +302,8 @@ struct rdclink_state {
   struct rdclink_late *_Atomic successor; /* the newest of its circle, or NULL */
   atomic_uint launching; /* threads that have chosen a kernel, and are launching it */
   atomic_uint turn;      /* odd during a takeover */
+  /* When it got its first link, and when it was found to be global, on one clock; or 0. */
+  uint32_t placed_at, global_since;
 };
 
 static inline bool rdclink_state_is_full(const struct rdclink_state *state) {

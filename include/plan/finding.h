@@ -22,6 +22,8 @@ enum finding_kind {
   FINDING_CALLBACK_FIXED, /* no successor can take over from the binary `first` */
   FINDING_CALLBACK_LTO,   /* device LTO hides the pointers of the binary `first` */
   FINDING_OLD_POINTER,    /* a plain one may lead to old code that needs `first` */
+  FINDING_OLD_CONSTANT,   /* the same, where another image has a claim on the place of that constant
+                           */
   /* With these it needs the variable `first`, which can be neither joined nor bound. */
   FINDING_OTHER_CUDART,
   FINDING_CANNOT_BIND,  /* the binary `second` has no stand-ins for cudart, or adopted modules */

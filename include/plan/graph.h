@@ -41,6 +41,7 @@ struct node {
   const char *changed_library;       /* a library without a table that no longer matches */
   const char *unreadable;            /* why its table is of no use: "is damaged" */
   bool is_program, is_global, can_bind;
+  uint32_t placed_at, global_since; /* as in rdclink_state */
   bool is_outdated;    /* the code of release 1.0.0 registers it, so it counts as having no table */
   bool misses_dropped; /* another binary names something that its image has dropped */
   enum adoption *adoptions; /* for each module; NULL if none goes elsewhere */

@@ -33,13 +33,24 @@ static bool has_used_variables(const struct draft *draft, struct place place) {
   return !draft->reach || reach_includes(draft->reach, place);
 }
 
+static bool are_one_variable(struct load_graph *graph, struct place one, struct place other) {
+  return have_one_link(one, other) || rules_are_one_copy(graph, one, other);
+}
+
+/* A plugin shares nothing with its program, but both may share with one library. */
+static bool meet_in_original(struct load_graph *graph, struct place copy, struct place other) {
+  const struct place original = rules_original(graph, copy);
+  return original.node && are_one_variable(graph, original, other);
+}
+
 /* A linker makes one variable of two copies. That is harmless if nothing uses one of them. */
 static enum finding_kind clash_of_copies(const struct draft *draft, struct place one,
                                          struct place other) {
   if (!has_used_variables(draft, one) || !has_used_variables(draft, other)) return FINDING_NONE;
-  if (have_one_link(one, other) || rules_are_one_copy(draft->graph, one, other))
-    return FINDING_NONE;
-  return FINDING_TWO_COPIES;
+  const bool are_one = are_one_variable(draft->graph, one, other) ||
+                       meet_in_original(draft->graph, one, other) ||
+                       meet_in_original(draft->graph, other, one);
+  return are_one ? FINDING_NONE : FINDING_TWO_COPIES;
 }
 
 /* They have the same code, or the same id. */

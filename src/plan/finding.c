@@ -120,6 +120,9 @@ static const char *const patterns[] = {
         CROSSING "a plain pointer that exists already may lead to %1 of %a, which works only in "
                  "its old image" HINT "make that function virtual, or keep __shared__ variables "
                  "out of it and compile with -Xptxas --disable-optimizer-constants, or " OR_EARLIER,
+    [FINDING_OLD_CONSTANT] = CROSSING
+    "plain pointers that exist already lead into two images, and one of them reads %1 of %a" HINT
+    "make that __device__, or " OR_EARLIER,
 };
 
 static const char *pattern_of(const struct finding *finding) {

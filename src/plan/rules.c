@@ -54,6 +54,16 @@ static bool is_global(const struct load_graph *graph, struct node *node) {
   return node->is_global;
 }
 
+/* Two that got their links apart have two copies for good. */
+static bool was_global_for(const struct load_graph *graph, struct node *earlier,
+                           const struct node *later) {
+  const bool were_placed = earlier->placed_at && later->placed_at;
+  if (were_placed && earlier->placed_at < earlier->global_since &&
+      later->placed_at < earlier->global_since)
+    return false;
+  return is_global(graph, earlier);
+}
+
 static bool is_plugin(const struct node *node) {
   return node->v2 ? node->v2->flags & RDCLINK_TABLE_PLUGIN : node_image(node) && !node->is_program;
 }
@@ -83,8 +93,9 @@ bool rules_are_one_build(struct load_graph *graph, struct node *one, struct node
   if (node_reaches(one, other) || node_reaches(other, one) || are_in_one_group(graph, one, other))
     return true;
   if (is_plugin(one) || is_plugin(other)) return false;
-  return were_loaded_together(one, other) ||
-         is_global(graph, one->ordinal < other->ordinal ? one : other);
+  if (were_loaded_together(one, other)) return true;
+  return one->ordinal < other->ordinal ? was_global_for(graph, one, other)
+                                       : was_global_for(graph, other, one);
 }
 
 bool rules_offer(struct load_graph *graph, struct node *definer, const struct node *user) {

@@ -164,13 +164,14 @@ static struct finding sort_out_plain_pointers(const struct load_graph *graph,
     /* A successor has left room for the claims before it, but two other links would collide. */
     const bool collides = !node->link->is_successor && claimant && claimant != node->link;
     const bool can_stay = !is_hidden && !use->firm_tie.node && !collides;
-    if ((!can_stay || !node->link->real) && can_move_in(graph, node->link, succession->owner)) {
+    const bool should_move = !can_stay || !node->link->real || node->link->is_successor;
+    if (should_move && can_move_in(graph, node->link, succession->owner)) {
       EACH (member, node->link->members) APPEND(*members, *member);
       continue;
     }
     if (is_hidden) return callback_obstacle(FINDING_CALLBACK_LTO, place_of_node(node));
     if (use->firm_tie.node) return callback_obstacle(FINDING_OLD_POINTER, use->firm_tie);
-    if (collides) return callback_obstacle(FINDING_OLD_POINTER, use->constants.items[0]);
+    if (collides) return callback_obstacle(FINDING_OLD_CONSTANT, use->constants.items[0]);
     if (!node->link->is_successor) claimant = node->link;
     EACH (constant, use->constants) APPEND(succession->claims, (struct copy){*constant, node});
   }

@@ -44,7 +44,7 @@ extern "C" API int OWN(NAME, _tune)() { const int value = 50; bonus = 1000; retu
 EOF
   library "$1" --plugin -- "$1.o" -lsolver
 }
-for codes in -arch=sm_90 -arch=compute_80 "-arch=sm_90 -Xfatbin=-compress-mode=speed" "-arch=sm_90 -G"; do
+for codes in -arch=sm_90 -arch=compute_90 "-arch=sm_90 -Xfatbin=-compress-mode=speed" "-arch=sm_90 -G"; do
   read -ra flags <<<"$codes"
   namesake two 2 "${flags[@]}" && namesake three 3 "${flags[@]}"
   works rdclink check run libtwo.so libthree.so && silent
@@ -85,9 +85,16 @@ served ./run solver +first first +second second +third third
 computes "7 1 2 1 0 11 1 3 4 21 2" \
   ./run solver +first first first_plain +second second second_stride second_plain +third third first first_plain second_plain third_plain
 
+# Copies that began apart stay so, though the earlier library becomes global.
+for name in first second; do library $name $name.o libcommon.a -lsolver; done
+namesake two 2
+served ./run solver +first first +second second ^first +two two
+grep -q '^rdclink: libtwo.so brings.* [1-9] aliases' out || fail "the copies became one"
+computes "7 1 2 1 203 2 3" ./run solver +first first first +second second ^first +two two second first
+
 # A kernel that calls nothing through a pointer stays its plugin's own, though a successor takes over
 # another of that name.
-namesake two 2 && model bystander constant
+model bystander constant
 unit other <<<'__global__ void ask(int *out) { *out = 99; } extern "C" API int other() { return result_of(ask); }'
 library bystander --plugin -- bystander.o other.o -lsolver
 served ./run solver +two two +bystander bystander other

@@ -42,6 +42,10 @@ fails rdclink check host libsolver.so libgreedy.so && says Greedy step
 computes "7 error 7" ./host +solver solver +greedy greedy solver
 ! has_gpu || says "the kernels of libgreedy.so will fail" Greedy
 
+# A plugin that has not run shares the fate of the newest successor, and says so.
+computes "7 error error 7" ./host +solver solver +tuned +greedy greedy tuned solver
+! has_gpu || says "the kernels of libgreedy.so will fail" "the kernels of libtuned.so will fail"
+
 # A static cudart takes the program's launches past the stand-ins.
 solver && program app -rdynamic solver.o
 library tuned tuned.o

@@ -36,9 +36,11 @@ def environment(graph: Graph) -> list[str]:
 
 def may_be_refused(graph: Graph, stderr: str) -> bool:
     """Release 1.1.0 needs PTX for a constant in use, and beside newer binaries cannot have one.
-    A successor cannot serve plain pointers of whole LTO."""
+    A successor cannot serve plain pointers of whole LTO, or old ones into two images."""
     has_old = any(binary.is_old for binary in graph.binaries)
-    is_impossible = graph.has_callbacks and "device LTO has" in stderr
+    is_impossible = graph.has_callbacks and (
+        "device LTO has" in stderr or "into two images" in stderr
+    )
     return not graph.is_whole and (has_old or is_impossible)
 
 
@@ -178,7 +180,9 @@ def judge_check(folder: Path, graph: Graph, script: Script, on_gpu: bool, verdic
     errors, happened = check_errors(folder, script), bool(REFUSAL.search(verdict.stderr))
     # check cannot be told that a library becomes global only when it is opened again.
     kinds = {(step.binary, step.is_global) for step in script.opens}
-    if happened and not errors and len(kinds) == len({binary for binary, _ in kinds}):
+    if len(kinds) > len({binary for binary, _ in kinds}):
+        return
+    if happened and not errors:
         verdict.faults.append("a refusal that check missed")
     if errors and not happened:
         verdict.counts["with a refusal in check's order only"] = 1

@@ -11,3 +11,5 @@ void survey_forget(void);
 uint32_t survey_pause(struct rdclink_process *process);
 /* Takes the lock again. False if the process has changed, and then the graph may be gone. */
 bool survey_resume(struct rdclink_process *process, uint32_t pause);
+/* Later than any `placed_at` and `global_since`. */
+uint32_t survey_clock(void);

@@ -264,6 +264,14 @@ static void make_supplement(const struct load_graph *graph, const struct supplem
   }
 }
 
+static void note_placements(const struct load_graph *graph) {
+  const uint32_t now = survey_clock();
+  EACH (link, graph->changed)
+    EACH (member, (*link)->members)
+      if (!(*member)->placed_at && rdclink_state_is_full(state_of(*member)))
+        (*member)->placed_at = state_of(*member)->placed_at = now;
+}
+
 bool carry_out(struct rdclink_process *process, const struct load_graph *graph,
                struct deferred *deferred) {
   if (!grow_links(graph) || !retire_unused_links(graph)) return false;
@@ -275,5 +283,6 @@ bool carry_out(struct rdclink_process *process, const struct load_graph *graph,
   EACH (succession, graph->successions) make_successor(graph, succession, deferred);
   EACH (link, graph->changed) keep_lenders(*link, deferred);
   EACH (supplement, graph->supplements) make_supplement(graph, supplement, deferred);
+  note_placements(graph);
   return true;
 }

@@ -69,10 +69,17 @@ static bool is_plain_definition(const Elf64_Sym *symbol) {
   return ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL && (type == STT_FUNC || type == STT_OBJECT);
 }
 
+static void note_global(struct node *node) {
+  struct rdclink_state *state = state_of(node);
+  const bool was_known = atomic_fetch_or(&state->status, RDCLINK_GLOBAL) & RDCLINK_GLOBAL;
+  if (!was_known && rdclink_state_is_full(state))
+    node->global_since = state->global_since = survey_clock();
+}
+
 /* Marks the node's state if the global scope has its symbols. One that an earlier library has too
  * tells nothing. Without the lock the library can be closed, so each name is copied first. Returns
  * whether the graph still holds. */
-static bool ask_loader(struct rdclink_process *process, const struct node *node) {
+static bool ask_loader(struct rdclink_process *process, struct node *node) {
   const struct object object = loaded_of(node)->object;
   const Elf64_Sym *symbols;
   for (size_t i = object_symbols(&object, &symbols); i-- > 1;) {
@@ -85,7 +92,7 @@ static bool ask_loader(struct rdclink_process *process, const struct node *node)
     free(name);
     if (!survey_resume(process, pause)) return false;
     if (found && found != object.base + symbols[i].st_value) continue;
-    if (found) state_of(node)->status |= RDCLINK_GLOBAL;
+    if (found) note_global(node);
     break;
   }
   return true;
@@ -131,7 +138,7 @@ bool questions_prepare(struct rdclink_process *process, struct load_graph *graph
   /* A library becomes global as its own dlopen ends, so asking once now saves most second plans. */
   EACH (link, graph->changed)
     for (size_t i = (*link)->old_members; i < (*link)->members.count; i++) {
-      const struct node *member = (*link)->members.items[i];
+      struct node *member = (*link)->members.items[i];
       if (!member->is_global && !ask_loader(process, member)) return false;
     }
   round_number++;

@@ -102,7 +102,11 @@ static void read_state(struct rdclink_process *process, struct node *node,
   node->standing = state->life & RDCLINK_REFUSED ? STANDING_REFUSED : STANDING_FREE;
   if (state->status & RDCLINK_WAITING) node->standing = STANDING_WAITING;
   node->is_barred = state->status & RDCLINK_BARRED;
-  if (rdclink_state_is_full(state)) node->circle = state->successor;
+  if (rdclink_state_is_full(state)) {
+    node->circle = state->successor;
+    node->placed_at = state->placed_at;
+    node->global_since = state->global_since;
+  }
   if (!state->process) process->users++;
   state->process = process;
   state->status |= RDCLINK_VERIFIED;
@@ -179,6 +183,15 @@ struct load_graph *survey_process(struct rdclink_process *process) {
   }
   adoptions_settle(graph, first, exports_name);
   return graph;
+}
+
+uint32_t survey_clock(void) {
+  uint32_t last = 0;
+  EACH (node, kept.graph.nodes) {
+    if ((*node)->placed_at > last) last = (*node)->placed_at;
+    if ((*node)->global_since > last) last = (*node)->global_since;
+  }
+  return last + 1;
 }
 
 /* To a thread that comes meanwhile, the count says that the graph is out of date. */

@@ -3,8 +3,12 @@
 #include "runtime/late/uses.h"
 
 #include <sched.h>
+#include <string.h>
 
+#include "plan/graph.h"
+#include "runtime/core/message.h"
 #include "runtime/core/namesakes.h"
+#include "runtime/core/object.h"
 #include "runtime/core/symbols.h"
 
 static struct rdclink_route *route_of(word key) {
@@ -21,11 +25,25 @@ bool use_is_late(word host) { return route_of(host) || heirs_of(host); }
 bool use_is_full(word host) { return route_of(~host) || heirs_of(host); }
 bool use_may_yield(void) { return rdclink_own_state.status & RDCLINK_MAY_YIELD; }
 
+/* A successor's own message names only the binary that brought it. */
+static void explain_wait(const char *newcomer) {
+  static atomic_bool has_explained;
+  const char *own = name_of_file(object_name_of(&rdclink_own_state));
+  if (strcmp(own, newcomer) != 0 && !atomic_exchange(&has_explained, true))
+    message_print(
+        "the kernels of %s will fail\n"
+        "  they are linked with those of %s, since function pointers may pass between them\n"
+        "  hint: see the message about %s, or run them before that is opened",
+        own, newcomer, newcomer);
+}
+
 /* Without its successor, what this binary makes could be called by a kernel that is not fit to. */
 static bool awaits_successor(void) {
   if (!(rdclink_own_state.status & RDCLINK_AWAITS_SUCCESSOR)) return false;
   struct rdclink_late *successor = rdclink_own_state.successor;
-  return !successor || !successor->admit(successor);
+  if (successor && successor->admit(successor)) return false;
+  if (successor) explain_wait(successor->succession->name);
+  return true;
 }
 
 bool use_is_barred(void) {
