@@ -1,11 +1,32 @@
-/* A part starts as the roots of one module, so that its key depends on nothing that it does not
- * reach. Parts that reach one pinned symbol are merged, and so are those that are not worth their
- * cost. */
+/* A part starts as a share: the roots of one module, or some of those of a large one. So its key
+ * depends on nothing that it does not reach. Parts that reach one pinned symbol are merged, and so
+ * are those that are not worth their cost. */
 #include "lto/partition.h"
 
 #include <string.h>
 
 #include "lto/cost.h"
+
+enum { LARGEST_SHARE = 256 << 10 }; /* in bytes of its kernels' PTX */
+
+typedef ARRAY(lto_symbol_list) share_list;
+
+/* One file with hundreds of template kernels would keep all other cores waiting. */
+static share_list find_shares(struct arena *arena, const struct lto_program *program) {
+  share_list shares = {0};
+  EACH (module, program->modules) {
+    size_t size = LARGEST_SHARE;
+    EACH (root, module->roots) {
+      if (size >= LARGEST_SHARE) {
+        PUSH(arena, shares, (lto_symbol_list){0});
+        size = 0;
+      }
+      PUSH(arena, shares.items[shares.count - 1], *root);
+      if ((*root)->item->symbol.kind == SYMBOL_KERNEL) size += (*root)->item->text_size;
+    }
+  }
+  return shares;
+}
 
 static lto_symbol_list reach(struct arena *arena, lto_symbol_list roots, bool *seen) {
   lto_symbol_list reached = {0};
@@ -18,10 +39,10 @@ static lto_symbol_list reach(struct arena *arena, lto_symbol_list roots, bool *s
   return reached;
 }
 
-/* Each set of modules is a tree, with the first of them at its top. */
-static size_t leader_of(size_t *leaders, size_t module) {
-  while (leaders[module] != module) module = leaders[module] = leaders[leaders[module]];
-  return module;
+/* Each set of shares is a tree, with the first of them at its top. */
+static size_t leader_of(size_t *leaders, size_t share) {
+  while (leaders[share] != share) share = leaders[share] = leaders[leaders[share]];
+  return share;
 }
 
 static void merge(size_t *leaders, size_t one, size_t other) {
@@ -30,13 +51,14 @@ static void merge(size_t *leaders, size_t one, size_t other) {
   leaders[one > other ? one : other] = one > other ? other : one;
 }
 
-static size_t *find_leaders(struct arena *arena, const struct lto_program *program, bool *seen) {
+static size_t *find_leaders(struct arena *arena, const struct lto_program *program,
+                            share_list shares, bool *seen) {
   struct arena brief = {0};
-  size_t *leaders = arena_alloc(arena, program->modules.count * sizeof *leaders);
+  size_t *leaders = arena_alloc(arena, shares.count * sizeof *leaders);
   size_t *first_users = arena_alloc(&brief, program->symbols.count * sizeof *first_users);
-  for (size_t i = 0; i < program->modules.count; i++) {
+  for (size_t i = 0; i < shares.count; i++) {
     leaders[i] = i;
-    EACH (symbol, reach(&brief, program->modules.items[i].roots, seen)) {
+    EACH (symbol, reach(&brief, shares.items[i], seen)) {
       if ((*symbol)->sharing != SHARING_PINNED) continue;
       size_t *first = &first_users[(*symbol)->index]; /* plus one */
       if (*first)
@@ -99,16 +121,15 @@ static lto_part_list merge_small_parts(struct arena *arena, const struct lto_pro
 
 lto_part_list lto_partition(struct arena *arena, const struct lto_program *program, size_t limit) {
   bool *seen = arena_alloc(arena, program->symbols.count);
-  size_t *leaders = find_leaders(arena, program, seen);
-  size_t *places = arena_alloc(arena, program->modules.count * sizeof *places), sets = 0;
+  const share_list shares = find_shares(arena, program);
+  size_t *leaders = find_leaders(arena, program, shares, seen);
+  size_t *places = arena_alloc(arena, shares.count * sizeof *places), sets = 0;
   lto_part_list parts = {0};
-  for (size_t i = 0; i < program->modules.count; i++) {
-    const lto_symbol_list roots = program->modules.items[i].roots;
-    if (!roots.count) continue;
+  for (size_t i = 0; i < shares.count; i++) {
     const size_t leader = leader_of(leaders, i);
     if (leader == i) places[i] = limit ? sets++ % limit : sets++;
     if (places[leader] == parts.count) PUSH(arena, parts, (struct lto_part){0});
-    EACH (root, roots) PUSH(arena, parts.items[places[leader]].roots, *root);
+    EACH (root, shares.items[i]) PUSH(arena, parts.items[places[leader]].roots, *root);
   }
   if (!limit) parts = merge_small_parts(arena, program, parts, seen);
   EACH (part, parts) {

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { LARGE_FUNCTION = 32 << 10 }; /* in bytes of PTX */
+enum { LARGE_FUNCTION = 32 << 10, LARGE_PIECE = 128 << 10 }; /* in bytes of PTX */
 
 /* What a piece does with an item. */
 enum fate { FATE_DROP, FATE_KEEP, FATE_DECLARE, FATE_LOCAL, FATE_WEAK, FATE_VISIBLE };
@@ -350,18 +350,18 @@ static void pile_module(const struct cutter *cutter, lto_symbol_list roots, stru
 static void divide(const struct cutter *cutter, lto_symbol_list claimed, lto_piece_list *pieces) {
   const lto_symbol_list roots = cutter->cutting->part->roots;
   struct pile piles[PILE_COUNT] = {0};
-  lto_symbol_list small = {0};
+  struct pile small = {0};
   cut_claimed(cutter, claimed, &piles[NO_KERNELS], pieces);
   EACH (root, roots) {
     if ((*root)->item->symbol.kind == SYMBOL_KERNEL &&
         size_of_root(cutter, *root) >= LARGE_FUNCTION)
       PUSH(cutter->arena, *pieces, cut_alone(cutter, *root));
     else
-      PUSH(cutter->brief, small, *root);
+      pile_add(cutter, &small, (lto_symbol_list){root, 1, 0});
     const bool is_last = root + 1 == roots.items + roots.count;
-    if (!is_last && root[1]->module == (*root)->module) continue;
-    if (small.count) pile_module(cutter, small, piles);
-    small.count = 0;
+    if (!is_last && root[1]->module == (*root)->module && small.size < LARGE_PIECE) continue;
+    if (small.roots.count) pile_module(cutter, small.roots, piles);
+    small = (struct pile){0};
     for (size_t i = 0; i < PILE_COUNT; i++)
       if (is_last || !cutter->cutting->gathers || piles[i].size >= LARGE_FUNCTION)
         pile_cut(cutter, &piles[i], pieces);

@@ -60,6 +60,31 @@ pieces_of_class=$(grep -c 'ptxas.* -c input' out)
 works "${parts[@]}" -v --no-cache model.o one.o two.o three.o -o linked.o && says "in 3 parts"
 same "$pieces_of_class" "$(grep -c 'ptxas.* -c input' out)"
 
+# A file with many large kernels has several parts, which share its variables. A function's static keeps
+# its users in one.
+large() {
+  unit large -w "${lto[@]}" "$@" <<'EOF'
+static __device__ int calls;
+static __constant__ int base[2] = {100, 200};
+static __device__ int ticket() { static int issued; return ++issued; }
+template <int N> __device__ __forceinline__ int work(unsigned x) {
+#pragma unroll
+  for (int i = 0; i < 1200; i++) x = x * (x >> 7) + (x >> 3) * (N + i);
+  return x != 0x12345678;
+}
+#ifdef PINNED
+#define COUNT ticket()
+#endif
+#define LARGE(name, N) RUN(name, base[*out & 1] + work<N>(*out) * COUNT)
+LARGE(a, 1) LARGE(b, 2) LARGE(c, 3) LARGE(d, 4) LARGE(e, 5) LARGE(f, 6)
+EOF
+  works "${link[@]}" large.o table.o -o linked.o
+}
+large -DCOUNT=++calls && says "in 3 parts"
+runs "'101 102 103' ./run a f c" large.o table.o
+large '-DPINNED' && says "in 1 part"
+runs "'101 102 103' ./run a f c" large.o table.o
+
 # ptxas ignores setmaxnreg in code that is not compiled whole.
 unit roles '-gencode=arch=compute_90a,code=[lto_90a,compute_90a]' <<'EOF'
 __device__ int (*hook)();
