@@ -20,7 +20,7 @@ struct naming {
 static uint64_t key_of(struct place symbol) { return place_symbol(symbol)->key; }
 
 static uint64_t key_within(const struct node *node, uint64_t key) {
-  return key ^ (node->ordinal + 1) * 0x9e3779b97f4a7c15U;
+  return key ^ (uintptr_t)node * 0x9e3779b97f4a7c15U;
 }
 
 static bool are_one_place(struct place one, struct place other) {

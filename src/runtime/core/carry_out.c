@@ -155,7 +155,7 @@ static struct rdclink_late *create_late(const struct load_graph *graph,
     bindings[i] = binding_of(link->bindings.items[i]);
     keep_loaded(link->bindings.items[i].node, deferred);
   }
-  if (link->aliases.count) apply_aliases(graph, link, bindings, succession);
+  if (succession && succession->alias_count) apply_aliases(graph, link, bindings, succession);
   keep_loaded(owner, deferred);
   if (link->image_of) keep_loaded(link->image_of, deferred);
   const struct rdclink_full_plan plan = {
