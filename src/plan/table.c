@@ -49,7 +49,7 @@ static void visit_distances(const struct rdclink_table *table, const struct rdcl
   const struct rdclink_image *image = table_part(table, table->image);
   const struct rdclink_code *code = v2 ? table_part(table, v2->code) : NULL;
   visit(context, &table->state,
-        v2 ? sizeof(struct rdclink_state) : offsetof(struct rdclink_state, size));
+        v2 ? offsetof(struct rdclink_state, exposed) : offsetof(struct rdclink_state, size));
   if (v2) visit(context, &v2->hosts, v2->host_count * sizeof(void *));
   for (uint32_t i = 0; i < table->modules.count; i++) {
     visit(context, &modules[i].wrapper, sizeof(struct fatbin_wrapper));

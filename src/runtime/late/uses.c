@@ -42,7 +42,7 @@ static bool awaits_successor(void) {
   if (!(rdclink_own_state.status & RDCLINK_AWAITS_SUCCESSOR)) return false;
   struct rdclink_late *successor = rdclink_own_state.successor;
   if (successor && successor->admit(successor)) return false;
-  if (successor) explain_wait(successor->succession->name);
+  if (successor && !own_is_alone) explain_wait(successor->succession->name);
   return true;
 }
 
