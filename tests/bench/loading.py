@@ -92,8 +92,12 @@ def late() -> None:
         link_by_nvcc("stock.so", "many.o")
         run(*many)
         run(*plugin, "many.o", "./weights.so")
-        stock, bound = (
-            medians("./late", "./weights.so", "run", name, rounds=5)[3] * 1000 / launches
-            for name in ("./stock.so", "./plugin.so")
-        )
+        rounds = [
+            [
+                medians("./late", "./weights.so", "run", name, rounds=1)[3] * 1000 / launches
+                for name in ("./stock.so", "./plugin.so")
+            ]
+            for _ in range(5)
+        ]
+        stock, bound = map(statistics.median, zip(*rounds))
         print(f"a launch {kind} a constant: {stock:.2f} us by nvcc, {bound:.2f} us late")

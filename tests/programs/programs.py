@@ -47,6 +47,16 @@ class Trial:
         done = attempt(self.folder, *BY_NVCC, *options, *self.objects, "-o", "theirs.o")
         return f"no link: {done.stderr}" if done.returncode else self.values("theirs.o")
 
+    def reference(self) -> str:
+        """nvlink's ordinary link has an internal error on some of these, and its LTO has not."""
+        values = self.by_nvcc()
+        if "Internal error" in values:
+            self.counts["where only nvcc's LTO links"] = 1
+            values = self.by_nvcc("-dlto")
+        if values and not values.endswith("status 0"):
+            raise Failure(f"nvcc's own build fails: {values}")
+        return values
+
     def link(self, output: str, *options: str) -> None:
         command = ["rdclink", "link", "-dlto", "-arch=sm_90", "--time", "--threads=1", *options]
         done = attempt(self.folder, *command, *self.objects, "-o", output)
@@ -57,7 +67,7 @@ class Trial:
     def expect(self, wanted: str, linked: str) -> None:
         got = self.values(linked)
         if got != wanted:
-            raise Failure(f"{linked} gives {got!r}, and nvcc's ordinary link {wanted!r}")
+            raise Failure(f"{linked} gives {got!r}, and nvcc {wanted!r}")
 
     def compare(self, rng: random.Random) -> None:
         # Such small programs are divided only on request. Without host references, nothing folds.
@@ -65,16 +75,14 @@ class Trial:
         options += rng.choice([[], ["-Xnvlink=-ignore-host-info"]])
         for file in self.files:
             self.compile(file, edit=0)
-        wanted = self.by_nvcc()
-        if self.on_gpu and not wanted.endswith("status 0"):
-            raise Failure(f"nvcc's ordinary link fails: {wanted}")
+        wanted = self.reference()
         # That is nvcc's own fault, and rdclink's too where it leaves the link to nvlink.
         self.counts["where nvcc's LTO differs"] = int(self.by_nvcc("-dlto") != wanted)
         self.link("cold.o", *options)
         self.expect(wanted, "cold.o")
         self.compile(rng.choice(self.files), edit=1)
         self.link("edited.o", *options)
-        self.expect(self.by_nvcc(), "edited.o")
+        self.expect(self.reference(), "edited.o")
 
 
 def check_seed(options: argparse.Namespace, deadline: float, seed: int) -> tuple[Counter[str], str]:
@@ -107,6 +115,7 @@ def main() -> int:
             if line:
                 print(line, flush=True)
     names = ["programs", "failed", "links", "in parts", "where nvcc's LTO differs"]
+    names += ["where only nvcc's LTO links"]
     names += ["not started"] * ("not started" in totals)
     print(
         *(f"{totals[name]} {name}" for name in names), f"{time.monotonic() - start:.0f} s", sep=", "
