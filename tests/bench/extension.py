@@ -1,13 +1,12 @@
 """The parts of the benchmark that compare builds which need no help with the stock ones."""
 
 import shutil
-import statistics
 import subprocess
 from functools import partial
 from pathlib import Path
 
 import device_lto
-from loading import CUDART, HERE
+from loading import CUDART, HERE, medians_in_turn
 from measure import Figures, in_turn, once
 from workload import CORES, CUDA, NVCC, compile_modules, plain_source, run
 
@@ -48,14 +47,8 @@ def extension() -> None:
         if not shutil.which("nvidia-smi"):
             print("  its times: skipped, since there is no GPU")
             continue
-        times: dict[Path, list[list[float]]] = {module: [] for module in modules}
-        for _ in range(ROUNDS):
-            for module, each in times.items():
-                each.append(
-                    list(map(float, subprocess.check_output(["./extension", module]).split()))
-                )
-        for side, each in zip(SIDES, times.values()):
-            first, kernel = (statistics.median(part) for part in zip(*each))
+        times = medians_in_turn([["./extension", str(module)] for module in modules], ROUNDS)
+        for side, (first, kernel) in zip(SIDES, times):
             print(f"  {side}: opening and first launch {first:.2f} ms, its kernels {kernel:.3f} ms")
 
 

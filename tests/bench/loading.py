@@ -13,10 +13,14 @@ HERE = Path(__file__).parent
 CUDART = [f"-L{CUDA_LIB}", "-lcudart", f"-Wl,-rpath,{CUDA_LIB}"]
 
 
+def medians_in_turn(commands: list[list[str]], rounds: int) -> list[list[float]]:
+    """For each command, of each number that it prints."""
+    runs = [[subprocess.check_output(each).split() for each in commands] for _ in range(rounds)]
+    return [[statistics.median(map(float, part)) for part in zip(*side)] for side in zip(*runs)]
+
+
 def medians(*command: str, rounds: int) -> list[float]:
-    """Of each number that the command prints."""
-    runs = [map(float, subprocess.check_output(command).split()) for _ in range(rounds)]
-    return [statistics.median(part) for part in zip(*runs)]
+    return medians_in_turn([list(command)], rounds)[0]
 
 
 def link_by_nvcc(library: str, *objects: str) -> None:
@@ -92,12 +96,6 @@ def late() -> None:
         link_by_nvcc("stock.so", "many.o")
         run(*many)
         run(*plugin, "many.o", "./weights.so")
-        rounds = [
-            [
-                medians("./late", "./weights.so", "run", name, rounds=1)[3] * 1000 / launches
-                for name in ("./stock.so", "./plugin.so")
-            ]
-            for _ in range(5)
-        ]
-        stock, bound = map(statistics.median, zip(*rounds))
+        sides = [["./late", "./weights.so", "run", name] for name in ("./stock.so", "./plugin.so")]
+        stock, bound = (side[3] * 1000 / launches for side in medians_in_turn(sides, rounds=5))
         print(f"a launch {kind} a constant: {stock:.2f} us by nvcc, {bound:.2f} us late")
