@@ -180,13 +180,14 @@ def judge_check(folder: Path, graph: Graph, script: Script, on_gpu: bool, verdic
     errors, happened = check_errors(folder, script), bool(REFUSAL.search(verdict.stderr))
     # check cannot be told that a library becomes global only when it is opened again.
     kinds = {(step.binary, step.is_global) for step in script.opens}
-    if len(kinds) > len({binary for binary, _ in kinds}):
-        return
-    if happened and not errors:
+    is_reopened = len(kinds) > len({binary for binary, _ in kinds})
+    if happened and not errors and not is_reopened:
         verdict.faults.append("a refusal that check missed")
     if errors and not happened:
         verdict.counts["with a refusal in check's order only"] = 1
-        if not refuses_in_order(folder, graph, script, on_gpu):
+        # Taken for global from the start, it would share its classes with its namesakes.
+        is_excused = is_reopened and graph.has_callbacks
+        if not is_excused and not refuses_in_order(folder, graph, script, on_gpu):
             verdict.faults.append(f"a false alarm of check: {errors[0]}")
 
 
