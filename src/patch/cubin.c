@@ -1,6 +1,4 @@
-/* A linker links only what is complete, so a cubin first has its own copy of `count`. But the
- * addresses of variables are filled in only as it is loaded. So making that symbol undefined
- * afterwards leaves its address to whoever loads the cubin, whichever linker made it. */
+/* The sections and symbols of a cubin, read with nothing but libc. */
 #include "patch/cubin.h"
 
 #include <string.h>
@@ -121,6 +119,9 @@ struct cubin_variable cubin_find(struct cubin cubin, const char *name) {
       symbol->st_other & STO_CUDA_MANAGED, symbol->st_size, symbol->st_value};
 }
 
+/* A linker links only what is complete, so a cubin first has its own copy of `count`. But the
+ * addresses of variables are filled in only as it is loaded. So making that symbol undefined
+ * afterwards leaves its address to whoever loads the cubin, whichever linker made it. */
 void cubin_undefine(struct cubin cubin, const char *name) {
   for (size_t table = 0; table < cubin_section_count(cubin); table++) {
     const size_t found =
