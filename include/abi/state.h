@@ -190,6 +190,11 @@ static inline bool rdclink_late_is_full(const struct rdclink_late *late) {
   return late->size > offsetof(struct rdclink_late, watches);
 }
 
+/* NULL unless it is a successor. */
+static inline struct rdclink_succession *rdclink_succession_of(const struct rdclink_late *late) {
+  return rdclink_late_is_full(late) ? late->succession : NULL;
+}
+
 /* Leads from a host address of a late link to one that cudart knows in the current context. */
 struct rdclink_route {
   const void *host;

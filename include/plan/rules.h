@@ -10,6 +10,10 @@ bool rules_are_one_build(struct load_graph *graph, struct node *one, struct node
 bool rules_is_state(const struct load_graph *graph, struct place symbol);
 /* Whether two definitions of a variable, or two copies of a module, have one set of values. */
 bool rules_are_one_copy(struct load_graph *graph, struct place one, struct place other);
+/* Whether a new link may keep just one of two copies: an earlier link has, or the rules allow it.
+ */
+bool rules_may_merge_variables(struct load_graph *graph, struct place one, struct place other);
+bool rules_may_merge_code(struct load_graph *graph, struct place one, struct place other);
 /* Whether `user` can mean a definition of `definer`, which is none of its dependencies. */
 bool rules_offer(struct load_graph *graph, struct node *definer, const struct node *user);
 

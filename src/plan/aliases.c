@@ -75,9 +75,8 @@ static void define(struct naming *naming, struct place symbol, struct place mean
 /* Of two copies of a module or a symbol. */
 static bool count_as_one(struct load_graph *graph, struct place one, struct place other,
                          bool is_state) {
-  if (one.node == other.node || (one.node->link && one.node->link == other.node->link)) return true;
-  return is_state ? rules_are_one_copy(graph, one, other)
-                  : rules_are_one_build(graph, one.node, other.node);
+  if (one.node == other.node) return true;
+  return (is_state ? rules_may_merge_variables : rules_may_merge_code)(graph, one, other);
 }
 
 /* The module of the draft that stands for this one. No node if there is none. */

@@ -24,30 +24,22 @@ static void note_module(struct index *index, struct bank *bank, struct place mod
   }
 }
 
-static bool have_one_link(struct place one, struct place other) {
-  return one.node->link && one.node->link == other.node->link;
-}
-
 static bool has_used_variables(const struct draft *draft, struct place place) {
   if (draft->base && place.node->link == draft->base) return true;
   return !draft->reach || reach_includes(draft->reach, place);
 }
 
-static bool are_one_variable(struct load_graph *graph, struct place one, struct place other) {
-  return have_one_link(one, other) || rules_are_one_copy(graph, one, other);
-}
-
 /* A plugin shares nothing with its program, but both may share with one library. */
 static bool meet_in_original(struct load_graph *graph, struct place copy, struct place other) {
   const struct place original = rules_original(graph, copy);
-  return original.node && are_one_variable(graph, original, other);
+  return original.node && rules_may_merge_variables(graph, original, other);
 }
 
 /* A linker makes one variable of two copies. That is harmless if nothing uses one of them. */
 static enum finding_kind clash_of_copies(const struct draft *draft, struct place one,
                                          struct place other) {
   if (!has_used_variables(draft, one) || !has_used_variables(draft, other)) return FINDING_NONE;
-  const bool are_one = are_one_variable(draft->graph, one, other) ||
+  const bool are_one = rules_may_merge_variables(draft->graph, one, other) ||
                        meet_in_original(draft->graph, one, other) ||
                        meet_in_original(draft->graph, other, one);
   return are_one ? FINDING_NONE : FINDING_TWO_COPIES;
@@ -70,8 +62,8 @@ static enum finding_kind clash_of(const struct draft *draft, struct place one, s
   if (SYMBOL_IS(one, STATE) || SYMBOL_IS(other, STATE)) return clash_of_copies(draft, one, other);
   /* Two plugins may each have their own inline function of one name. */
   const bool have_one_body = place_symbol(one)->detail == place_symbol(other)->detail;
-  if (have_one_body || have_one_link(one, other)) return FINDING_NONE;
-  return rules_are_one_build(draft->graph, one.node, other.node) ? FINDING_NONE : FINDING_DUPLICATE;
+  if (have_one_body) return FINDING_NONE;
+  return rules_may_merge_code(draft->graph, one, other) ? FINDING_NONE : FINDING_DUPLICATE;
 }
 
 /* Returns whether the key is known. */

@@ -139,6 +139,18 @@ bool rules_are_one_copy(struct load_graph *graph, struct place one, struct place
   return !are_rivals(one, other) && rules_are_one_build(graph, one.node, other.node);
 }
 
+static bool have_one_link(struct place one, struct place other) {
+  return one.node->link && one.node->link == other.node->link;
+}
+
+bool rules_may_merge_variables(struct load_graph *graph, struct place one, struct place other) {
+  return have_one_link(one, other) || rules_are_one_copy(graph, one, other);
+}
+
+bool rules_may_merge_code(struct load_graph *graph, struct place one, struct place other) {
+  return have_one_link(one, other) || rules_are_one_build(graph, one.node, other.node);
+}
+
 enum nearness { OWN, DEPENDENCY, CLIENT, CLIENTS_DEPENDENCY, OFFERED, UNSEEN };
 
 static enum nearness nearness_of(struct load_graph *graph, struct node *definer,

@@ -34,5 +34,5 @@ const char *alias_or_name(const struct rdclink_succession *succession,
 
 const char *alias_in_late(const struct rdclink_late *late, const struct rdclink_state *binary,
                           const char *name) {
-  return alias_or_name(rdclink_late_is_full(late) ? late->succession : NULL, binary, name);
+  return alias_or_name(rdclink_succession_of(late), binary, name);
 }

@@ -43,7 +43,7 @@ void recall_links(struct load_graph *graph, size_t first) {
     index_add(&by_link, (uintptr_t)real, place_of_node(node));
     planned->real = real;
     planned->is_late = late != NULL;
-    planned->is_successor = late && rdclink_late_is_full(late) && late->succession;
+    planned->is_successor = late && rdclink_succession_of(late);
     if (!late) recall_modules(graph, planned, &by_fatbin);
   }
   index_free(&by_link);

@@ -17,7 +17,7 @@ static struct rdclink_binding *describe_copies(copy_array copies) {
 static atomic_bool *find_turnstile(void) {
   for (const struct rdclink_late *late = rdclink_own_state.process->last_late; late;
        late = late->earlier)
-    if (rdclink_late_is_full(late) && late->succession) return late->succession->turnstile;
+    if (rdclink_succession_of(late)) return late->succession->turnstile;
   return zeroed(1, sizeof(atomic_bool));
 }
 

@@ -47,9 +47,10 @@ elder_symbols elders_with(const struct rdclink_succession *succession,
                                           in_heir, member, NULL});
     EACH (each, stay) {
       const struct rdclink_state *fellow = fellow_in((*each)->succession, member);
+      if (!fellow) continue;
       const char *there = alias_in_late(*each, fellow, name);
       const uint64_t key = rdclink_key(there) ^ (uintptr_t)*each;
-      if (!fellow || index_first(&seen, key)) continue;
+      if (index_first(&seen, key)) continue;
       index_add(&seen, key, (struct place){0});
       APPEND(symbols, (struct elder_symbol){name, there, in_heir, NULL, *each});
     }

@@ -34,8 +34,7 @@ const struct rdclink_binding *late_binding_named(const struct rdclink_late *late
 /* What its provider calls it. */
 static const char *lent_name(const struct rdclink_late *late,
                              const struct rdclink_binding *binding) {
-  const struct rdclink_succession *succession =
-      rdclink_late_is_full(late) ? late->succession : NULL;
+  const struct rdclink_succession *succession = rdclink_succession_of(late);
   if (!succession || !succession->lent_names) return binding->name;
   return succession->lent_names[binding - late->plan.bindings];
 }
@@ -65,7 +64,7 @@ enum rdclink_lookup late_locate_binding(const struct rdclink_late *late,
     if (!other) continue;
     const enum rdclink_lookup there = earlier->locate(earlier, other->name, size, location);
     /* A successor that fails has no variable, and the next may do better. */
-    const bool is_successor = rdclink_late_is_full(earlier) && earlier->succession;
+    const bool is_successor = rdclink_succession_of(earlier);
     if (there == RDCLINK_FOUND || (there == RDCLINK_FAILED && !is_successor)) return there;
   }
   return RDCLINK_ABSENT;

@@ -28,6 +28,7 @@ bool use_may_yield(void) { return rdclink_own_state.status & RDCLINK_MAY_YIELD; 
 /* A successor's own message names only the binary that brought it. */
 static void explain_wait(const char *newcomer) {
   static atomic_bool has_explained;
+  if (has_explained) return;
   const char *own = name_of_file(object_name_of(&rdclink_own_state));
   if (strcmp(own, newcomer) != 0 && !atomic_exchange(&has_explained, true))
     message_print(
