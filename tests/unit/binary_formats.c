@@ -71,6 +71,16 @@ TEST(ptx_declarations_give_symbols_and_uses) {
   assert_false(code.takes_addresses);
 }
 
+TEST(a_table_names_what_stands_among_its_numbers) {
+  static const char table[] = ".global .u32 x10; .global .u32 a; .global .u32 b; .global .u32 c;\n"
+                              ".global .u64 table[9] = {1, 20,a, 0x10, 3, generic(b)+4, 5, 6, c};";
+  struct code code = {0};
+  code_add_ptx(arena, bytes_of_text(table), &(struct code_builder){.arena = arena, .code = &code});
+  const index_list uses = code.symbols.items[4].uses;
+  assert_int_equal(uses.count, 3);
+  assert_memory_equal(uses.items, ((uint32_t[]){1, 2, 3}), 3 * sizeof *uses.items);
+}
+
 TEST(an_address_is_followed_to_its_stores) {
   unsigned read = 0, written = 0, passed = 0;
   struct map variables = {0};
@@ -152,6 +162,6 @@ TEST(a_note_may_lie_across_two_segments_that_touch) {
 RUN(CASE(a_note_may_lie_across_two_segments_that_touch), CASE(lz4_code_from_cuda_12_is_read),
     CASE(machine_code_comes_before_ptx), CASE(suffixes_narrow_what_code_serves),
     CASE(every_truncated_fatbin_is_refused), CASE(ptx_declarations_give_symbols_and_uses),
-    CASE(an_address_is_followed_to_its_stores), CASE(a_companion_gives_its_modules_back),
-    CASE(thin_archives_name_their_members), CASE(a_version_1_table_records_its_libraries),
-    CASE(any_changed_bit_spoils_a_cache_entry))
+    CASE(a_table_names_what_stands_among_its_numbers), CASE(an_address_is_followed_to_its_stores),
+    CASE(a_companion_gives_its_modules_back), CASE(thin_archives_name_their_members),
+    CASE(a_version_1_table_records_its_libraries), CASE(any_changed_bit_spoils_a_cache_entry))

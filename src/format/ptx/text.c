@@ -76,6 +76,19 @@ static bool passes_over(struct ptx_scanner *scanner, const char *word) {
   return true;
 }
 
+/* A table may have millions of numbers, and a header such as cuRAND's puts it into every module.
+ * This stops after a comma, so never inside a word. */
+static void skip_numbers(struct ptx_scanner *scanner) {
+  static const bool is_in_list[256] = {
+      [','] = 1, [' '] = 1, ['0'] = 1, ['1'] = 1, ['2'] = 1, ['3'] = 1,
+      ['4'] = 1, ['5'] = 1, ['6'] = 1, ['7'] = 1, ['8'] = 1, ['9'] = 1};
+  const uint8_t *text = scanner->text.data;
+  size_t end = scanner->at;
+  while (end < scanner->text.size && is_in_list[text[end]]) end++;
+  const uint8_t *comma = memrchr(text + scanner->at, ',', end - scanner->at);
+  if (comma) scanner->at = (size_t)(comma + 1 - text);
+}
+
 /* Leaves its words in `spellings`, and returns how many they are. */
 static size_t scan_statement(struct ptx_scanner *scanner, size_t *start) {
   size_t count = 0;
@@ -90,7 +103,8 @@ static size_t scan_statement(struct ptx_scanner *scanner, size_t *start) {
     if (ends_label || (!count && (*word == ';' || passes_over(scanner, word)))) {
       scanner->spellings.size = count = 0;
     } else if (has_value && !ptx_is_name(word) && *word != '=') {
-      drop_last_word(scanner, word); /* a table may have millions of numbers */
+      drop_last_word(scanner, word);
+      skip_numbers(scanner);
     } else {
       count++;
     }
