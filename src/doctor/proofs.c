@@ -7,6 +7,8 @@
 #include "doctor/proofs.h"
 
 #define COUNTER_THEN_PLUGIN "opener +libcounter.so counter=1 +left_plugin.so "
+#define SOLVER_THEN_PLUGIN \
+  "+libsolver.so choose_builtin=1 solve=7 +light.so choose_light=1 solve=101 "
 #define OPEN_EARLY "open such plugins before the first launch, or put them in a group"
 
 const struct proof proofs[] = {
@@ -73,6 +75,20 @@ const struct proof proofs[] = {
      .command = "opener +liblender.so store_function=1 +borrower.so call_stored_function=2 "
                 "store_function=3",
      .advice = "put binaries that pass function pointers or virtual objects in a group"},
+    {.name = "callback-virtual",
+     .claim = "a kernel that has run calls a late plugin's override, and its old objects",
+     .command = "opener " SOLVER_THEN_PLUGIN "choose_builtin=1 solve=7",
+     .advice = OPEN_EARLY},
+    {.name = "callback-pointer",
+     .claim = "an old function pointer finds its constants after such a plugin",
+     .command = "opener +libsolver.so store_pointer=1 call_pointer=14 +light.so choose_light=1 "
+                "solve=101 call_pointer=14",
+     .advice = "make such constants __device__, or " OPEN_EARLY},
+    {.name = "callback-same-names",
+     .claim = "two such plugins with the same names each keep their own",
+     .command = "opener " SOLVER_THEN_PLUGIN "+heavy.so choose_heavy=1 solve=201 choose_light=1 "
+                "solve=102 choose_heavy=1 solve=202",
+     .advice = "give each plugin's device code a namespace of its own"},
     {.name = "second-context",
      .claim = "a late plugin uses the variables of the current context",
      .command = COUNTER_THEN_PLUGIN "left=2 enter_new_context left=1 counter=2 leave_context "

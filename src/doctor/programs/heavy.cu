@@ -1,0 +1,3 @@
+#define CHOOSE choose_heavy
+#define WEIGHT 200
+#include "model.h"
