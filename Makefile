@@ -27,7 +27,7 @@ LDLIBS ?= $(if $(LACKING),$(LIBRARIES:%=-l%),$(ARCHIVES))
 COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 RUNTIME_PARTS := $(sort $(wildcard src/plan/*.c src/patch/*.c src/runtime/core/*.c)) \
-  $(addprefix src/runtime/late/,driver.c holds.c stand_in.c uses.c)
+  $(addprefix src/runtime/late/,driver.c holds.c launch.c stand_in.c uses.c)
 # rdclink doctor carries these as text, and compiles them on the user's machine.
 PROOF_SOURCES := $(wildcard src/doctor/programs/*)
 SOURCES := $(filter-out src/runtime/% src/cli/main.c $(PROOF_SOURCES),$(sort $(wildcard src/*/*.c src/*/*/*.c)))

@@ -160,6 +160,8 @@ struct rdclink_use {
   void *stream, *graph, *node, *address;
   bool waits;                           /* for its work in the stream */
   const struct rdclink_kernel *kernels; /* that the caller's binary has registered */
+  /* If not NULL, it gets the id of a context in which the answer holds without asking again. */
+  uint64_t *holds_in;
 };
 
 /* A late link is bound to variables of other links, once for each context. It is never freed, and

@@ -5,17 +5,21 @@
 
 #define STAND_IN_PREFIX "rdclink_stand_in_"
 
-#define ROUTED_CALLS(X)                                                   \
-  X(cudaLaunchKernel, 8, 0, LAUNCH)                                       \
-  X(cudaLaunchKernel_ptsz, 8, 0, LAUNCH | PER_THREAD)                     \
-  X(cudaLaunchCooperativeKernel, 8, 0, LAUNCH)                            \
-  X(cudaLaunchCooperativeKernel_ptsz, 8, 0, LAUNCH | PER_THREAD)          \
-  X(cudaLaunchKernelExC, 5, 1, LAUNCH_EX)                                 \
-  X(cudaLaunchKernelExC_ptsz, 5, 1, LAUNCH_EX | PER_THREAD)               \
+#define ROUTED_CALLS(X) LAUNCHING_CALLS(X) OTHER_CALLS(X)
+
+#define LAUNCHING_CALLS(X)                                       \
+  X(cudaLaunchKernel, 8, 0, LAUNCH)                              \
+  X(cudaLaunchKernel_ptsz, 8, 0, LAUNCH | PER_THREAD)            \
+  X(cudaLaunchCooperativeKernel, 8, 0, LAUNCH)                   \
+  X(cudaLaunchCooperativeKernel_ptsz, 8, 0, LAUNCH | PER_THREAD) \
+  X(cudaLaunchKernelExC, 5, 1, LAUNCH_EX)                        \
+  X(cudaLaunchKernelExC_ptsz, 5, 1, LAUNCH_EX | PER_THREAD)      \
+  X(__cudaLaunchKernel, 8, 0, LAUNCH)                            \
+  X(__cudaLaunchKernel_ptsz, 8, 0, LAUNCH | PER_THREAD)
+
+#define OTHER_CALLS(X)                                                    \
   X(cudaLaunchCooperativeKernelMultiDevice, 5, 0, LAUNCH_ON_MANY)         \
   X(__cudaGetKernel, 5, 1, GETS_TOKEN)                                    \
-  X(__cudaLaunchKernel, 8, 0, LAUNCH)                                     \
-  X(__cudaLaunchKernel_ptsz, 8, 0, LAUNCH | PER_THREAD)                   \
   X(cudaGetKernel, 5, 1, GETS_HANDLE)                                     \
   X(cudaGetFuncBySymbol, 5, 1, GETS_FUNCTION)                             \
   X(cudaFuncGetAttributes, 5, 1, KERNEL)                                  \

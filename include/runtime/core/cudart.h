@@ -24,7 +24,9 @@ enum { MOST_WORDS = 10 };
 #define CALL_NUMBER(name, ...) CALL_##name,
 enum call { ROUTED_CALLS(CALL_NUMBER) REGISTERING_CALLS(CALL_NUMBER) CALL_COUNT };
 
-/* Calls a shared cudart's own function. The first call of each waits for the loader. */
+/* These find and call a shared cudart's own function. The first use of each waits for the loader.
+ */
+word cudart_function(enum call call);
 word cudart_call(enum call call, const word *words);
 #define CUDART_CALL(name, ...) cudart_call(CALL_##name, (word[MOST_WORDS]){__VA_ARGS__})
 /* Finds what a registration calls, which may then be made with the lock. */

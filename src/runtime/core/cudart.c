@@ -28,7 +28,7 @@ static void *find_function(const char *name) {
 
 static word not_there(void) { return CUDA_ERROR_NOT_SUPPORTED; }
 
-static word real_function(enum call call) {
+word cudart_function(enum call call) {
 #define CALL_NAME(name, ...) #name "\0"
   static const char names[] = ROUTED_CALLS(CALL_NAME) REGISTERING_CALLS(CALL_NAME);
   static _Atomic word found[CALL_COUNT];
@@ -41,10 +41,11 @@ static word real_function(enum call call) {
 }
 
 word cudart_call(enum call call, const word *w) {
-  return ((word(*)(WORDS_10(word)))real_function(call))(w[0], w[1], w[2], w[3], w[4], w[5], w[6],
-                                                        w[7], w[8], w[9]);
+  return ((word(*)(WORDS_10(word)))cudart_function(call))(w[0], w[1], w[2], w[3], w[4], w[5], w[6],
+                                                          w[7], w[8], w[9]);
 }
 
 void cudart_prepare(void) {
-  for (enum call call = CALL___cudaRegisterFunction; call < CALL_COUNT; call++) real_function(call);
+  for (enum call call = CALL___cudaRegisterFunction; call < CALL_COUNT; call++)
+    cudart_function(call);
 }

@@ -210,6 +210,8 @@ static const void *follow_symbol(const struct late_route *route, const struct rd
   const bool has_mirrors = symbol->reads_mirror && instance->mirrors.constants.count;
   if (has_mirrors && !mirrors_prepare(&instance->mirrors, use, link->late.plan.name)) return NULL;
   if (use->kind == RDCLINK_USE_GETS_KERNEL) return handle_of(symbol, instance);
+  if (use->holds_in && !has_mirrors && !link->late.succession)
+    *use->holds_in = driver_context_id(context);
   return proxy_in(symbol, instance)->host;
 }
 

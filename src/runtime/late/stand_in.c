@@ -18,6 +18,7 @@
 #include "runtime/core/symbols.h"
 #include "runtime/late/driver.h"
 #include "runtime/late/holds.h"
+#include "runtime/late/launch.h"
 #include "runtime/late/linker.h"
 #include "runtime/late/uses.h"
 
@@ -64,59 +65,6 @@ static void complain(void) {
 static void *stream_of(enum call call, word given) {
   if (given) return (void *)given;
   return call_rows[call].treatment & PER_THREAD ? PER_THREAD_STREAM : LEGACY_STREAM;
-}
-
-/* A launch with <<<>>> asks once for a handle, and keeps it. In its place it gets the host address,
- * with the top bit set, unless the kernel is in an ordinary link for good. */
-static const word token_bit = ~(UINTPTR_MAX >> 1);
-
-static word get_token(word *words) {
-  if (rdclink_own_state.link && !use_may_yield() && !use_is_late(words[1])) {
-    symbols_note_use(words[1]);
-    return cudart_call(CALL___cudaGetKernel, words);
-  }
-  *(word *)words[0] = words[1] | token_bit;
-  return 0;
-}
-
-/* Nor should a routed launch ask each time. Threads share the slots with no lock: one that two
- * have written at once fits no kernel. 0 if cudart has no handle. */
-static word handle_to_launch(word kernel) {
-  static const word mixer = 0x9e3779b97f4a7c15U;
-  static struct { _Atomic word handle, proof; } slots[256];
-  __typeof__(*slots) *slot = &slots[kernel * mixer >> 56];
-  word handle = slot->handle;
-  if (handle && slot->proof == (kernel ^ handle * mixer)) return handle;
-  if ((int)CUDART_CALL(__cudaGetKernel, (word)&handle, kernel)) return 0;
-  slot->handle = handle;
-  slot->proof = kernel ^ handle * mixer;
-  return handle;
-}
-
-static word launch_routed(enum call call, word *words, size_t at, word kernel) {
-  const bool wants_handle = call == CALL___cudaLaunchKernel || call == CALL___cudaLaunchKernel_ptsz;
-  words[at] = wants_handle ? handle_to_launch(kernel) : kernel;
-  return cudart_call(call, words);
-}
-
-static word launch(enum call call, word *words, size_t at, word given_stream) {
-  void *stream = stream_of(call, given_stream);
-  const bool has_handle =
-      (call == CALL___cudaLaunchKernel || call == CALL___cudaLaunchKernel_ptsz) &&
-      !(words[at] & token_bit);
-  if (has_handle) {
-    if (use_is_barred()) words[at] = 0;
-    return cudart_call(call, words);
-  }
-  const word host = words[at] & ~token_bit;
-  if (!use_may_yield())
-    return launch_routed(call, words, at, use_kernel(host, USE(LAUNCHES, .stream = stream)));
-  const struct capture capture = capture_in(stream);
-  const word kernel = use_begin_launch(host, USE(LAUNCHES, .stream = stream));
-  const word error = launch_routed(call, words, at, kernel);
-  if (!(int)error && capture.graph) holds_add((const void *)host, capture);
-  use_end_launch();
-  return error;
 }
 
 /* After a call that has given the caller a handle. */
@@ -231,12 +179,11 @@ static word expose_variable(enum call call, word *words, size_t at) {
 }
 
 static word pass_on(enum call call, word *words) {
-  enum { STREAM_IN_LAUNCH = 7, STREAM_IN_CONFIG = 4 };
   const unsigned treatment = call_rows[call].treatment;
   const size_t at =
       call_rows[call].at - (treatment & SHORTER_IN_12 && cudart_major() < 13 ? 1U : 0);
   switch (treatment & TREATMENT_MASK) {
-  case GETS_TOKEN: return get_token(words);
+  case GETS_TOKEN: return launch_get_token((word *)words[0], words[1]);
   case GETS_HANDLE: return held_for_good(words[1], get_handle(words));
   case GETS_FUNCTION:
     return held_for_good(
@@ -250,9 +197,6 @@ static word pass_on(enum call call, word *words) {
   case WRITES_ASYNC: return write_variable(call, words, true);
   case EXPOSES: return expose_variable(call, words, at);
   case INITIALIZES: symbols_note_use(0); return (word)managed_init_module((void **)words[0]);
-  case LAUNCH: return launch(call, words, at, words[STREAM_IN_LAUNCH]);
-  case LAUNCH_EX:
-    return launch(call, words, at, words[0] ? ((const word *)words[0])[STREAM_IN_CONFIG] : 0);
   case LAUNCH_ON_MANY: check_launch_on_many((const word *)words[at]); break;
   case KERNEL_HANDLE:
     if (use_is_full(words[at])) words[at] = use_fully(words[at], USE(GETS_KERNEL));
@@ -281,15 +225,38 @@ static bool may_be_unlinked(int error, const struct rdclink_link *link) {
   return error == INVALID_FUNCTION || (error >= FIRST_ABOUT_CODE && error <= LAST_ABOUT_CODE);
 }
 
-static word forward(enum call call, word *words) {
+static void begin_call(void) {
   modules_finish();
   complain();
   load_late_links();
-  const word result = pass_on(call, words);
+}
+
+static void explain_failure(int error) {
   struct rdclink_link *link = own_is_alone ? NULL : rdclink_own_state.link;
-  if (link && call != CALL___cudaInitModule && may_be_unlinked((int)result, link))
-    linker_examine(link);
+  if (link && may_be_unlinked(error, link)) linker_examine(link);
+}
+
+static word forward(enum call call, word *words) {
+  begin_call();
+  const word result = pass_on(call, words);
+  if (call != CALL___cudaInitModule) explain_failure((int)result);
   return result;
+}
+
+/* A launch must be quick, so its words stay in their registers: see launch.c. */
+static __attribute__((noinline)) word forward_launch(WORDS_8(word), enum call call) {
+  enum { STREAM_IN_CONFIG = 4 };
+  const bool has_config = (call_rows[call].treatment & TREATMENT_MASK) == LAUNCH_EX;
+  const word stream = has_config && a ? ((const word *)a)[STREAM_IN_CONFIG] : h;
+  const bool by_handle = call == CALL___cudaLaunchKernel || call == CALL___cudaLaunchKernel_ptsz;
+  struct launch launch;
+  begin_call();
+  const word kernel = launch_begin(&launch, has_config ? b : a, by_handle, stream_of(call, stream));
+  const word error = ((word(*)(WORDS_8(word)))cudart_function(call))(
+      has_config ? a : kernel, has_config ? kernel : b, c, d, e, f, g, h);
+  launch_end(&launch, (int)error);
+  if ((int)error) explain_failure((int)error);
+  return error;
 }
 
 /* The stand-ins share the code that lists their words. Most are then only a jump. */
@@ -306,4 +273,9 @@ static __attribute__((noinline)) word forward_9(WORDS_9(word), enum call call) {
 #define FORWARD_9(call) forward_9(WORDS_9(), call)
 #define STAND_IN(name, words, ...) \
   ENTRY word rdclink_stand_in_##name(WORDS_##words(word)) { return FORWARD_##words(CALL_##name); }
-ROUTED_CALLS(STAND_IN)
+#define LAUNCH_5(call) forward_launch(WORDS_5(), 0, 0, 0, call)
+#define LAUNCH_8(call) forward_launch(WORDS_8(), call)
+#define LAUNCH_STAND_IN(name, words, ...) \
+  ENTRY word rdclink_stand_in_##name(WORDS_##words(word)) { return LAUNCH_##words(CALL_##name); }
+LAUNCHING_CALLS(LAUNCH_STAND_IN)
+OTHER_CALLS(STAND_IN)

@@ -1,0 +1,93 @@
+/* Which kernel a launch means. A program makes millions of launches, and between two of them the
+ * driver pushes this code out of the processor's caches. So each function on the way costs about
+ * as much as a cache miss, and the common cases take the shortest:
+ *
+ *   an ordinary link    <<<>>> keeps cudart's own handle, which is passed on
+ *   a late link         the route's last answer holds as long as the context is the same
+ *   all others          follow the route: it may refresh a mirror, or lead to a successor */
+#include "runtime/late/launch.h"
+
+#include "runtime/core/object.h"
+#include "runtime/core/symbols.h"
+#include "runtime/late/driver.h"
+#include "runtime/late/uses.h"
+
+/* In place of a handle that would not hold for good, <<<>>> gets the host address with this bit. */
+static const word token_bit = ~(UINTPTR_MAX >> 1);
+
+word launch_get_token(word *token, word kernel) {
+  if (rdclink_own_state.link && !use_may_yield() && !use_is_late(kernel)) {
+    symbols_note_use(kernel);
+    return CUDART_CALL(__cudaGetKernel, (word)token, kernel);
+  }
+  *token = kernel | token_bit;
+  return 0;
+}
+
+/* Threads share these with no lock. One that two have written at once fails its proof. */
+struct answer {
+  _Atomic word given, kernel, proof;
+};
+static const word mixer = 0x9e3779b97f4a7c15U;
+
+static struct answer *answer_for(word given) {
+  static struct answer answers[256];
+  return &answers[(given ^ given >> 16) * mixer >> 56];
+}
+
+static word proof_of(word given, word kernel, uint64_t context) {
+  return ((given * mixer ^ kernel) * mixer ^ context) * mixer;
+}
+
+/* 0 if there is none. */
+static word last_answer(word given, void *stream) {
+  const struct answer *answer = answer_for(given);
+  if (answer->given != given) return 0;
+  const uint64_t context = driver_context_id(driver_context_of(stream));
+  const word kernel = answer->kernel;
+  return answer->proof == proof_of(given, kernel, context) ? kernel : 0;
+}
+
+static void keep_answer(word given, word kernel, uint64_t context) {
+  struct answer *answer = answer_for(given);
+  answer->given = given;
+  answer->kernel = kernel;
+  answer->proof = proof_of(given, kernel, context);
+}
+
+/* Gives 0 if cudart has none. */
+static word handle_for(word kernel) {
+  word handle = 0;
+  return (int)CUDART_CALL(__cudaGetKernel, (word)&handle, kernel) ? 0 : handle;
+}
+
+static __attribute__((noinline)) word follow_route(struct launch *launch, word given,
+                                                   bool by_handle, void *stream) {
+  const word host = given & ~token_bit;
+  if (host && use_may_yield()) {
+    *launch = (struct launch){(const void *)host, capture_in(stream)};
+    const word kernel = use_begin_launch(host, USE(LAUNCHES, .stream = stream));
+    return by_handle ? handle_for(kernel) : kernel;
+  }
+  /* Another binary's kernel may yet be taken over, though none of this one's. */
+  const bool is_own = own_late && object_is_own((const void *)host);
+  uint64_t context = 0;
+  word kernel =
+      use_kernel(host, USE(LAUNCHES, .stream = stream, .holds_in = is_own ? &context : NULL));
+  if (by_handle) kernel = handle_for(kernel);
+  if (is_own && context) keep_answer(given, kernel, context);
+  return kernel;
+}
+
+word launch_begin(struct launch *launch, word given, bool by_handle, void *stream) {
+  launch->yielding = NULL;
+  if (by_handle && !(given & token_bit)) return use_is_barred() ? 0 : given;
+  const word known = own_late && !use_is_barred() ? last_answer(given, stream) : 0;
+  return known ? known : follow_route(launch, given, by_handle, stream);
+}
+
+void launch_end(const struct launch *launch, bool has_failed) {
+  if (!launch->yielding) return;
+  if (!has_failed && launch->capture.graph) holds_add(launch->yielding, launch->capture);
+  use_end_launch();
+}
