@@ -61,6 +61,16 @@ static word handle_for(word kernel) {
   return (int)CUDART_CALL(__cudaGetKernel, (word)&handle, kernel) ? 0 : handle;
 }
 
+/* For a handle, the driver looks up the context's function at each launch. An answer that is kept
+ * for one context can be that function, which wins back the time of asking for the context. */
+static word function_for(word kernel, void *stream) {
+  word function = 0;
+  const struct errand errand = driver_begin_errand(driver_context_of(stream));
+  const int error = (int)CUDART_CALL(cudaGetFuncBySymbol, (word)&function, kernel);
+  driver_end_errand(errand);
+  return error ? handle_for(kernel) : function;
+}
+
 static __attribute__((noinline)) word follow_route(struct launch *launch, word given,
                                                    bool by_handle, void *stream) {
   const word host = given & ~token_bit;
@@ -74,8 +84,9 @@ static __attribute__((noinline)) word follow_route(struct launch *launch, word g
   uint64_t context = 0;
   word kernel =
       use_kernel(host, USE(LAUNCHES, .stream = stream, .holds_in = is_own ? &context : NULL));
-  if (by_handle) kernel = handle_for(kernel);
-  if (is_own && context) keep_answer(given, kernel, context);
+  if (!is_own || !context) return by_handle ? handle_for(kernel) : kernel;
+  if (by_handle) kernel = function_for(kernel, stream);
+  keep_answer(given, kernel, context);
   return kernel;
 }
 
