@@ -140,13 +140,14 @@ struct rdclink_full_plan {
 
 enum rdclink_use_kind {
   /* Of a kernel or variable of a late link. */
-  RDCLINK_USE_ASKS,         /* about it, or copies to or from it */
-  RDCLINK_USE_LAUNCHES,     /* in `stream` */
-  RDCLINK_USE_GETS_KERNEL,  /* the answer is a handle for it */
-  RDCLINK_USE_LETS_GO,      /* it may now be launched unseen, as through a CUfunction */
-  RDCLINK_USE_ADDED_NODE,   /* `node` of `graph` has just been made for it */
-  RDCLINK_USE_CHANGES_NODE, /* `node` is about to be given it */
-  RDCLINK_USE_NAMES,        /* the answer is its host address, out of `kernels` if one fits */
+  RDCLINK_USE_ASKS,           /* about it, or copies to or from it */
+  RDCLINK_USE_LAUNCHES,       /* in `stream` */
+  RDCLINK_USE_GETS_KERNEL,    /* the answer is a handle for it */
+  RDCLINK_USE_LETS_GO,        /* it may now be launched unseen, as through a CUfunction */
+  RDCLINK_USE_ADDED_NODE,     /* `node` of `graph` has just been made for it */
+  RDCLINK_USE_CHANGES_NODE,   /* `node` is about to be given it */
+  RDCLINK_USE_NAMES,          /* the answer is its host address, out of `kernels` if one fits */
+  RDCLINK_USE_SET_FOR_DEVICE, /* `attribute` has just been set to `value` on `device` */
   /* Of anything, for late links that watch. */
   RDCLINK_USE_WROTE,        /* the variable at `address`, in `stream` */
   RDCLINK_USE_EXPOSES,      /* the variable at `address` may now be written unseen */
@@ -162,6 +163,7 @@ struct rdclink_use {
   const struct rdclink_kernel *kernels; /* that the caller's binary has registered */
   /* If not NULL, it gets the id of a context in which the answer holds without asking again. */
   uint64_t *holds_in;
+  int attribute, value, device;
 };
 
 /* A late link is bound to variables of other links, once for each context. It is never freed, and

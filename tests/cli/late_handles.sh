@@ -43,6 +43,7 @@ extern "C" API int green() {
   return -DRIVER(cuCtxSetCurrent)(context);
 }
 extern "C" API int enter() { CUcontext context; return -make_context(&context); }
+extern "C" API int reset() { return -cudaDeviceReset(); }
 extern "C" API int leave() { return -leave_context(); }
 
 static int in_stream(cudaStream_t stream) {
@@ -77,6 +78,21 @@ extern "C" API int during_capture() {
   return -error;
 }
 
+extern "C" API int read_back() {
+  cudaStream_t stream;
+  cudaGraph_t graph;
+  cudaGraphExec_t ready;
+  cudaGraphNode_t node;
+  cudaKernelNodeParams found{};
+  size_t count = 1;
+  TRY(cudaStreamCreate(&stream) || cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  roomy_kernel<<<1, 1, 0, stream>>>();
+  TRY(cudaStreamEndCapture(stream, &graph) || cudaGraphGetNodes(graph, &node, &count));
+  TRY(cudaGraphKernelNodeGetParams(node, &found) || cudaGraphKernelNodeSetParams(node, &found));
+  TRY(cudaGraphInstantiate(&ready, graph, 0) || cudaGraphLaunch(ready, stream) || cudaStreamSynchronize(stream));
+  return found.func == roomy_kernel;
+}
+
 static cudaKernel_t kept;
 extern "C" API int get_handle() { return -cudaGetKernel(&kept, late_kernel); }
 extern "C" API int in_cudart() { return result_by([](void **arguments) { return cudaLaunchKernel((void *)kept, 1, 1, arguments); }); }
@@ -109,6 +125,12 @@ for kind in --no-image --plugin; do
   as_static "1 102 203" "${start[@]}" in_green_stream late
   as_static "1 0 0 0 0" "${start[@]}" allow roomy green roomy
   as_static "1 0 0" "${start[@]}" allow_by_handle roomy
+  as_static "1 error 0 0" "${start[@]}" roomy allow roomy
+  as_static "1 error 0 0 0 0" "${start[@]}" roomy allow_by_handle roomy enter roomy
+  as_static "1 0 error 0 0 0" "${start[@]}" enter roomy allow_by_handle leave roomy
+  as_static "1 error 0 0 0 0" "${start[@]}" roomy enter allow_by_handle leave roomy
+  as_static "1 0 0 0" "${start[@]}" allow_by_handle reset roomy
+  as_static "1 1 1 0 1 5" "${start[@]}" read_back read_back green read_back counter
   as_static "1 101 202 102" "${start[@]}" elsewhere elsewhere late
   as_static "1 0 102 101" "${start[@]}" get_handle late elsewhere
   as_static "1 0 3" "${start[@]}" during_capture counter

@@ -29,7 +29,7 @@
   X(cudaFuncSetAttribute, 5, 0, SETS_KERNEL)                              \
   X(cudaFuncSetCacheConfig, 5, 0, SETS_KERNEL)                            \
   X(cudaFuncSetSharedMemConfig, 5, 0, KERNEL)                             \
-  X(cudaKernelSetAttributeForDevice, 5, 0, KERNEL_HANDLE)                 \
+  X(cudaKernelSetAttributeForDevice, 5, 0, SETS_FOR_DEVICE)               \
   X(cudaOccupancyAvailableDynamicSMemPerBlock, 5, 1, KERNEL)              \
   X(cudaOccupancyMaxActiveBlocksPerMultiprocessor, 5, 1, KERNEL)          \
   X(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, 5, 1, KERNEL) \

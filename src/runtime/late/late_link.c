@@ -14,6 +14,7 @@
 #include "runtime/core/link.h"
 #include "runtime/core/process.h"
 #include "runtime/core/symbols.h"
+#include "runtime/late/device_settings.h"
 #include "runtime/late/driver.h"
 #include "runtime/late/heirs.h"
 #include "runtime/late/holds.h"
@@ -35,6 +36,7 @@ struct late_symbol {
   bool reads_mirror;
   bool is_inherited; /* a kernel that a successor takes over, and that works without it */
   struct proxy *_Atomic proxies;
+  struct device_settings settings;
   _Atomic uint64_t buffer;           /* of a managed variable, which all contexts share */
   const void *_Atomic managed_proxy; /* in the instance that has it */
   struct late_symbol *next;
@@ -112,6 +114,7 @@ static struct proxy *proxy_in(struct late_symbol *symbol, const struct instance 
     if (registered.kind == RDCLINK_HOST_KERNEL) add_alias(symbol, proxy);
     if (registered.kind == RDCLINK_HOST_KERNEL && symbol->link->late.succession)
       holds_copy_settings(symbol->symbol.host, proxy);
+    device_settings_apply(&symbol->settings, proxy);
   }
   while (!atomic_compare_exchange_weak(&symbol->proxies, &proxy->next, proxy)) continue;
   return proxy;
@@ -210,6 +213,9 @@ static const void *follow_symbol(const struct late_route *route, const struct rd
   const bool has_mirrors = symbol->reads_mirror && instance->mirrors.constants.count;
   if (has_mirrors && !mirrors_prepare(&instance->mirrors, use, link->late.plan.name)) return NULL;
   if (use->kind == RDCLINK_USE_GETS_KERNEL) return handle_of(symbol, instance);
+  if (use->kind == RDCLINK_USE_SET_FOR_DEVICE && device_settings_note(&symbol->settings, use))
+    for (const struct proxy *each = symbol->proxies; each; each = each->next)
+      device_settings_apply(&symbol->settings, each->host);
   if (use->holds_in && !has_mirrors && !link->late.succession)
     *use->holds_in = driver_context_id(context);
   return proxy_in(symbol, instance)->host;

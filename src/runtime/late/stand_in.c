@@ -32,7 +32,7 @@ enum treatment {
   GETS_TOKEN,     /* a kernel, for which <<<>>> asks once what to launch */
   GETS_HANDLE,
   GETS_FUNCTION,
-  KERNEL_HANDLE,
+  SETS_FOR_DEVICE,
   ADDS_NODE, /* these three point to cudaKernelNodeParams */
   SETS_NODE,
   READS_NODE,
@@ -82,6 +82,17 @@ static word set_kernel(enum call call, word *words) {
     holds_note_setting((const void *)host, (int)words[1], (int)words[2]);
   else
     holds_note_setting((const void *)host, RDCLINK_SETTING_CACHE, (int)words[1]);
+  return error;
+}
+
+static word set_for_device(enum call call, word *words) {
+  const word given = words[0];
+  if (!use_is_full(given)) return cudart_call(call, words);
+  words[0] = use_fully(given, USE(GETS_KERNEL));
+  const word error = cudart_call(call, words);
+  if (!(int)error)
+    use_fully(given, USE(SET_FOR_DEVICE, .attribute = (int)words[1], .value = (int)words[2],
+                         .device = (int)words[3]));
   return error;
 }
 
@@ -198,9 +209,7 @@ static word pass_on(enum call call, word *words) {
   case EXPOSES: return expose_variable(call, words, at);
   case INITIALIZES: symbols_note_use(0); return (word)managed_init_module((void **)words[0]);
   case LAUNCH_ON_MANY: check_launch_on_many((const word *)words[at]); break;
-  case KERNEL_HANDLE:
-    if (use_is_full(words[at])) words[at] = use_fully(words[at], USE(GETS_KERNEL));
-    break;
+  case SETS_FOR_DEVICE: return set_for_device(call, words);
   case VARIABLE: words[at] = use_variable_address(words[at]); break;
   default: words[at] = use_kernel(words[at], USE(ASKS));
   }

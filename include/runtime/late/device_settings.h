@@ -1,0 +1,13 @@
+#pragma once
+
+#include "runtime/core/own.h"
+
+/* What cudaKernelSetAttributeForDevice has set for one kernel. Starts zeroed. */
+struct device_settings {
+  struct device_setting *_Atomic first;
+};
+
+/* Of RDCLINK_USE_SET_FOR_DEVICE. Returns whether that changes anything. */
+bool device_settings_note(struct device_settings *settings, const struct rdclink_use *use);
+/* Gives them all to the kernel that cudart knows by this address. */
+void device_settings_apply(const struct device_settings *settings, const void *proxy);
