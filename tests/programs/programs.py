@@ -8,6 +8,7 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -30,8 +31,10 @@ class Trial:
         self.folder, self.files, self.on_gpu = folder, files, on_gpu
         self.objects = [f"{file.name}.o" for file in files]
         self.counts: Counter[str] = Counter()
+        self.edits: dict[str, int] = {}
 
     def compile(self, file: File, edit: int) -> None:
+        self.edits[file.name] = edit
         (self.folder / f"{file.name}.cu").write_text(file.text)
         flags = ["-dc", "-w", "-std=c++17", f"-frandom-seed={file.name}", f"-DEDIT={edit}"]
         run(self.folder, "nvcc", *flags, *file.flags, f"{file.name}.cu")
@@ -48,11 +51,15 @@ class Trial:
         return f"no link: {done.stderr}" if done.returncode else self.values("theirs.o")
 
     def reference(self) -> str:
-        """nvlink's ordinary link has an internal error on some of these, and its LTO has not."""
+        """nvlink has an internal error on some of these, unless all files are compiled for LTO."""
         values = self.by_nvcc()
         if "Internal error" in values:
             self.counts["where only nvcc's LTO links"] = 1
-            values = self.by_nvcc("-dlto")
+            whole = Trial(self.folder / "whole", self.files, self.on_gpu)
+            whole.folder.mkdir(exist_ok=True)
+            for file in self.files:
+                whole.compile(replace(file, flags=["-arch=sm_90", "-dlto"]), self.edits[file.name])
+            values = whole.by_nvcc("-dlto")
         if values and not values.endswith("status 0"):
             raise Failure(f"nvcc's own build fails: {values}")
         return values
