@@ -1,5 +1,5 @@
 // Built several times: a library with a table of constants and a loop over it, a plugin with the
-// same loop, one that launches MANY small kernels, and one that reaches a variable of the workload.
+// same loop, one that launches many small kernels, and one that reaches a variable of the workload.
 #if defined(SMALL)
 __device__ float m0000_f0(float);
 __global__ void kernel(float *out) { *out = m0000_f0(*out); }
@@ -14,8 +14,8 @@ extern __device__ float total;
 #endif
 #if defined(MANY)
 static __global__ void kernel() { total += READS_CONSTANT ? weights[1] : 1; }
-extern "C" void run(float *) {
-  for (int i = 0; i < MANY; i++) kernel<<<1, 1>>>();
+extern "C" void run(int count) {
+  for (int i = 0; i < count; i++) kernel<<<1, 1>>>();
 }
 #else
 static __global__ void kernel(float *out) {

@@ -89,13 +89,17 @@ def late() -> None:
         f"a loop over a constant: {bank:.2f} ms in its bank, {bound:.2f} ms bound;"
         f" binding takes {first - bound:.1f} ms"
     )
-    launches = 20000
+    run("g++", f"-I{CUDA}/include", HERE / "launches.cpp", "-o", "launches", *CUDART, "-ldl")
     for reads, kind in enumerate(["without", "with"]):
-        many = [*compile_, f"-DMANY={launches}", f"-DREADS_CONSTANT={reads}", "-o", "many.o"]
+        many = [*compile_, "-DMANY", f"-DREADS_CONSTANT={reads}", "-o", "many.o"]
         run(*many, "-DLIBRARY")
         link_by_nvcc("stock.so", "many.o")
+        run("rdclink", "wrap", "g++", "-shared", "many.o", "-o", "lender.so", *CUDART)
         run(*many)
-        run(*plugin, "many.o", "./weights.so")
-        sides = [["./late", "./weights.so", "run", name] for name in ("./stock.so", "./plugin.so")]
-        stock, bound = (side[3] * 1000 / launches for side in medians_in_turn(sides, rounds=5))
-        print(f"a launch {kind} a constant: {stock:.2f} us by nvcc, {bound:.2f} us late")
+        run(*plugin, "many.o", "./lender.so")
+        sides = ["./stock.so", "./lender.so", "./plugin.so"]
+        stock, ordinary, bound = medians("./launches", *sides, rounds=3)
+        print(
+            f"a launch {kind} a constant: {stock:.2f} us by nvcc,"
+            f" {ordinary:.2f} us by rdclink, {bound:.2f} us late"
+        )
