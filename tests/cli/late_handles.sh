@@ -125,11 +125,11 @@ for kind in --no-image --plugin; do
   as_static "1 102 203" "${start[@]}" in_green_stream late
   as_static "1 0 0 0 0" "${start[@]}" allow roomy green roomy
   as_static "1 0 0" "${start[@]}" allow_by_handle roomy
-  as_static "1 error 0 0" "${start[@]}" roomy allow roomy
-  as_static "1 error 0 0 0 0" "${start[@]}" roomy allow_by_handle roomy enter roomy
-  as_static "1 0 error 0 0 0" "${start[@]}" enter roomy allow_by_handle leave roomy
-  as_static "1 error 0 0 0 0" "${start[@]}" roomy enter allow_by_handle leave roomy
-  as_static "1 0 0 0" "${start[@]}" allow_by_handle reset roomy
+  for allow in allow allow_by_handle; do
+    as_static "1 error 0 0 0 0" "${start[@]}" roomy $allow roomy enter roomy
+    as_static "1 error 0 0 0 0" "${start[@]}" roomy enter $allow leave roomy
+    as_static "1 0 0 0" "${start[@]}" $allow reset roomy
+  done
   as_static "1 1 1 0 1 5" "${start[@]}" read_back read_back green read_back counter
   as_static "1 101 202 102" "${start[@]}" elsewhere elsewhere late
   as_static "1 0 102 101" "${start[@]}" get_handle late elsewhere

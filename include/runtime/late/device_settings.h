@@ -2,7 +2,7 @@
 
 #include "runtime/core/own.h"
 
-/* What cudaKernelSetAttributeForDevice has set for one kernel. Starts zeroed. */
+/* What has been set for one kernel, on any GPU. Starts zeroed. */
 struct device_settings {
   struct device_setting *_Atomic first;
 };

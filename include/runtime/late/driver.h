@@ -18,6 +18,8 @@ uintptr_t driver_function(_Atomic uintptr_t *found, const char *name);
 
 /* The context of a stream; NULL for a default stream, whose context is the current one. */
 void *driver_context_of(void *stream);
+/* That of the current context, or -1. */
+int driver_device(void);
 /* Never the same for two contexts. NULL is the current one, which it starts if need be. 0 for none.
  */
 uint64_t driver_context_id(void *context);

@@ -1,6 +1,6 @@
-/* cudaKernelSetAttributeForDevice sets an attribute for every context of a GPU, even for those that
- * come later. But a late link has a kernel of its own in each context, and a handle names only one
- * of them. So the settings are kept, and given to the others too. */
+/* An attribute of a kernel, such as its most shared memory, is set for every context of a GPU, even
+ * for those that come later. But a late link has a kernel of its own in each context, and cudart is
+ * told of only one. So the settings are kept, and given to the others too. */
 #include "runtime/late/device_settings.h"
 
 #include "plan/array.h"
@@ -30,6 +30,10 @@ void device_settings_apply(const struct device_settings *settings, const void *p
   void *kernel = NULL;
   if (!settings->first || (int)CUDART_CALL(cudaGetKernel, (word)&kernel, (word)proxy)) return;
   int (*set)(int, int, void *, int) = DRIVER(cuKernelSetAttribute, int, int, void *, int);
+  int (*set_cache)(void *, int, int) = DRIVER(cuKernelSetCacheConfig, void *, int, int);
   for (const struct device_setting *each = settings->first; each; each = each->next)
-    set(each->attribute, each->value, kernel, each->device);
+    if (each->attribute == RDCLINK_SETTING_CACHE)
+      set_cache(kernel, each->value, each->device);
+    else
+      set(each->attribute, each->value, kernel, each->device);
 }

@@ -41,12 +41,17 @@ uint64_t driver_buffer_id(const void *address) {
   return id + 1;
 }
 
+int driver_device(void) {
+  int device = 0;
+  return DRIVER(cuCtxGetDevice, int *)(&device) ? -1 : device;
+}
+
 uint32_t driver_architecture(void) {
   enum { MAJOR = 75, MINOR };
-  int device = 0, major = 0, minor = 0;
+  const int device = driver_device();
+  int major = 0, minor = 0;
   int (*get)(int *, int, int) = DRIVER(cuDeviceGetAttribute, int *, int, int);
-  if (DRIVER(cuCtxGetDevice, int *)(&device)) return 0;
-  if (get(&major, MAJOR, device) || get(&minor, MINOR, device)) return 0;
+  if (device < 0 || get(&major, MAJOR, device) || get(&minor, MINOR, device)) return 0;
   return (uint32_t)(10 * major + minor);
 }
 

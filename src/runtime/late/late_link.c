@@ -215,7 +215,7 @@ static const void *follow_symbol(const struct late_route *route, const struct rd
   if (use->kind == RDCLINK_USE_GETS_KERNEL) return handle_of(symbol, instance);
   if (use->kind == RDCLINK_USE_SET_FOR_DEVICE && device_settings_note(&symbol->settings, use))
     for (const struct proxy *each = symbol->proxies; each; each = each->next)
-      device_settings_apply(&symbol->settings, each->host);
+      if (each->instance != instance) device_settings_apply(&symbol->settings, each->host);
   if (use->holds_in && !has_mirrors && !link->late.succession)
     *use->holds_in = driver_context_id(context);
   return proxy_in(symbol, instance)->host;

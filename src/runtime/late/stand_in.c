@@ -73,15 +73,19 @@ static word held_for_good(word kernel, word error) {
   return error;
 }
 
+/* From cudart 13 on, that holds for every context of the current GPU. */
 static word set_kernel(enum call call, word *words) {
   const word host = words[0];
   words[0] = use_kernel(host, USE(ASKS));
   const word error = cudart_call(call, words);
-  if ((int)error || !use_may_yield()) return error;
-  if (call == CALL_cudaFuncSetAttribute)
-    holds_note_setting((const void *)host, (int)words[1], (int)words[2]);
-  else
-    holds_note_setting((const void *)host, RDCLINK_SETTING_CACHE, (int)words[1]);
+  if ((int)error) return error;
+  const bool is_cache = call == CALL_cudaFuncSetCacheConfig;
+  const int attribute = is_cache ? RDCLINK_SETTING_CACHE : (int)words[1];
+  const int value = (int)words[is_cache ? 1 : 2];
+  if (use_may_yield()) holds_note_setting((const void *)host, attribute, value);
+  if (use_is_full(host) && cudart_major() >= 13)
+    use_fully(host, USE(SET_FOR_DEVICE, .attribute = attribute, .value = value,
+                        .device = driver_device()));
   return error;
 }
 
