@@ -161,7 +161,8 @@ struct rdclink_use {
   void *stream, *graph, *node, *address;
   bool waits;                           /* for its work in the stream */
   const struct rdclink_kernel *kernels; /* that the caller's binary has registered */
-  /* If not NULL, it gets the id of a context in which the answer holds without asking again. */
+  /* If not NULL, it gets the id of a context in which the answer holds for this revision of its
+   * link. */
   uint64_t *holds_in;
   int attribute, value, device;
 };
@@ -187,6 +188,7 @@ struct rdclink_late {
   void (*take_over)(struct rdclink_late *late, const struct rdclink_state *binary,
                     const struct rdclink_kernel *kernel); /* if it is due */
   bool (*admit)(struct rdclink_late *late);               /* takes over now, or says why not */
+  atomic_uint revision; /* rises when the answers of its routes must be asked for again */
 };
 enum rdclink_late_use { RDCLINK_LATE_UNUSED, RDCLINK_LATE_USED, RDCLINK_LATE_RETIRED };
 

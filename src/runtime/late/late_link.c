@@ -27,6 +27,7 @@ struct proxy {
   const struct instance *instance;
   const void *host;
   const void *_Atomic handle; /* of a kernel, once it has been asked for */
+  atomic_uint settings_revision;
   struct proxy *next;
 };
 
@@ -114,7 +115,6 @@ static struct proxy *proxy_in(struct late_symbol *symbol, const struct instance 
     if (registered.kind == RDCLINK_HOST_KERNEL) add_alias(symbol, proxy);
     if (registered.kind == RDCLINK_HOST_KERNEL && symbol->link->late.succession)
       holds_copy_settings(symbol->symbol.host, proxy);
-    device_settings_apply(&symbol->settings, proxy);
   }
   while (!atomic_compare_exchange_weak(&symbol->proxies, &proxy->next, proxy)) continue;
   return proxy;
@@ -203,6 +203,12 @@ static bool can_stay_old(const struct late_symbol *symbol) {
   return !succession->has_taken_over && !succession->must_serve;
 }
 
+/* Launches in the other contexts must come by here again, to get it. */
+static void note_setting(struct late_symbol *symbol, const struct rdclink_use *use) {
+  if (device_settings_note(&symbol->settings, use) && symbol->proxies->next)
+    symbol->link->late.revision++;
+}
+
 static const void *follow_symbol(const struct late_route *route, const struct rdclink_use *use) {
   struct late_symbol *symbol = route->symbol;
   struct late_link *link = symbol->link;
@@ -212,13 +218,15 @@ static const void *follow_symbol(const struct late_route *route, const struct rd
   if (symbol->symbol.kind == RDCLINK_HOST_MANAGED) return follow_managed(link, route->plain.host);
   const bool has_mirrors = symbol->reads_mirror && instance->mirrors.constants.count;
   if (has_mirrors && !mirrors_prepare(&instance->mirrors, use, link->late.plan.name)) return NULL;
+  struct proxy *proxy = proxy_in(symbol, instance);
+  if (use->kind == RDCLINK_USE_SET_FOR_DEVICE)
+    note_setting(symbol, use);
+  else
+    device_settings_apply(&symbol->settings, proxy->host, context, &proxy->settings_revision);
   if (use->kind == RDCLINK_USE_GETS_KERNEL) return handle_of(symbol, instance);
-  if (use->kind == RDCLINK_USE_SET_FOR_DEVICE && device_settings_note(&symbol->settings, use))
-    for (const struct proxy *each = symbol->proxies; each; each = each->next)
-      if (each->instance != instance) device_settings_apply(&symbol->settings, each->host);
   if (use->holds_in && !has_mirrors && !link->late.succession)
     *use->holds_in = driver_context_id(context);
-  return proxy_in(symbol, instance)->host;
+  return proxy->host;
 }
 
 /* Several binaries of the link may each have a host address for one kernel: see kernel_copies.c. */

@@ -35,24 +35,24 @@ static struct answer *answer_for(word given) {
   return &answers[(given ^ given >> 16) * mixer >> 56];
 }
 
-static word proof_of(word given, word kernel, uint64_t context) {
-  return ((given * mixer ^ kernel) * mixer ^ context) * mixer;
+static word proof_of(word given, word kernel, uint64_t context, unsigned revision) {
+  return (((given * mixer ^ kernel) * mixer ^ context) * mixer ^ revision) * mixer;
 }
 
 /* 0 if there is none. */
-static word last_answer(word given, void *stream) {
+static word last_answer(const struct rdclink_late *late, word given, void *stream) {
   const struct answer *answer = answer_for(given);
-  if (answer->given != given) return 0;
-  const uint64_t context = driver_context_id(driver_context_of(stream));
   const word kernel = answer->kernel;
-  return answer->proof == proof_of(given, kernel, context) ? kernel : 0;
+  if (!kernel || answer->given != given) return 0;
+  const uint64_t context = driver_context_id(driver_context_of(stream));
+  return answer->proof == proof_of(given, kernel, context, late->revision) ? kernel : 0;
 }
 
-static void keep_answer(word given, word kernel, uint64_t context) {
+static void keep_answer(word given, word kernel, uint64_t context, unsigned revision) {
   struct answer *answer = answer_for(given);
   answer->given = given;
   answer->kernel = kernel;
-  answer->proof = proof_of(given, kernel, context);
+  answer->proof = proof_of(given, kernel, context, revision);
 }
 
 /* Gives 0 if cudart has none. */
@@ -80,20 +80,23 @@ static __attribute__((noinline)) word follow_route(struct launch *launch, word g
     return by_handle ? handle_for(kernel) : kernel;
   }
   /* Another binary's kernel may yet be taken over, though none of this one's. */
-  const bool is_own = own_late && object_is_own((const void *)host);
+  const struct rdclink_late *late = own_late;
+  const bool is_own = late && rdclink_late_is_full(late) && object_is_own((const void *)host);
+  const unsigned revision = is_own ? late->revision : 0;
   uint64_t context = 0;
   word kernel =
       use_kernel(host, USE(LAUNCHES, .stream = stream, .holds_in = is_own ? &context : NULL));
   if (!is_own || !context) return by_handle ? handle_for(kernel) : kernel;
   if (by_handle) kernel = function_for(kernel, stream);
-  keep_answer(given, kernel, context);
+  keep_answer(given, kernel, context, revision);
   return kernel;
 }
 
 word launch_begin(struct launch *launch, word given, bool by_handle, void *stream) {
   launch->yielding = NULL;
   if (by_handle && !(given & token_bit)) return use_is_barred() ? 0 : given;
-  const word known = own_late && !use_is_barred() ? last_answer(given, stream) : 0;
+  const struct rdclink_late *late = own_late;
+  const word known = late && !use_is_barred() ? last_answer(late, given, stream) : 0;
   return known ? known : follow_route(launch, given, by_handle, stream);
 }
 
