@@ -60,6 +60,7 @@ struct nvlink_job {
   const char *label;  /* for the user; `name` unless it is a part */
   string_list flags;  /* for a part's tool, besides the user's */
   struct bytes input; /* of a part: nvlink's file of options, or the PTX */
+  int64_t work;       /* of a part: the bytes of PTX that it reaches */
   /* The scheduler fills in the rest. */
   const char *folder; /* inside the scratch folder */
   const char *key;    /* for the cache */

@@ -7,7 +7,7 @@
 
 #include "lto/cost.h"
 
-enum { LARGEST_SHARE = 256 << 10 }; /* in bytes of its kernels' PTX */
+enum { LARGEST_SHARE = 64 << 10 }; /* in bytes of its kernels' PTX */
 
 typedef ARRAY(lto_symbol_list) share_list;
 

@@ -92,12 +92,13 @@ void schedule_drop(struct schedule *schedule, const void *owner) {
 }
 
 /* Jobs that lead to others come first. The newest architectures and the largest inputs take
- * longest. */
+ * longest. The parts of one file all read that file, so only their work tells them apart. */
 static int compare_urgency(const void *left, const void *right) {
   const struct task *a = *(struct task *const *)left, *b = *(struct task *const *)right;
   const int64_t differences[] = {(b->job->kind == JOB_OPTIMIZE) - (a->job->kind == JOB_OPTIMIZE),
                                  (int64_t)b->job->arch.number - a->job->arch.number,
-                                 b->memory - a->memory, (int64_t)a->number - (int64_t)b->number};
+                                 b->job->work - a->job->work, b->memory - a->memory,
+                                 (int64_t)a->number - (int64_t)b->number};
   for (size_t i = 0; i < COUNT_OF(differences); i++)
     if (differences[i]) return differences[i] < 0 ? -1 : 1;
   return 0;
