@@ -11,6 +11,7 @@
 #include "format/elf_writer.h"
 #include "format/linker_script.h"
 #include "format/offload.h"
+#include "format/ptx/text.h"
 #include "format/ptx/writes.h"
 #include "format/response_file.h"
 #include "format/table.h"
@@ -97,7 +98,25 @@ static void fuzz_fatbin(struct arena *arena, struct bytes input) {
   EACH (fatbin, fatbins) use_module(arena, module_of_fatbin(arena, *fatbin, "input"));
 }
 
+/* The short cut takes just what the whole scanner would, and hides no name or directive. */
+static void compare_scanners(struct arena *arena, struct bytes input) {
+  struct ptx_scanner scanner = {.text = input};
+  for (;;) {
+    struct ptx_scanner quick = scanner;
+    const struct bytes skipped = ptx_skip_nameless(&quick);
+    const struct ptx_statement *statement = ptx_next(arena, &scanner);
+    if (!skipped.size && !statement) return;
+    if (!skipped.size) continue;
+    if (!statement || statement->text.data != skipped.data || scanner.at != quick.at) abort();
+    for (size_t i = 1; i < statement->words.count; i++) {
+      const char *word = statement->words.items[i];
+      if (*word == '.' || (ptx_is_name(word) && *word != '%')) abort();
+    }
+  }
+}
+
 static void fuzz_ptx(struct arena *arena, struct bytes input) {
+  compare_scanners(arena, input);
   struct code code = {0};
   struct map variables = {0};
   code_add_ptx(arena, input, &(struct code_builder){.arena = arena, .code = &code});

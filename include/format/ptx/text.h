@@ -23,4 +23,7 @@ struct ptx_scanner {
 
 /* NULL at the end. The statement lasts until the next call. */
 const struct ptx_statement *ptx_next(struct arena *arena, struct ptx_scanner *scanner);
+/* Takes the next statement only if it is an instruction that names nothing but registers with a
+ * `%`, as most are. Gives its text. That is several times as fast as making words of it. */
+struct bytes ptx_skip_nameless(struct ptx_scanner *scanner);
 bool ptx_is_name(const char *word);

@@ -106,11 +106,10 @@ static void note_uses(struct reading *reading, const struct ptx_statement *state
 }
 
 /* Two binaries may have different bodies under one weak name. */
-static void note_text(struct reading *reading, const struct ptx_statement *statement,
-                      uint32_t owner) {
+static void note_text(struct reading *reading, struct bytes text, uint32_t owner) {
   struct device_symbol *symbol = &reading->outline->items.items[owner].symbol;
   if (symbol->linkage == LINKAGE_WEAK)
-    symbol->fingerprint = 31 * symbol->fingerprint + (uint32_t)hash_bytes(statement->text).low;
+    symbol->fingerprint = 31 * symbol->fingerprint + (uint32_t)hash_bytes(text).low;
 }
 
 static struct ptx_passage *last_passage(const struct reading *reading) {
@@ -145,7 +144,7 @@ static bool read_outer(struct reading *reading, const struct ptx_statement *stat
   PUSH(reading->arena, reading->outline->passages, passage);
   reading->in_function = statement->opens_body;
   if (is_data) note_uses(reading, statement, passage.item);
-  note_text(reading, statement, passage.item);
+  note_text(reading, text, passage.item);
   return true;
 }
 
@@ -158,8 +157,14 @@ static bool read_inner(struct reading *reading, const struct ptx_statement *stat
   /* A copy of the function would copy a variable in its body. */
   const bool has_own_variable = declares && !item.is_shared;
   note_uses(reading, statement, has_own_variable ? owner : function);
-  note_text(reading, statement, has_own_variable ? owner : function);
+  note_text(reading, statement->text, has_own_variable ? owner : function);
   return !has_own_variable;
+}
+
+static void skip_nameless(struct reading *reading) {
+  if (!reading->in_function) return;
+  for (struct bytes text; (text = ptx_skip_nameless(&reading->scanner)).size;)
+    note_text(reading, text, last_passage(reading)->item);
 }
 
 /* PTX declares every name before it uses it. */
@@ -172,6 +177,7 @@ bool ptx_outline_read(struct arena *arena, struct bytes ptx, struct ptx_outline 
   for (const struct ptx_statement *statement; (statement = ptx_next(&brief, &reading.scanner));) {
     const bool fits = (statement->depth ? read_inner : read_outer)(&reading, statement);
     reading.is_divisible &= fits;
+    skip_nameless(&reading);
   }
   arena_free(&brief);
   return end_function(&reading) && reading.is_divisible;

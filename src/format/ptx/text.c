@@ -1,14 +1,21 @@
 #include "format/ptx/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
-static bool in_name(uint8_t c) {
-  return (uint8_t)((c | ' ') - 'a') < 26 || (uint8_t)(c - '0') < 10 || c == '_' || c == '$' ||
-         c == '%';
-}
+/* What a byte can be. Any other is 0. ptx_skip_nameless counts on this order. */
+enum { LETTER = 1, DOT = 2, DIGIT = 4, PERCENT = 8, BETWEEN_OPERANDS = 16 };
+// clang-format off
+__extension__ static const uint8_t kinds[256] = {
+    ['a' ... 'z'] = LETTER, ['A' ... 'Z'] = LETTER, ['_'] = LETTER, ['$'] = LETTER,
+    ['0' ... '9'] = DIGIT, ['%'] = PERCENT, ['.'] = DOT,
+    ['\t'] = BETWEEN_OPERANDS, [' '] = BETWEEN_OPERANDS, [','] = BETWEEN_OPERANDS,
+    ['['] = BETWEEN_OPERANDS, [']'] = BETWEEN_OPERANDS, ['+'] = BETWEEN_OPERANDS,
+    ['-'] = BETWEEN_OPERANDS, ['{'] = BETWEEN_OPERANDS, ['}'] = BETWEEN_OPERANDS};
+// clang-format on
 
-bool ptx_is_name(const char *word) { return in_name((uint8_t)*word) && !isdigit((uint8_t)*word); }
+static bool in_name(uint8_t c) { return kinds[c] & (LETTER | DIGIT | PERCENT); }
+
+bool ptx_is_name(const char *word) { return kinds[(uint8_t)*word] & (LETTER | PERCENT); }
 
 static uint8_t peek(const struct ptx_scanner *scanner, size_t ahead) {
   return scanner->at + ahead < scanner->text.size ? scanner->text.data[scanner->at + ahead] : 0;
@@ -125,4 +132,19 @@ const struct ptx_statement *ptx_next(struct arena *arena, struct ptx_scanner *sc
   statement->depth = scanner->depth;
   scanner->depth += statement->opens_body;
   return count ? statement : NULL;
+}
+
+struct bytes ptx_skip_nameless(struct ptx_scanner *scanner) {
+  if (!scanner->depth || !skip_to_word(scanner) || kinds[peek(scanner, 0)] != LETTER)
+    return (struct bytes){0};
+  const uint8_t *start = scanner->text.data + scanner->at;
+  const uint8_t *end = memchr(start, ';', scanner->text.size - scanner->at);
+  if (!end) return (struct bytes){0};
+  /* A letter or a dot may go on with a word, but not begin one. No branch, for speed. */
+  bool needs_words = false;
+  for (const uint8_t *at = start + 1; at < end; at++)
+    needs_words |= kinds[*at] <= (kinds[at[-1]] & BETWEEN_OPERANDS ? DOT : 0);
+  if (needs_words) return (struct bytes){0};
+  scanner->at += (size_t)(end + 1 - start);
+  return (struct bytes){start, (size_t)(end + 1 - start)};
 }
