@@ -462,7 +462,7 @@ static void derive_settings(struct chain *chain) {
   if (!given->cache) return;
   chain->step_settings.parts_key = cache_key_of_parts(arena, given);
   chain->result_settings.parts_key = text_format(
-      arena, "%slto-parts %zu statics %d pointers %d version 7\n", chain->step_settings.parts_key,
+      arena, "%slto-parts %zu statics %d pointers %d version 6\n", chain->step_settings.parts_key,
       given->options->lto_parts, (int)given->statics, (int)given->pointers);
 }
 

@@ -7,7 +7,9 @@
 
 #include "lto/cost.h"
 
-enum { LARGEST_SHARE = 64 << 10 }; /* in bytes of its kernels' PTX */
+/* In bytes of its kernels' PTX. Smaller shares make an edit quicker, but a cold link slower: each
+ * starts the tools, and optimizes again the functions that it inlines. */
+enum { LARGEST_SHARE = 256 << 10 };
 
 typedef ARRAY(lto_symbol_list) share_list;
 

@@ -80,7 +80,7 @@ LARGE(a, 1) LARGE(b, 2) LARGE(c, 3) LARGE(d, 4) LARGE(e, 5) LARGE(f, 6)
 EOF
   works "${link[@]}" large.o table.o -o linked.o
 }
-large -DCOUNT=++calls && says "in 6 parts"
+large -DCOUNT=++calls && says "in 3 parts"
 runs "'101 102 103' ./run a f c" large.o table.o
 large '-DPINNED' && says "in 1 part"
 runs "'101 102 103' ./run a f c" large.o table.o
